@@ -1,0 +1,1 @@
+"""The app, which wires everything else together."""

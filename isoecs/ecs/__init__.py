@@ -1,0 +1,1 @@
+"""Entities, components, events and the schedule."""

@@ -1,0 +1,1 @@
+"""Text, panels and widgets, drawn into the framebuffer."""

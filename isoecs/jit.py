@@ -1,0 +1,85 @@
+"""Compiling kernels with numba, and keeping them on disk between runs."""
+
+import functools
+import hashlib
+import os
+import re
+import sys
+import tempfile
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, TypeVar, cast
+
+import numba
+import platformdirs
+from numba.core import event
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+# Without the runtime a kernel cannot allocate, but passing arrays to helpers costs no reference counting.
+_OPTIONS = {"nogil": True, "error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True}
+_IMPORT = re.compile(rb"^from (isoecs[\w.]*) import", re.MULTILINE)
+
+
+def kernel(function: Function) -> Function:
+    """Compile a function that Python calls. It checks no bounds, allocates nothing and frees the GIL."""
+    compiled = numba.njit(**_OPTIONS)(function)
+    if (root := _cache_root()) is not None:
+        users_folder = numba.config.CACHE_DIR
+        numba.config.CACHE_DIR = str(root / _fingerprint(function.__module__))
+        try:
+            compiled.enable_caching()
+        finally:
+            numba.config.CACHE_DIR = users_folder
+    return cast(Function, compiled)
+
+
+def inline(function: Function) -> Function:
+    """Compile a helper that only kernels call, into each of its callers."""
+    return cast(Function, numba.njit(forceinline=True, no_cpython_wrapper=True, **_OPTIONS)(function))
+
+
+@functools.cache
+def _cache_root() -> Path | None:
+    """Where compiled kernels are kept, or None on a machine where that cannot be written."""
+    root = Path(os.environ.get("ISOECS_CACHE") or platformdirs.user_cache_dir("isoecs"))
+    try:
+        root.mkdir(parents=True, exist_ok=True)
+        tempfile.TemporaryFile(dir=root).close()
+    except OSError:
+        return None
+    return root
+
+
+@functools.cache
+def _source(module: str) -> bytes:
+    path = getattr(sys.modules.get(module), "__file__", None)
+    return Path(path).read_bytes() if path else b""
+
+
+@functools.cache
+def _fingerprint(module: str) -> str:
+    """Hash a module and all of ours that it imports: numba alone misses edits to helpers in other files."""
+    modules = [module]
+    for name in modules:
+        modules += sorted({found.decode() for found in _IMPORT.findall(_source(name))} - set(modules))
+    settings = f"{numba.__version__} {numba.config.BOUNDSCHECK}".encode()
+    return hashlib.sha256(b"".join([settings, *map(_source, modules)])).hexdigest()[:16]
+
+
+class _Announcer(event.Listener):  # type: ignore[misc]
+    """Explains the wait, the first time that a kernel is not on disk."""
+
+    announced = False
+
+    def on_start(self, started: Any) -> None:
+        function = started.data["dispatcher"].py_func
+        if not self.announced and function.__module__.startswith("isoecs."):
+            self.announced = True
+            print("isoecs: compiling kernels for this machine; later runs start at once", file=sys.stderr)
+
+    def on_end(self, ended: Any) -> None:
+        pass
+
+
+event.register("numba:compile", _Announcer())

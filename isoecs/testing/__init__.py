@@ -1,0 +1,1 @@
+"""Tools for testing a game without a display."""
