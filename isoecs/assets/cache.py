@@ -1,0 +1,37 @@
+"""Keeping what can be loaded again within a budget of memory."""
+
+from collections import OrderedDict
+from collections.abc import Callable, Hashable, Iterable
+
+from .image import Image
+
+
+class ImageCache:
+    """Drops the least recently used images once over budget, but never the last one left."""
+
+    def __init__(self, budget: int) -> None:
+        self.budget = budget
+        self.nbytes = 0
+        self._images: OrderedDict[Hashable, Image] = OrderedDict()
+
+    def get(self, key: Hashable, load: Callable[[], Image]) -> Image:
+        if (image := self._images.get(key)) is None:
+            image = self._images[key] = load()
+            self.nbytes += image.nbytes
+            self.trim()
+        else:
+            self._images.move_to_end(key)
+        return image
+
+    def touch(self, keys: Iterable[Hashable]) -> None:
+        for key in keys:
+            if key in self._images:
+                self._images.move_to_end(key)
+
+    def drop(self, key: Hashable) -> None:
+        if key in self._images:
+            self.nbytes -= self._images.pop(key).nbytes
+
+    def trim(self) -> None:
+        while self.nbytes > self.budget and len(self._images) > 1:
+            self.drop(next(iter(self._images)))

@@ -1,0 +1,172 @@
+"""Images by name."""
+
+import contextlib
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, replace
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from isoecs.arrays import Array
+from isoecs.errors import ContentError, InvalidValueError, NotFoundError, unknown
+
+from .cache import ImageCache
+from .image import (
+    Anchor,
+    Box,
+    Image,
+    ImageInfo,
+    check_size,
+    checked_anchor,
+    checked_box,
+    content_bounds,
+    to_bytes,
+)
+
+DEFAULT_BUDGET = 256 * 2**20
+
+
+@dataclass
+class _Entry:
+    load: Callable[[], Image]
+    reloadable: bool = True
+    info: ImageInfo | None = None
+
+
+class Assets:
+    """All of a game's images. Those from files load on first use, and unload when memory is short."""
+
+    def __init__(self, budget: int = DEFAULT_BUDGET) -> None:
+        self.replaced: list[str] = []
+        """Grows by an image's name whenever that image is replaced."""
+        self._entries: dict[str, _Entry] = {}
+        self._cache = ImageCache(0)
+        self.budget = budget
+
+    @property
+    def budget(self) -> int:
+        """The bytes that images which can be loaded again may take up."""
+        return self._cache.budget
+
+    @budget.setter
+    def budget(self, budget: int) -> None:
+        if not budget >= 0:
+            raise InvalidValueError(f"the image budget must be 0 bytes or more, not {budget!r}")
+        self._cache.budget = budget
+        self._cache.trim()
+
+    @property
+    def loaded_bytes(self) -> int:
+        """How much of the budget is in use."""
+        return self._cache.nbytes
+
+    def __contains__(self, name: object) -> bool:
+        return name in self._entries
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._entries)
+
+    def add_image(
+        self,
+        name: str,
+        rgba: ArrayLike | Image,
+        anchor: Anchor | None = None,
+        *,
+        box: Box | None = None,
+        depth: ArrayLike | None = None,
+        normals: ArrayLike | None = None,
+        emissive: ArrayLike | None = None,
+    ) -> None:
+        """Keep a copy of H x W x 4 uint8 pixels, straight alpha, or of an `Image`, which explains the rest.
+
+        Normals may also be floats, -1..1, and `emissive` bools or shares.
+        """
+        if isinstance(rgba, Image):
+            anchor, box = rgba.anchor if anchor is None else anchor, rgba.box if box is None else box
+            depth = rgba.depth if depth is None else depth
+            normals = rgba.normals if normals is None else normals
+            emissive = rgba.emissive if emissive is None else emissive
+            rgba = rgba.pixels
+        with _naming(name):
+            image = Image(
+                np.array(rgba, order="C"),
+                anchor,
+                box,
+                None if depth is None else np.array(depth, np.float32, order="C"),
+                None if normals is None else _as_bytes("normals", normals, least=-1),
+                None if emissive is None else _as_bytes("emissive", emissive, least=0),
+            )
+        self._add(name, _Entry(lambda: image, reloadable=False))
+
+    def add_source(
+        self,
+        name: str,
+        size: tuple[int, int],
+        load: Callable[[], Image],
+        *,
+        anchor: Anchor | None = None,
+        box: Box | None = None,
+    ) -> None:
+        """Add an image of this width and height that `load` makes on first use, and again after an unload."""
+        with _naming(name):
+            width, height = size
+            check_size(width, height)
+            anchor, box = checked_anchor(anchor), checked_box(box)
+
+        def load_checked() -> Image:
+            image = load()
+            if image.size != (width, height):
+                raise ContentError(
+                    f'image "{name}": its size is {image.size}, not {(width, height)} as stated'
+                )
+            return replace(image, anchor=anchor or image.anchor, box=box or image.box)
+
+        self._add(name, _Entry(load_checked))
+
+    def image(self, name: str) -> Image:
+        entry = self._entry(name)
+        return self._cache.get(name, entry.load) if entry.reloadable else entry.load()
+
+    def info(self, name: str) -> ImageInfo:
+        """An image's size, anchor, box and bounds. They are found once and outlast an unload."""
+        entry = self._entry(name)
+        if entry.info is None:
+            image = self.image(name)
+            entry.info = ImageInfo(image.size, image.anchor, image.box, content_bounds(image.pixels))
+        return entry.info
+
+    def touch(self, names: Iterable[str]) -> None:
+        """Note that these images were just drawn, so that they are the last to unload."""
+        self._cache.touch(names)
+
+    def _add(self, name: str, entry: _Entry) -> None:
+        if not isinstance(name, str) or not name:
+            raise InvalidValueError(f"an image's name must be some text, not {name!r}")
+        if name in self._entries:
+            self._cache.drop(name)
+            self.replaced.append(name)
+        self._entries[name] = entry
+
+    def _entry(self, name: str) -> _Entry:
+        if name not in self._entries:
+            raise NotFoundError(unknown("image", name, self._entries))
+        return self._entries[name]
+
+
+@contextlib.contextmanager
+def _naming(name: str) -> Iterator[None]:
+    try:
+        yield
+    except (TypeError, ValueError) as error:
+        raise InvalidValueError(f'image "{name}": {error}') from None
+
+
+def _as_bytes(what: str, values: ArrayLike, least: int) -> Array:
+    """Copy a map as uint8: floats and bools, which run from `least` to 1, are stretched to 0..255."""
+    array = np.array(values, order="C")
+    if array.dtype.kind not in "fb":
+        return array
+    shares = (array.astype(np.float32) - least) / (1 - least)
+    if (wild := array[~(np.abs(shares - 0.5) <= 0.501)]).size:
+        raise InvalidValueError(f"{what} given as floats must be from {least} to 1, not {wild[0]}")
+    return to_bytes(shares)
