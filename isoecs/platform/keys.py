@@ -1,0 +1,50 @@
+"""Our names for pyglet's keys and mouse buttons."""
+
+from typing import Any
+
+import pyglet
+from pyglet.window import key, mouse
+
+from isoecs.input.controls import KEYS, MOUSE_BUTTONS
+
+_SPELLINGS = {
+    "left_shift": ["LSHIFT"],
+    "right_shift": ["RSHIFT"],
+    "left_ctrl": ["LCTRL"],
+    "right_ctrl": ["RCTRL"],
+    "left_alt": ["LALT", "LOPTION"],
+    "right_alt": ["RALT", "ROPTION"],
+    "left_meta": ["LMETA", "LWINDOWS", "LCOMMAND"],
+    "right_meta": ["RMETA", "RWINDOWS", "RCOMMAND"],
+    "left_bracket": ["BRACKETLEFT"],
+    "right_bracket": ["BRACKETRIGHT"],
+    "print_screen": ["PRINT"],
+    **{name: [name.replace("_", "").upper()] for name in KEYS if name.startswith("page") or "_lock" in name},
+    **{name: [f"_{name}"] for name in KEYS if name.isdigit()},
+}
+
+KEY_NAMES: dict[int, str] = {
+    getattr(key, spelling): name for name in KEYS for spelling in _SPELLINGS.get(name, [name.upper()])
+}
+BUTTON_NAMES = dict(
+    zip((mouse.LEFT, mouse.RIGHT, mouse.MIDDLE, mouse.MOUSE4, mouse.MOUSE5), MOUSE_BUTTONS, strict=True)
+)
+
+
+class SteadyKeysWindow(pyglet.window.Window):
+    """A window in which a key has one symbol, whatever else is held.
+
+    On X11 pyglet reports the shifted symbol. "1" pressed before Shift would come up as "!" and so stay held,
+    and Shift+Tab would not be Tab. Other systems never call this method.
+    """
+
+    def _event_text_symbol(self, event: Any) -> tuple[str | None, int]:
+        from pyglet.libs.x11 import xlib
+
+        text, symbol = super()._event_text_symbol(event)  # type: ignore[misc]
+        if symbol and event.xkey.keycode:
+            plain, shifted = (xlib.XLookupKeysym(event.xkey, level) for level in (0, 1))
+            # The number pad's digits are on the second level, as are a French keyboard's.
+            is_digit = KEY_NAMES.get(shifted, "").removeprefix("num_") in {*"0123456789", "decimal"}
+            symbol = shifted if is_digit else plain
+        return text, symbol

@@ -1,0 +1,151 @@
+"""An open window: its events go to the host's input, and the host's frames go to it."""
+
+import time
+from typing import TYPE_CHECKING
+
+import pyglet
+from pyglet.event import EVENT_HANDLED
+from pyglet.window import key
+
+from isoecs.platform.controllers import Controllers
+from isoecs.platform.keys import BUTTON_NAMES, KEY_NAMES, SteadyKeysWindow
+from isoecs.platform.presenter import Presenter
+from isoecs.platform.scaling import Viewport
+
+if TYPE_CHECKING:
+    from isoecs.platform.window import Host
+
+_USUAL_REFRESH_RATE = 60
+_AHEAD_OF_VSYNC = 1.1  # the timer must not be what holds a frame back, where vsync works
+_LONGEST_PASTE = 100_000
+
+
+class Session:
+    """The methods named `on_...` are pyglet's events."""
+
+    def __init__(self, host: "Host", *, title: str, scaling: str, resizable: bool, vsync: bool) -> None:
+        self._host, self._input, self._scaling, self._vsync = host, host.input, scaling, vsync
+        width, height = (round(side / host.display_scale) for side in host.size)
+        self._window = SteadyKeysWindow(  # type: ignore[abstract]
+            width, height, caption=title, resizable=resizable, vsync=vsync
+        )
+        try:
+            self._presenter = Presenter()
+        except Exception:
+            self._window.close()
+            raise
+        self._controllers = Controllers(host.input)
+        self._wants_fullscreen = False
+        self._hidden = False
+        self._last_frame = 0.0
+
+    def run(self, *, fullscreen: bool, max_fps: float | None) -> None:
+        self._wants_fullscreen = fullscreen
+        try:
+            self._window.push_handlers(self)
+            self._controllers.watch()
+            rate = max_fps or self._refresh_rate() * (_AHEAD_OF_VSYNC if self._vsync else 1)
+            self._last_frame = time.perf_counter()
+            pyglet.clock.schedule_interval(self._frame, 1 / rate)
+            pyglet.app.run(None)
+        finally:
+            pyglet.clock.unschedule(self._frame)
+            self._controllers.close()
+            self._window.close()
+            self._input.lose_focus()
+
+    def _refresh_rate(self) -> float:
+        rate = getattr(self._window.screen.get_mode(), "rate", None)
+        return float(rate) if rate and 24 <= rate <= 1000 else _USUAL_REFRESH_RATE
+
+    def _frame(self, _: float) -> None:
+        if not self._host.running:
+            pyglet.app.exit()
+            return
+        if self._window.fullscreen != self._wants_fullscreen:
+            self._window.set_fullscreen(self._wants_fullscreen)
+            self.on_deactivate()  # the system may have made a new window, which hears of no old key's release
+        if self._scaling == "expand" and not self._input.replaying:
+            self._expand()
+        before, self._last_frame = self._last_frame, time.perf_counter()
+        frame = self._host.advance(self._last_frame - before)
+        if self._input.copied is not None:
+            self._window.set_clipboard_text(self._input.copied)
+            self._input.copied = None
+        if not self._hidden:
+            self._window.switch_to()
+            self._presenter.present(frame, self._viewport((frame.shape[1], frame.shape[0])))
+            self._window.flip()
+
+    def _expand(self) -> None:
+        """Give the frame a pixel for each of the display's."""
+        width, height = self._window.get_framebuffer_size()
+        if self._host.display_scale != self._window.scale:
+            self._host.display_scale = self._window.scale
+        if width and height and self._host.size != (width, height):
+            self._host.resize((width, height))
+
+    def _viewport(self, frame: tuple[int, int]) -> Viewport:
+        width, height = self._window.get_framebuffer_size()
+        return Viewport.of(frame, (max(width, 1), max(height, 1)), self._scaling)
+
+    def _point(self, x: float, y: float) -> None:
+        width, height = self._window.get_size()
+        if width and height:
+            self._input.move_pointer(
+                *self._viewport(self._host.size).to_frame(x, height - y, (width, height))
+            )
+
+    def on_key_press(self, symbol: int, modifiers: int) -> bool:
+        if symbol == key.F11 or (symbol == key.ENTER and modifiers & key.MOD_ALT):
+            self._wants_fullscreen = not self._wants_fullscreen
+        elif symbol in KEY_NAMES:
+            self._input.press(KEY_NAMES[symbol])
+            if symbol == key.V and modifiers & key.MOD_ACCEL and not modifiers & key.MOD_ALT:
+                # Pasted text comes as an event like any other, so that a recording holds it.
+                self._input.type_text(self._window.get_clipboard_text()[:_LONGEST_PASTE])
+        return EVENT_HANDLED  # or pyglet would close the window on Escape
+
+    def on_key_release(self, symbol: int, modifiers: int) -> None:
+        if symbol in KEY_NAMES:
+            self._input.release(KEY_NAMES[symbol])
+
+    def on_text(self, text: str) -> None:
+        self._input.type_text(text.strip("\r\n\t"))
+
+    def on_mouse_motion(self, x: float, y: float, *_: float) -> None:
+        self._point(x, y)
+
+    on_mouse_drag = on_mouse_enter = on_mouse_motion
+
+    def on_mouse_leave(self, x: float, y: float) -> None:
+        self._input.leave()
+
+    def on_mouse_press(self, x: float, y: float, button: int, modifiers: int) -> None:
+        if button in BUTTON_NAMES:
+            self._point(x, y)
+            self._input.press(BUTTON_NAMES[button])
+
+    def on_mouse_release(self, x: float, y: float, button: int, modifiers: int) -> None:
+        if button in BUTTON_NAMES:
+            self._point(x, y)
+            self._input.release(BUTTON_NAMES[button])
+
+    def on_mouse_scroll(self, x: float, y: float, right: float, up: float) -> None:
+        self._point(x, y)
+        self._input.scroll(up, right)
+
+    def on_deactivate(self) -> None:
+        # On X11 pyglet would take the next press of a key that it never saw released for a repeat.
+        getattr(self._window, "pressed_keys", set()).clear()
+        self._input.lose_focus()
+
+    def on_hide(self) -> None:
+        self._hidden = True
+
+    def on_show(self) -> None:
+        self._hidden = False
+
+    def on_close(self) -> bool:
+        pyglet.app.exit()
+        return EVENT_HANDLED
