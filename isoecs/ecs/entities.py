@@ -1,0 +1,340 @@
+"""Entities and their components, one at a time."""
+
+import dataclasses
+import enum
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from typing import Any, Self, TypeVar, overload
+
+import numpy as np
+
+from isoecs.arrays import Array
+from isoecs.ecs.component import Batch, Component
+from isoecs.ecs.context import Context, Record
+from isoecs.ecs.query import Match, Query
+from isoecs.ecs.rows import Rows, whole_numbers
+from isoecs.ecs.table import Table
+from isoecs.errors import InvalidValueError, NotFoundError
+
+A = TypeVar("A")
+B = TypeVar("B")
+C = TypeVar("C")
+D = TypeVar("D")
+E = TypeVar("E")
+
+# esper's containers report what is done to them. The world's own changes need no report.
+_store = dict.__setitem__
+_take = dict.pop
+_peek = dict.get
+
+
+class Entities:
+    """The part of a World that keeps esper's records, the tables and the queries in step."""
+
+    def __init__(self) -> None:
+        self._rows = Rows()
+        self._context = Context(self)
+        self._records = self._context.records
+        self._members = self._context.members
+        self._esper_cache = self._context.query_cache
+        self._tables: dict[type, Table] = {}
+        self._plain_kinds: set[type] = set()
+        self._owners: dict[int, int] = {}  # the id() of each plain component, to its entity
+        self._queries: dict[tuple[type, ...], Query] = {}
+        self._queries_of: defaultdict[type, list[Query]] = defaultdict(list)
+        self._dormant_below = 0  # no entity from this id on was spawned in bulk
+
+    def spawn(self, *components: object) -> int:
+        """Make an entity with these components, and return its id. Ids are never reused."""
+        rows = self._rows
+        entity = rows.next_entity
+        record = Record()
+        for component in components:
+            self._check_attachable(component)
+            _store(record, type(component), component)
+        if len(record) != len(components):
+            raise repeated_kind([type(component) for component in components])
+        if not rows.free_count:
+            self._grow(1)
+        row = rows.claim()
+        record.world, record.entity = self, entity
+        _store(self._records, entity, record)
+        for kind, component in record.items():
+            self._attach(entity, row, kind, component)
+        return entity
+
+    def despawn(self, entity: int) -> bool:
+        """Remove an entity at once. Returns False, having done nothing, if it was already gone."""
+        record = _peek(self._records, entity)
+        if record is None and (record := self._records.get(entity)) is None:
+            if not self._rows.was_issued(entity):
+                raise self._rows.missing(entity)
+            return False
+        entity = record.entity
+        for kind, component in record.items():
+            self._detach(entity, kind, component)
+        _take(self._records, entity)
+        self._context.doomed.discard(entity)
+        self._rows.release(entity)
+        return True
+
+    def clear(self) -> None:
+        """Despawn every entity."""
+        self.despawn_many(self._rows.entity_of_row[self._rows.entity_of_row > 0])
+
+    def despawn_many(self, entities: Array | Iterable[int]) -> None:
+        """Despawn each of these entities that is not already gone."""
+        ids = whole_numbers(entities, "entities")
+        if (unissued := (ids < 1) | (ids >= self._rows.next_entity)).any():
+            raise self._rows.missing(ids[unissued][0])
+        rows = self._rows.find_many(ids)
+        rows = np.sort(rows[rows >= 0])
+        rows = rows[np.diff(rows, prepend=-1) > 0]
+        dormant = self._rows.dormant[rows]
+        for entity in self._rows.entity_of_row[rows[~dormant]].tolist():
+            self.despawn(entity)
+        rows = rows[dormant]
+        for table in self._tables.values():
+            table.detach_many(rows)
+        self._rows.release_many(rows)
+
+    def get(self, entity: int, kind: type[A]) -> A:
+        """The entity's component of exactly this type. Raises NotFoundError if either is missing."""
+        record = self._records[entity]
+        try:
+            return record[kind]  # type: ignore[no-any-return]
+        except (KeyError, TypeError):
+            raise lacks(entity, kind) from None
+
+    def try_get(self, entity: int, kind: type[A]) -> A | None:
+        """As `get`, but None if the entity is gone or has no such component."""
+        record = _peek(self._records, entity) or self._records.get(entity)
+        return record.get(kind) if record else None
+
+    def has(self, entity: int, *kinds: type) -> bool:
+        """Whether the entity is alive and has a component of each type."""
+        record = _peek(self._records, entity) or self._records.get(entity)
+        return record is not None and all(map(record.__contains__, kinds))
+
+    def add(self, entity: int, *components: object) -> None:
+        """Give an entity components. Each replaces any that it has of the same type."""
+        record = self._records[entity]
+        if len(components) > 1:
+            kinds = [type(component) for component in components]
+            if len(set(kinds)) != len(kinds):
+                raise repeated_kind(kinds)
+            for component in components:
+                if record.get(type(component)) is not component:
+                    self._check_attachable(component)
+        for component in components:
+            self._put(record, type(component), component)
+
+    def remove(self, entity: int, kind: type[A]) -> A:
+        """Take a component off an entity and return it. Raises NotFoundError if either is missing."""
+        component = self.get(entity, kind)
+        record = self._records[entity]
+        self._detach(record.entity, kind, component)
+        _take(record, kind)
+        return component
+
+    def try_remove(self, entity: int, kind: type[A]) -> A | None:
+        """As `remove`, but None if the entity is gone or has no such component."""
+        return self.remove(entity, kind) if self.has(entity, kind) else None
+
+    def components(self, entity: int) -> tuple[Any, ...]:
+        """All of an entity's components."""
+        return tuple(self._records[entity].values())
+
+    @overload
+    def query(self, a: type[A], /) -> Iterator[tuple[int, tuple[A]]]: ...
+    @overload
+    def query(self, a: type[A], b: type[B], /) -> Iterator[tuple[int, tuple[A, B]]]: ...
+    @overload
+    def query(self, a: type[A], b: type[B], c: type[C], /) -> Iterator[tuple[int, tuple[A, B, C]]]: ...
+    @overload
+    def query(
+        self, a: type[A], b: type[B], c: type[C], d: type[D], /
+    ) -> Iterator[tuple[int, tuple[A, B, C, D]]]: ...
+    @overload
+    def query(
+        self, a: type[A], b: type[B], c: type[C], d: type[D], e: type[E], /
+    ) -> Iterator[tuple[int, tuple[A, B, C, D, E]]]: ...
+    @overload
+    def query(self, *kinds: type) -> Iterator[Match]: ...
+    def query(self, *kinds: type) -> Iterator[Match]:
+        """Iterate over `(entity, components)` for each entity that has all these types, oldest first.
+
+        The loop may change anything. An entity that is despawned or stops matching before its turn is
+        skipped, and one that is spawned or starts to match is left for the next query.
+        """
+        try:
+            query = self._queries[kinds]
+        except (KeyError, TypeError):
+            query = self._new_query(kinds)
+        if query.next_entity != self._rows.next_entity:
+            self._catch_up(query)
+        return iter(query)
+
+    def table(self, kind: type[Component]) -> Table:
+        """The columns of a type of component."""
+        if not (isinstance(kind, type) and issubclass(kind, Component)):
+            name = getattr(kind, "__name__", repr(kind))
+            raise InvalidValueError(f"{name} has no columns: only subclasses of isoecs.ecs.Component do")
+        if kind not in self._tables:
+            self._tables[kind] = Table(kind, self._rows)
+        return self._tables[kind]
+
+    def sync(self) -> None:
+        """Carry out the deletions that `esper.delete_entity` has deferred."""
+        if self._context.doomed:
+            for entity in self._context.doomed:
+                self.despawn(entity)
+
+    def __enter__(self) -> Self:
+        """Make esper's own functions act on this world."""
+        self._context.enter()
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._context.leave()
+
+    def __contains__(self, entity: object) -> bool:
+        return entity in self._records
+
+    def __iter__(self) -> Iterator[int]:
+        """The ids of the living entities, oldest first."""
+        return iter(np.sort(self._rows.entity_of_row)[self._rows.free_count :].tolist())
+
+    def __len__(self) -> int:
+        return self._rows.capacity - self._rows.free_count
+
+    def __bool__(self) -> bool:
+        return True  # even when empty
+
+    def _check_attachable(self, component: Any) -> None:
+        kind = type(component)
+        if kind in self._tables:
+            if component._table is not None:
+                raise _taken(component, component._table.entity(component._row))
+        elif kind in self._plain_kinds:
+            if id(component) in self._owners and not is_shareable(component):
+                raise _taken(component, self._owners[id(component)])
+        else:
+            if isinstance(component, Component):
+                self.table(kind)
+            else:
+                _check_plain(component)
+                self._plain_kinds.add(kind)
+            self._check_attachable(component)
+
+    def _put(self, record: Record, kind: type, component: Any) -> None:
+        if kind is not type(component) and (issubclass(kind, Component) or isinstance(component, Component)):
+            raise InvalidValueError(
+                f"entity {record.entity}: a {type(component).__name__} cannot stand in for {kind.__name__}, "
+                "since columns belong to one exact type"
+            )
+        if kind in record and record[kind] is component:
+            return
+        self._check_attachable(component)
+        entity = record.entity
+        if kind in record:
+            self._detach(entity, kind, record[kind])
+        _store(record, kind, component)
+        self._attach(entity, self._rows.row_cells[entity], kind, component)
+        for query in self._queries_of[kind]:
+            query.consider(record)
+
+    def _attach(self, entity: int, row: int, kind: type, component: Any) -> None:
+        if kind in self._tables:
+            self._tables[kind].attach(component, row)
+        else:
+            self._owners[id(component)] = entity
+        self._members[kind].add(entity)
+        if self._esper_cache:
+            self._esper_cache.clear()
+
+    def _detach(self, entity: int, kind: type, component: Any) -> None:
+        if kind in self._tables:
+            self._tables[kind].detach(component)
+        else:
+            self._owners.pop(id(component), None)
+        self._members[kind].discard(entity)
+        for query in self._queries_of[kind]:
+            query.matches.pop(entity, None)
+        if self._esper_cache:
+            self._esper_cache.clear()
+
+    def _grow(self, wanted: int) -> None:
+        self._rows.grow(wanted)
+        for table in self._tables.values():
+            table.resize()
+
+    def _wake(self, row: int) -> Record:
+        """Make the objects of an entity that has so far been only a row."""
+        record = Record()
+        record.world, record.entity = self, int(self._rows.entity_of_row[row])
+        for kind, table in self._tables.items():
+            if table.present[row]:
+                _store(record, kind, table.handle(row))
+                self._members[kind].add(record.entity)
+        _store(self._records, record.entity, record)
+        self._rows.dormant[row] = False
+        return record
+
+    def _wake_all(self, kinds: tuple[type, ...]) -> None:
+        """Wake the dormant entities that have all of `kinds`."""
+        if all(kind in self._tables and len(self._tables[kind]) > len(self._members[kind]) for kind in kinds):
+            wanted = np.logical_and.reduce([self._rows.dormant, *(self._tables[k].present for k in kinds)])
+            for row in np.flatnonzero(wanted).tolist():
+                self._wake(row)
+
+    def _new_query(self, kinds: tuple[type, ...]) -> Query:
+        if not kinds or not all(isinstance(kind, type) for kind in kinds):
+            raise InvalidValueError(f"a query takes one or more types of component, not {kinds!r}")
+        query = self._queries[kinds] = Query(kinds)
+        for kind in kinds:
+            self._queries_of[kind].append(query)
+        return query
+
+    def _catch_up(self, query: Query) -> None:
+        """Show a query the entities spawned since it was last asked."""
+        if query.next_entity < self._dormant_below:
+            self._wake_all(query.kinds)
+        newcomers = range(query.next_entity, self._rows.next_entity)
+        fewest = min((self._members[kind] for kind in query.kinds), key=len)
+        for entity in fewest.intersection(newcomers) if len(newcomers) < len(fewest) else fewest:
+            query.consider(self._records[entity])
+        query.next_entity = newcomers.stop
+
+
+def is_shareable(component: Any) -> bool:
+    """Whether one object may be on many entities, because it has nothing that could change."""
+    if dataclasses.is_dataclass(component):
+        return component.__dataclass_params__.frozen or not dataclasses.fields(component)  # type: ignore[union-attr]
+    if isinstance(component, enum.Enum | tuple | frozenset | str | int | float):
+        return True
+    is_tag = type(component).__bases__ == (object,) and not getattr(component, "__slots__", ())
+    return is_tag and getattr(component, "__dict__", None) == {}
+
+
+def lacks(entity: object, kind: object) -> NotFoundError:
+    return NotFoundError(f"entity {entity} has no {getattr(kind, '__name__', repr(kind))}")
+
+
+def repeated_kind(kinds: list[type]) -> InvalidValueError:
+    name = max(kinds, key=kinds.count).__name__
+    return InvalidValueError(f"an entity can have only one {name}, but was given several")
+
+
+def _taken(component: object, entity: int) -> InvalidValueError:
+    return InvalidValueError(
+        f"this {type(component).__name__} already belongs to entity {entity}; attach a copy.copy() of it"
+    )
+
+
+def _check_plain(component: object) -> None:
+    if isinstance(component, type):
+        name = component.__name__
+        raise InvalidValueError(f"{name} is a class; a component is an instance, such as {name}(...)")
+    if component is None or type(component) in (list, tuple, Batch):
+        raise InvalidValueError(f"a {type(component).__name__} is not a component; pass each as an argument")
