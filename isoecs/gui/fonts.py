@@ -1,0 +1,141 @@
+"""Fonts as glyphs and advances, so that TrueType and bitmap fonts are laid out and painted alike."""
+
+import functools
+import itertools
+from collections.abc import Callable
+from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple
+
+import numpy as np
+
+from isoecs.arrays import Pixels
+from isoecs.errors import ContentError, InvalidValueError
+from isoecs.gui.pixels import Rgba, Stamp, tinted
+
+if TYPE_CHECKING:
+    from PIL.ImageFont import FreeTypeFont
+
+LARGEST_TEXT = 1024
+"""The greatest size of a font, in pixels."""
+
+_BITMAP_SUFFIXES = (".fnt", ".xml", ".txt")
+_BOLD_WEIGHT = 650
+
+
+class Glyph(NamedTuple):
+    pixels: Pixels
+    """Premultiplied; white, unless the font has colours of its own."""
+    left: int
+    top: int
+    """From the baseline, so mostly negative."""
+    advance: float
+
+
+class Font:
+    """A face at one size."""
+
+    def __init__(
+        self, ascent: int, height: int, glyph: Callable[[str], Glyph], kerning: Callable[[str, str], float]
+    ) -> None:
+        self.ascent, self.height = ascent, height
+        self.glyph = functools.lru_cache(4096)(glyph)
+        self._kerning = functools.lru_cache(16384)(kerning)
+
+    def steps(self, text: str) -> list[float]:
+        """How far each character moves the pen."""
+        steps = [self.glyph(character).advance for character in text]
+        for index, pair in enumerate(itertools.pairwise(text)):
+            steps[index] += self._kerning(*pair)
+        return steps
+
+    def offsets(self, text: str) -> list[int]:
+        """Where each character begins, and where the last ends."""
+        return [round(offset) for offset in itertools.accumulate(self.steps(text), initial=0.0)]
+
+    def width(self, text: str) -> int:
+        return round(sum(self.steps(text)))
+
+
+@functools.lru_cache(1024)
+def render(font: Font, text: str, color: Rgba, outline: int = 0) -> tuple[Stamp, int, int]:
+    """One line, thickened by `outline` pixels; and where its corner is, from the start of the baseline."""
+    placed = [
+        (x + glyph.left, glyph) for x, glyph in zip(font.offsets(text), map(font.glyph, text), strict=False)
+    ]
+    left = min(x for x, _ in placed) - outline
+    top = min(glyph.top for _, glyph in placed) - outline
+    right = max(x + glyph.pixels.shape[1] for x, glyph in placed) + outline
+    bottom = max(glyph.top + glyph.pixels.shape[0] for _, glyph in placed) + outline
+    pixels = np.zeros((bottom - top, right - left, 4), np.uint8)
+    for x, glyph in placed:
+        height, width, _ = glyph.pixels.shape
+        place = pixels[glyph.top - top : glyph.top - top + height, x - left : x - left + width]
+        np.maximum(place, glyph.pixels, out=place)
+    return Stamp.of(tinted(_thickened(pixels, outline) if outline else pixels, color)), left, top
+
+
+def _thickened(pixels: Pixels, by: int) -> Pixels:
+    """White, wherever there is ink within about `by` pixels."""
+    alpha = np.minimum(pixels[..., 3].astype(np.uint16) * 3 // 2, 255).astype(np.uint8)
+    for step in range(by):
+        wide = alpha.copy()
+        np.maximum(wide[:, 1:], alpha[:, :-1], out=wide[:, 1:])
+        np.maximum(wide[:, :-1], alpha[:, 1:], out=wide[:, :-1])
+        source = alpha if step % 2 else wide.copy()  # squares and crosses in turn grow an octagon
+        np.maximum(wide[1:], source[:-1], out=wide[1:])
+        np.maximum(wide[:-1], source[1:], out=wide[:-1])
+        alpha = wide
+    return np.repeat(alpha[..., None], 4, axis=2)
+
+
+@functools.lru_cache(64)
+def load_font(path: str | None, size: int, bold: bool = False, italic: bool = False) -> Font:
+    """A font file, or Noto Sans, `size` pixels to the em. `bold` needs a font of variable weight."""
+    if not 1 <= size <= LARGEST_TEXT:
+        raise InvalidValueError(f"text must be from 1 to {LARGEST_TEXT} pixels high, not {size}")
+    if path is None:
+        import fontpkg
+
+        path = str(fontpkg.path("Noto Sans", style="italic" if italic else "normal"))
+    if Path(path).suffix.lower() in _BITMAP_SUFFIXES:
+        from isoecs.gui.bmfont import bitmap_font
+
+        return bitmap_font(path, size)
+    return _outline_font(_open_face(path, size, bold))
+
+
+def _open_face(path: str, size: int, bold: bool) -> "FreeTypeFont":
+    from PIL import ImageFont
+
+    try:
+        with Path(path).open("rb"):  # for the system's own words on a file that is missing
+            # The basic layout is in every build of Pillow, so widgets measure the same on every machine.
+            face = ImageFont.FreeTypeFont(path, size, layout_engine=ImageFont.Layout.BASIC)
+    except OSError as error:
+        raise ContentError(f"{path}: cannot be read as a font: {error.strerror or error}") from None
+    try:
+        axes = face.get_variation_axes()
+    except OSError:  # it has one weight
+        return face
+    weight = _BOLD_WEIGHT if bold else 400
+    face.set_variation_by_axes(
+        [weight if axis["name"] == b"Weight" else axis["default"] or 0 for axis in axes]
+    )
+    return face
+
+
+def _outline_font(face: "FreeTypeFont") -> Font:
+    from PIL import Image, ImageDraw
+
+    def glyph(character: str) -> Glyph:
+        left, top, right, bottom = (int(edge) for edge in face.getbbox(character, anchor="ls"))
+        mask = Image.new("L", (max(right - left, 1), max(bottom - top, 1)))
+        ImageDraw.Draw(mask).text((-left, -top), character, 255, face, anchor="ls")
+        return Glyph(np.repeat(np.asarray(mask)[..., None], 4, axis=2), left, top, face.getlength(character))
+
+    def kerning(first: str, second: str) -> float:
+        return face.getlength(first + second) - font.glyph(first).advance - font.glyph(second).advance
+
+    ascent, descent = face.getmetrics()
+    font = Font(ascent, ascent + descent, glyph, kerning)
+    return font

@@ -1,0 +1,319 @@
+"""What all widgets share. Assigning to an attribute is enough to have a widget painted again."""
+
+import math
+from collections.abc import Callable, Iterator
+from typing import TYPE_CHECKING, Any, ClassVar, Self, TypedDict, Unpack
+
+from isoecs.errors import InvalidValueError, unknown
+from isoecs.gui.canvas import SHARES, Canvas, State
+from isoecs.gui.pixels import Point, Rect, Size, rgba
+from isoecs.gui.style import Style
+from isoecs.gui.text import RichText
+
+if TYPE_CHECKING:
+    from isoecs.gui.gui import Gui
+    from isoecs.gui.root import Root
+
+ANCHORS: dict[str, Point] = {
+    "top_left": (0, 0), "top": (0.5, 0), "top_right": (1, 0),
+    "left": (0, 0.5), "center": (0.5, 0.5), "right": (1, 0.5),
+    "bottom_left": (0, 1), "bottom": (0.5, 1), "bottom_right": (1, 1),
+    "fill": (0, 0),
+}  # fmt: skip
+LONGEST_SIDE = 16384
+"""The most units that a width or a height may be."""
+
+_CHOICES = {"anchor": ANCHORS, "align": SHARES}
+_LENGTHS = ("width", "height", "gap", "padding", "margin", "grow")
+_COMPARABLE = (str, int, float, tuple, type(None))
+_DISABLED_OPACITY = 0.45
+
+
+class Options(TypedDict, total=False):
+    """The keywords that every widget takes. Each is an attribute of Widget."""
+
+    name: str
+    width: float | None
+    height: float | None
+    grow: float
+    anchor: str | None
+    offset: Point
+    margin: float | None
+    follow: int | Callable[[], Point | None] | None
+    above: float
+    modal: bool
+    solid: bool
+    visible: bool
+    enabled: bool
+    opacity: float
+    tooltip: "RichText | Widget | None"
+
+
+class Widget:
+    """A rectangle that measures, paints and answers for itself. Lengths given to it are in units.
+
+    The methods that a subclass overrides work in pixels, from the widget's own top-left corner.
+    """
+
+    name: str = ""
+    """For `gui.find`."""
+    width: float | None = None
+    height: float | None = None
+    grow: float = 0
+    """Its share of the spare room in a row or a column."""
+    anchor: str | None = None
+    """Where it sits in the frame or in a Stack; or which point of it is on what it follows."""
+    offset: Point = (0, 0)
+    margin: float | None = None
+    follow: int | Callable[[], Point | None] | None = None
+    """An entity, or a function that gives a point of the frame."""
+    above: float = 0
+    """How many cells over the entity that it follows."""
+    modal: bool = False
+    """While it shows, it has the focus, and neither other widgets nor the game get input."""
+    solid: bool = False
+    """The pointer stops at it, and does not reach the game."""
+    visible: bool = True
+    enabled: bool = True
+    opacity: float = 1
+    tooltip: "RichText | Widget | None" = None
+
+    hovered = pressed = focused = False
+
+    focusable: ClassVar[bool] = False
+    takes_text: ClassVar[bool] = False
+    lingers: ClassVar[bool] = False
+    """It stays where it was when what it follows is gone."""
+    clips: ClassVar[bool] = False
+    """Its children are neither seen nor clicked outside it."""
+    looks: ClassVar[frozenset[str]] = frozenset({"hovered", "pressed", "focused", "enabled"})
+    """The attributes that change its picture but no size."""
+
+    _parent: "Widget | None" = None
+    _root: "Root | None" = None
+    _children: tuple["Widget", ...] = ()
+    _watches: tuple[tuple[str, Callable[[], Any]], ...] = ()
+    _box = Rect(0, 0, 0, 0)  # from its parent's corner
+
+    def __init__(self, **options: Unpack[Options]) -> None:
+        for name, value in options.items():
+            if name not in Options.__annotations__:
+                raise TypeError(f"{type(self).__name__}: {unknown('option', name, Options.__annotations__)}")
+            setattr(self, name, value)
+
+    def __setattr__(self, name: str, value: Any) -> None:
+        if name[0] == "_":
+            object.__setattr__(self, name, value)
+            return
+        self._check(name, value)
+        old = getattr(self, name, self)
+        object.__setattr__(self, name, value)
+        if isinstance(value, _COMPARABLE) and isinstance(old, _COMPARABLE) and _same(old, value):
+            return
+        # A root's place and opacity are applied as its picture is laid, so they cost no painting.
+        if self._root is None or name not in ("offset", "opacity", "above"):
+            self.invalidate(layout=name not in self.looks)
+
+    def _check(self, name: str, value: Any) -> None:
+        if value is None:
+            return
+        problem = None
+        if name in _CHOICES and value not in _CHOICES[name]:
+            problem = unknown(name, value, _CHOICES[name])
+        elif name in _LENGTHS and not 0 <= value <= LONGEST_SIDE:
+            problem = f"{name} must be from 0 to {LONGEST_SIDE}, not {value!r}"
+        elif name in ("value", "maximum", "minimum", "opacity", "above", "offset", "size", "scroll"):
+            if not all(map(math.isfinite, value if name == "offset" else [value])):
+                problem = f"{name} must be finite, not {value!r}"
+        elif name == "color":
+            rgba(value)
+        if problem:
+            raise InvalidValueError(f"{self!r}: {problem}")
+
+    def __repr__(self) -> str:
+        return type(self).__name__ + (f' "{self.name}"' if self.name else "")
+
+    @property
+    def parent(self) -> "Widget | None":
+        return self._parent
+
+    @property
+    def children(self) -> tuple["Widget", ...]:
+        return self._children
+
+    @property
+    def gui(self) -> "Gui | None":
+        root = self._top()._root
+        return None if root is None else root.gui
+
+    @property
+    def rect(self) -> Rect:
+        """Where it is in the frame, in pixels."""
+        if (root := self._top()._root) is None:
+            raise InvalidValueError(f"{self!r} has no place until it is added to a GUI")
+        root.settle()
+        rect = self._box
+        for ancestor in list(self.lineage())[1:]:
+            rect = rect.moved(ancestor._box.left, ancestor._box.top)
+        return rect
+
+    @property
+    def label(self) -> str:
+        """The words on it, for `gui.find`."""
+        return ""
+
+    @property
+    def explanation(self) -> "RichText | Widget | None":
+        """What its tooltip shows just now."""
+        return self.tooltip
+
+    @property
+    def usable(self) -> bool:
+        """It and all that hold it are visible and enabled."""
+        return all(widget.visible and widget.enabled for widget in self.lineage())
+
+    @property
+    def state(self) -> State:
+        return "normal" if not self.hovered else "pressed" if self.pressed else "hover"
+
+    def lineage(self) -> Iterator["Widget"]:
+        """Itself, its parent, and so on outward."""
+        widget: Widget | None = self
+        while widget is not None:
+            yield widget
+            widget = widget._parent
+
+    def walk(self) -> Iterator["Widget"]:
+        """Itself and all that it holds, in reading order, leaving out what is not visible."""
+        if self.visible:
+            yield self
+            for child in self._children:
+                yield from child.walk()
+
+    def watch(self, **sources: Callable[[], Any]) -> Self:
+        """Keep attributes up to date from functions: `Bar().watch(value=lambda: health.points)`."""
+        for name in sources:
+            if not hasattr(self, name):
+                raise InvalidValueError(f"{self!r}: {unknown('attribute', name, dir(self))}")
+        self._watches = tuple((dict(self._watches) | sources).items())
+        for name, source in sources.items():
+            setattr(self, name, source())
+        self.invalidate(layout=True)
+        return self
+
+    def close(self) -> None:
+        """Take it out of its parent, or out of the GUI."""
+        if self._root is not None:
+            self._root.gui.remove(self)
+        elif (parent := self._parent) is not None:
+            self._parent = None
+            parent._children = tuple(child for child in parent._children if child is not self)
+            parent.invalidate(layout=True)
+
+    def invalidate(self, layout: bool = False) -> None:
+        """Have it painted again, after a change that was not an assignment; `layout` if sizes may change."""
+        if (root := self._top()._root) is not None:
+            root.invalidate(layout)
+
+    def _top(self) -> "Widget":
+        widget = self
+        while widget._parent is not None:
+            widget = widget._parent
+        return widget
+
+    def _adopt(self, *children: "Widget") -> None:
+        for child in children:
+            if not isinstance(child, Widget):
+                raise InvalidValueError(f"{self!r} holds widgets, not {child!r}")
+            if child in self.lineage():
+                raise InvalidValueError(f"{child!r} cannot be put inside itself")
+        for child in children:
+            child.close()
+            child._parent = self
+            self._children += (child,)
+        self.invalidate(layout=True)
+
+    def wanted(self, style: Style, room: int) -> Size:
+        """Its own `width` and `height`, or failing those its measure, and never wider than `room`."""
+        if self.width is not None:
+            room = min(room, style.px(self.width))
+        width, height = self.measure(style, room)
+        return (
+            min(width, room) if self.width is None else room,
+            height if self.height is None else style.px(self.height),
+        )
+
+    def place(self, style: Style, box: Rect) -> None:
+        """Put it at `box`, from its parent's corner."""
+        self._box = box
+        self.arrange(style, Rect(0, 0, box.width, box.height))
+
+    def render(self, canvas: Canvas) -> None:
+        """Paint it, what it holds, and its focus ring."""
+        if not self.enabled:
+            canvas = canvas.within(canvas.area, _DISABLED_OPACITY)
+        self.paint(canvas)
+        inner = canvas.clipped(canvas.area) if self.clips else canvas
+        for child in self._children:
+            if child.visible:
+                own = inner.within(child._box, child.opacity)
+                if not self.clips or own.place.overlap(own.clip).height:
+                    child.render(own)
+        if self.focused:
+            theme = canvas.style.theme
+            canvas.skin(theme.focus, canvas.area.inset(-canvas.style.px(2)), theme.accent)
+
+    def hit(self, x: float, y: float) -> "Widget | None":
+        """The innermost widget, from this one in, that cares about a point measured from its parent's corner."""
+        inside = self._box.contains(x, y)
+        if not self.visible or (self.clips and not inside):
+            return None
+        for child in reversed(self._children):
+            if found := child.hit(x - self._box.left, y - self._box.top):
+                return found
+        return self if inside and (self.solid or self.tooltip is not None) else None
+
+    # What subclasses override.
+
+    def measure(self, style: Style, room: int) -> Size:
+        """The size that it needs, given `room` pixels of width."""
+        return 0, 0
+
+    def arrange(self, style: Style, area: Rect) -> None:
+        """Place its children."""
+
+    def paint(self, canvas: Canvas) -> None:
+        """Paint itself, behind its children."""
+
+    def update(self, dt: float) -> None:
+        """Called in each tick, while it shows."""
+
+    def pointer_down(self, at: Point, button: str) -> bool:
+        """True takes the pointer, until the button is up; False leaves the press to its parent."""
+        return False
+
+    def pointer_moved(self, at: Point) -> None:
+        """Called while it is `hovered` or `pressed`."""
+
+    def pointer_up(self, at: Point, button: str, inside: bool) -> None:
+        """The press that it took is over."""
+
+    def scrolled(self, notches: float) -> bool:
+        return False
+
+    def key_down(self, key: str) -> bool:
+        """True keeps a key from its parent. A controller's buttons come as arrows, "enter" and "escape"."""
+        return False
+
+    def typed(self, text: str) -> None:
+        """Called while it has the focus, if it `takes_text`."""
+
+    def reveal(self, rect: Rect) -> None:
+        """Scroll so that `rect` can be seen."""
+
+
+def _same(old: object, new: object) -> bool:
+    try:
+        return old == new
+    except ValueError:  # tuples that hold arrays
+        return False
