@@ -1,8 +1,10 @@
 """Reading image files, in the few formats that artists use and within the size limit."""
 
 import contextlib
+import functools
 import io
 import os
+import unicodedata
 from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -10,15 +12,20 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from isoecs.arrays import Array, Pixels
-from isoecs.errors import ContentError
+from isoecs.errors import ContentError, InvalidValueError
 
-from .image import check_size
+from .image import Image, check_size, to_bytes
 
 if TYPE_CHECKING:
     import PIL.Image
 
 FORMATS = ("PNG", "JPEG", "WEBP", "GIF", "BMP", "TGA")  # TGA has no signature, so it is tried last
 IMAGE_SUFFIXES = (".png", ".tga", ".webp", ".gif", ".bmp", ".jpg", ".jpeg")
+
+SIDE_MAPS = ("depth", "normals", "emissive")
+"""NAME.depth.png and its like belong to the image NAME."""
+DEPTH_RANGE = (0.0, 4.0)
+"""The heights, in cells, that black and white stand for in a depth map, unless others are given."""
 
 PathLike = str | os.PathLike[str]
 
@@ -33,7 +40,7 @@ def read_pixels(source: PathLike | bytes, label: str | None = None) -> Pixels:
         return np.dstack([grey >> 8] * 3 + [alpha]).astype(np.uint8)
 
 
-def read_shares(path: PathLike) -> Array:
+def _read_shares(path: PathLike) -> Array:
     """Decode a grey file to H x W float32, 0..1, keeping all of its 8 or 16 bits."""
     with _opened(path) as picture:
         if picture.mode.startswith("I"):
@@ -45,6 +52,84 @@ def read_size(path: PathLike) -> tuple[int, int]:
     """The width and height that a file's header states."""
     with _opened(path) as picture:
         return picture.size
+
+
+def read_image(
+    path: Path, depth_range: tuple[float, float] = DEPTH_RANGE, within: Path | None = None
+) -> Image:
+    """Read a file together with the side maps that lie next to it."""
+    pixels = read_pixels(path)
+    depth, normals, emissive = (
+        find_file(f"{path.stem}.{kind}.png", path.parent, within) for kind in SIDE_MAPS
+    )
+    for side in (depth, normals, emissive):
+        if side and (size := read_size(side)) != pixels.shape[1::-1]:
+            raise ContentError(
+                f"{side}: its size is {size}, but that of {path.name} is {pixels.shape[1::-1]}"
+            )
+    low, high = depth_range
+    try:
+        return Image(
+            pixels,
+            depth=_read_shares(depth) * (high - low) + low if depth else None,
+            normals=read_pixels(normals)[..., :3].copy() if normals else None,
+            emissive=to_bytes(_read_shares(emissive)) if emissive else None,
+        )
+    except InvalidValueError as error:
+        raise ContentError(f"{path}: {error}") from None
+
+
+def read_file(path: Path, limit: int) -> bytes:
+    try:
+        if (size := path.stat().st_size) > limit:
+            raise ContentError(f"{path}: its {size:,} bytes are past the limit of {limit:,}")
+        return path.read_bytes()
+    except OSError as error:
+        raise ContentError(f"{path}: cannot read the file: {error.strerror}") from None
+
+
+def read_text(path: Path, limit: int) -> str:
+    try:
+        return read_file(path, limit).decode("utf-8-sig")
+    except UnicodeDecodeError as error:
+        raise ContentError(f"{path}: byte {error.start} is not UTF-8 text; save the file as UTF-8") from None
+
+
+def find_file(reference: str, folder: Path, within: Path | None = None) -> Path | None:
+    """Find a file that another names, as written on any system: by its path from `folder`, or else in `folder`.
+
+    Letter case matters only between files that differ in nothing else. Nothing outside `within` is found.
+    """
+    written = Path(reference.replace("\\", "/"))
+    for parts in (written.parts, (written.name,)):
+        path = folder
+        with contextlib.suppress(OSError, ValueError):
+            for part in parts:
+                path /= part if (path / part).exists() else _spellings(path).get(_folded(part), part)
+            if path.is_file() and is_within(path, within):
+                return path
+    return None
+
+
+def is_within(path: Path, folder: Path | None) -> bool:
+    return folder is None or path.resolve().is_relative_to(folder.resolve())
+
+
+def strip_image_suffix(name: str) -> str:
+    return name.rpartition(".")[0] if name.lower().endswith(IMAGE_SUFFIXES) else name
+
+
+def _folded(name: str) -> str:
+    return unicodedata.normalize("NFC", name).casefold()
+
+
+def _spellings(folder: Path) -> dict[str, str]:
+    return _listing(folder, folder.stat().st_mtime_ns)
+
+
+@functools.lru_cache(maxsize=64)  # every image that loads looks for side maps, which are seldom there
+def _listing(folder: Path, changed: int) -> dict[str, str]:
+    return {_folded(entry.name): entry.name for entry in sorted(folder.iterdir())}
 
 
 @contextlib.contextmanager

@@ -1,8 +1,10 @@
 """Images by name."""
 
 import contextlib
-from collections.abc import Callable, Iterable, Iterator
+import functools
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
+from pathlib import Path
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -10,7 +12,10 @@ from numpy.typing import ArrayLike
 from isoecs.arrays import Array
 from isoecs.errors import ContentError, InvalidValueError, NotFoundError, unknown
 
+from .atlas import Atlas
 from .cache import ImageCache
+from .files import DEPTH_RANGE, PathLike, read_image, read_size
+from .folders import art_files
 from .image import (
     Anchor,
     Box,
@@ -22,14 +27,17 @@ from .image import (
     content_bounds,
     to_bytes,
 )
+from .layouts import Layout, grid_layout, json_layout
+from .sheet import DEFAULT_DURATION, Sheet
 
 DEFAULT_BUDGET = 256 * 2**20
 
 
-@dataclass
+@dataclass(eq=False)
 class _Entry:
     load: Callable[[], Image]
     reloadable: bool = True
+    describe: Callable[[], ImageInfo] | None = None
     info: ImageInfo | None = None
 
 
@@ -40,6 +48,7 @@ class Assets:
         self.replaced: list[str] = []
         """Grows by an image's name whenever that image is replaced."""
         self._entries: dict[str, _Entry] = {}
+        self._atlases: dict[str, Atlas] = {}
         self._cache = ImageCache(0)
         self.budget = budget
 
@@ -123,13 +132,70 @@ class Assets:
 
         self._add(name, _Entry(load_checked))
 
+    def add_file(
+        self,
+        name: str,
+        path: PathLike,
+        *,
+        anchor: Anchor | None = None,
+        box: Box | None = None,
+        depth_range: tuple[float, float] = DEPTH_RANGE,
+    ) -> None:
+        """Add an image file, or the JSON file of a sheet. `anchor` and `box` take the place of the file's."""
+        path = Path(path).absolute()
+        if path.suffix.lower() == ".json":
+            self._add_sheet(json_layout(name, path, None), anchor, box)
+        else:
+            self.add_source(
+                name, read_size(path), lambda: read_image(path, depth_range), anchor=anchor, box=box
+            )
+
+    def add_grid(
+        self,
+        name: str,
+        path: PathLike,
+        frame: tuple[int, int],
+        *,
+        margin: int = 0,
+        spacing: int = 0,
+        duration: float = DEFAULT_DURATION,
+        tags: Mapping[str, Iterable[int]] | None = None,
+        anchor: Anchor | None = None,
+        box: Box | None = None,
+    ) -> None:
+        """Add a sheet whose frames, each of the size `frame`, are numbered along its rows from 0."""
+        path = Path(path).absolute()
+        layout = grid_layout(name, path, read_size(path), frame, margin, spacing, duration, tags or {})
+        self._add_sheet(layout, anchor, box)
+
+    def add_folder(self, path: PathLike) -> None:
+        """Add every image and sheet in a folder and below, by its path there without the suffix.
+
+        The file's bare name works too, unless two files share it. Nothing outside the folder is read.
+        """
+        folder = Path(path).absolute()
+        for names, art in art_files(folder):
+            if isinstance(art, Layout):
+                self._add_sheet(art, within=folder)
+            else:
+                self._add(names[0], _Entry(functools.partial(read_image, art, within=folder)))
+            for alias in names[1:]:
+                self._add_alias(alias, names[0])
+
+    def sheet(self, name: str) -> Sheet:
+        if name not in self._atlases:
+            raise NotFoundError(unknown("sheet", name, self._atlases))
+        return self._atlases[name].sheet
+
     def image(self, name: str) -> Image:
         entry = self._entry(name)
-        return self._cache.get(name, entry.load) if entry.reloadable else entry.load()
+        return self._cache.get(entry, entry.load) if entry.reloadable else entry.load()
 
     def info(self, name: str) -> ImageInfo:
         """An image's size, anchor, box and bounds. They are found once and outlast an unload."""
         entry = self._entry(name)
+        if entry.info is None and entry.describe:
+            entry.info = entry.describe()
         if entry.info is None:
             image = self.image(name)
             entry.info = ImageInfo(image.size, image.anchor, image.box, content_bounds(image.pixels))
@@ -137,15 +203,46 @@ class Assets:
 
     def touch(self, names: Iterable[str]) -> None:
         """Note that these images were just drawn, so that they are the last to unload."""
-        self._cache.touch(names)
+        self._cache.touch(map(self._entries.get, names))
 
     def _add(self, name: str, entry: _Entry) -> None:
         if not isinstance(name, str) or not name:
             raise InvalidValueError(f"an image's name must be some text, not {name!r}")
         if name in self._entries:
-            self._cache.drop(name)
+            self._cache.drop(self._entries[name])
+            self._cache.drop(self._atlases.pop(name, None))
             self.replaced.append(name)
         self._entries[name] = entry
+
+    def _add_sheet(
+        self, layout: Layout, anchor: Anchor | None = None, box: Box | None = None, within: Path | None = None
+    ) -> None:
+        sheet, size = layout.sheet, read_size(layout.image)
+        with _naming(sheet.name):
+            anchor, box = checked_anchor(anchor), checked_box(box)
+        cuts = {name: cut._replace(anchor=anchor or cut.anchor) for name, cut in layout.cuts.items()}
+
+        def read_page() -> Image:
+            page = self._cache.get(atlas, lambda: read_image(layout.image, layout.depth_range, within))
+            if page.size != size:
+                raise ContentError(f"{layout.image}: its size has changed from {size} to {page.size}")
+            return page
+
+        atlas: Atlas = Atlas(sheet, cuts, layout.image, size, read_page, box or layout.box)
+        for name in cuts:
+            self._add(
+                name,
+                _Entry(functools.partial(atlas.image, name), describe=functools.partial(atlas.info, name)),
+            )
+        self._add(sheet.name, self._entries[sheet.frames[0]])
+        self._atlases[sheet.name] = atlas
+
+    def _add_alias(self, alias: str, name: str) -> None:
+        self._add(alias, self._entries[name])
+        if atlas := self._atlases.get(name):
+            self._atlases[alias] = atlas
+            for image in atlas.cuts:
+                self._add(alias + image.removeprefix(name), self._entries[image])
 
     def _entry(self, name: str) -> _Entry:
         if name not in self._entries:

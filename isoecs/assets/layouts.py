@@ -1,0 +1,292 @@
+"""The layouts of sheets: plain grids, and the JSON that Aseprite, TexturePacker and the baker write."""
+
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from pathlib import Path
+from typing import Annotated, NamedTuple
+
+import msgspec
+
+from isoecs.errors import ContentError, InvalidValueError
+
+from .atlas import Cut
+from .files import DEPTH_RANGE, IMAGE_SUFFIXES, find_file, read_text, strip_image_suffix
+from .image import Anchor, Box, checked_box
+from .sheet import DEFAULT_DURATION, Direction, Sheet, Tag
+
+JSON_LIMIT = 64 * 2**20
+FRAME_LIMIT = 100_000
+
+_Number = Annotated[float, msgspec.Meta(ge=-1e9, le=1e9)]
+
+
+class _Point(msgspec.Struct):
+    x: _Number
+    y: _Number
+
+
+class _Size(msgspec.Struct):
+    w: int
+    h: int
+
+
+class _Rectangle(_Size):
+    x: int
+    y: int
+
+
+class _Frame(msgspec.Struct, rename="camel"):
+    frame: _Rectangle
+    filename: str | int = ""
+    rotated: bool = False
+    sprite_source_size: _Rectangle | None = None
+    source_size: _Size | None = None
+    duration: Annotated[float, msgspec.Meta(ge=0, le=1e9)] = DEFAULT_DURATION * 1000
+    pivot: _Point | None = None
+    anchor: _Point | None = None  # the pivot, as TexturePacker writes it for PixiJS
+
+
+class _Tag(msgspec.Struct):
+    name: str
+    first: int = msgspec.field(name="from")
+    last: int = msgspec.field(name="to")
+    direction: Direction = "forward"
+    repeat: Annotated[int, msgspec.Meta(ge=0)] = 0
+
+
+class _SliceKey(msgspec.Struct):
+    bounds: _Rectangle
+    frame: int = 0
+    pivot: _Point | None = None
+
+
+class _Slice(msgspec.Struct):
+    name: str
+    keys: list[_SliceKey]
+
+
+class _Own(msgspec.Struct, forbid_unknown_fields=True):
+    anchor: tuple[_Number, _Number] | None = None
+    box: Box | None = None
+    depth_range: tuple[_Number, _Number] = DEPTH_RANGE
+    facings: Annotated[int, msgspec.Meta(ge=1, le=FRAME_LIMIT)] = 1
+    clips: list[str] = []
+
+
+class _Meta(msgspec.Struct, rename="camel"):
+    app: str = ""
+    image: str = ""
+    frame_tags: list[_Tag] = []
+    slices: list[_Slice] = []
+    isoecs: _Own = msgspec.field(default_factory=_Own)
+
+
+class _Document(msgspec.Struct):
+    frames: list[_Frame] | dict[str, _Frame]
+    meta: _Meta = msgspec.field(default_factory=_Meta)
+    animations: dict[str, list[str]] = {}
+
+
+class Layout(NamedTuple):
+    sheet: Sheet
+    cuts: dict[str, Cut]
+    image: Path
+    box: Box | None = None
+    depth_range: tuple[float, float] = DEPTH_RANGE
+
+
+def grid_layout(
+    name: str,
+    path: Path,
+    size: tuple[int, int],
+    cell: tuple[int, int],
+    margin: int,
+    spacing: int,
+    duration: float,
+    tags: Mapping[str, Iterable[int]],
+) -> Layout:
+    """Frames of one size, numbered along the rows."""
+    if (
+        not all(isinstance(each, int) for each in (*cell, margin, spacing))
+        or min(*cell, margin + 1, spacing + 1) < 1
+    ):
+        raise InvalidValueError(
+            f"{path}: no grid has frames of {cell}, margin {margin} and spacing {spacing}"
+        )
+    if not 0 < duration < 1e6:
+        raise InvalidValueError(f"{path}: a frame's duration must be above 0 seconds, not {duration!r}")
+    (width, height), whole = cell, (cell[0], cell[1])
+    xs, ys = (
+        range(margin, size[0] - width + 1, width + spacing),
+        range(margin, size[1] - height + 1, height + spacing),
+    )
+    if not 0 < len(xs) * len(ys) <= FRAME_LIMIT:
+        raise ContentError(
+            f"{path}: its {size[0]} x {size[1]} pixels hold {len(xs) * len(ys):,} frames of {width} x {height},"
+            f" not 1 to {FRAME_LIMIT:,}"
+        )
+    places = [(x, y) for y in ys for x in xs]
+    cuts = {f"{name}/{index}": Cut(place, whole, (0, 0), whole) for index, place in enumerate(places)}
+    frames, durations = tuple(cuts), (duration,) * len(cuts)
+    made = {key: _tag(path, key, list(indices), frames, durations) for key, indices in tags.items()}
+    return Layout(Sheet(name, str(path), frames, durations, made), cuts, path)
+
+
+def is_sheet(path: Path) -> bool:
+    """Whether a JSON file is meant as a sheet. It goes by the text, so that a broken one is still reported."""
+    with path.open("rb") as file:
+        text = file.read(JSON_LIMIT).replace(b"\0", b"")  # UTF-16 is recognised too, to be told that it is
+    return bool(
+        re.search(rb'"frames"\s*:\s*[\[{]', text) and re.search(rb'"frame"\s*:\s*{|"frameTags"', text)
+    )
+
+
+def json_layout(name: str, path: Path, within: Path | None) -> Layout:
+    try:
+        document = msgspec.json.decode(read_text(path, JSON_LIMIT), type=_Document, strict=False)
+        box = checked_box(document.meta.isoecs.box)
+    except (msgspec.DecodeError, InvalidValueError, RecursionError) as error:
+        raise ContentError(f"{path}: cannot read the sheet: {error}") from None
+    meta, own = document.meta, document.meta.isoecs
+    if isinstance(document.frames, dict):
+        keys, listed = list(document.frames), list(document.frames.values())
+    else:
+        keys, listed = [str(frame.filename) for frame in document.frames], document.frames
+    if not 0 < len(listed) <= FRAME_LIMIT:
+        raise ContentError(f"{path}: a sheet needs 1 to {FRAME_LIMIT:,} frames, not {len(listed):,}")
+
+    labels = [strip_image_suffix(key) for key in keys]
+    if re.search("aseprite|libresprite", meta.app, re.IGNORECASE) or len(set(labels) - {""}) < len(labels):
+        labels = [str(index) for index in range(len(labels))]
+    frames = tuple(f"{name}/{label}" for label in labels)
+    durations = tuple(frame.duration / 1000 for frame in listed)
+    anchor = own.anchor or _slice_pivot(meta.slices)
+    cuts = {frame: _cut(each, anchor) for frame, each in zip(frames, listed, strict=True)}
+
+    tags: dict[str, Tag] = {}
+    for tag, start in zip(meta.frame_tags, _tag_starts(keys, meta.frame_tags), strict=True):
+        span = range(start + tag.first, start + tag.last + 1)
+        made = _tag(path, tag.name, span, frames, durations, tag.direction, tag.repeat)
+        tags[_unused(tag.name, tags)] = made
+    indices = {key: index for index, key in enumerate(keys)}
+    for key, members in document.animations.items():
+        if missing := [member for member in members if member not in indices]:
+            raise ContentError(f'{path}: animation "{key}": the sheet has no frame "{missing[0]}"')
+        tags[_unused(key, tags)] = _tag(path, key, [indices[member] for member in members], frames, durations)
+
+    slices: dict[str, str] = {}
+    for each in meta.slices:
+        if (
+            each.keys
+            and each.keys[0].bounds.w > 0 < each.keys[0].bounds.h
+            and 0 <= each.keys[0].frame < len(frames)
+        ):
+            image = slices[_unused(each.name, slices)] = _unused(f"{name}/{each.name}", cuts)
+            cuts[image] = _slice_cut(cuts[frames[each.keys[0].frame]], each.keys[0])
+
+    plain = Sheet(name, str(path), frames, durations, tags)
+    clips = {
+        clip: tuple(plain.tag(f"{clip}/{facing}") for facing in range(own.facings)) for clip in own.clips
+    }
+    sheet = Sheet(name, str(path), frames, durations, tags, slices, own.facings, clips)
+    return Layout(sheet, cuts, _find_image(path, meta.image, within), box, own.depth_range)
+
+
+def _find_image(path: Path, stated: str, within: Path | None) -> Path:
+    """The image that the sheet names or, since files get renamed, the one named like the sheet."""
+    stems = dict.fromkeys((path.stem, path.stem.rsplit(".", 1)[0]))
+    for reference in (stated, *(stem + suffix for stem in stems for suffix in IMAGE_SUFFIXES)):
+        if found := find_file(reference, path.parent, within):
+            return found
+    place = f' in "{within}"' if within else ""
+    raise ContentError(f'{path}: its image "{stated or path.stem + ".png"}" is not found{place}')
+
+
+def _cut(frame: _Frame, anchor: Anchor | None) -> Cut:
+    packed = frame.frame
+    kept = frame.sprite_source_size or _Rectangle(packed.w, packed.h, 0, 0)
+    width, height = min(kept.w, packed.w), min(kept.h, packed.h)
+    # Aseprite counts its inner padding in the packed rectangle, but not in the trimmed one.
+    padding = (packed.w - width) // 2, (packed.h - height) // 2
+    pad_x, pad_y = padding[::-1] if frame.rotated else padding
+    whole = frame.source_size or _Size(kept.x + width, kept.y + height)
+    if not anchor and (pivot := frame.pivot or frame.anchor):
+        anchor = pivot.x * whole.w, pivot.y * whole.h
+    place = packed.x + pad_x, packed.y + pad_y
+    return Cut(place, (width, height), (kept.x, kept.y), (whole.w, whole.h), anchor, frame.rotated)
+
+
+def _slice_pivot(slices: Sequence[_Slice]) -> Anchor | None:
+    """The sheet's anchor: the pivot of the only slice that has one, or of the slice that is named for it."""
+    keys = {each.name.lower(): each.keys[0] for each in slices if each.keys and each.keys[0].pivot}
+    for name, key in keys.items():
+        if key.pivot and (len(keys) == 1 or name in ("anchor", "pivot", "origin")):
+            return key.bounds.x + key.pivot.x, key.bounds.y + key.pivot.y
+    return None
+
+
+def _slice_cut(frame: Cut, key: _SliceKey) -> Cut:
+    """A slice is given in the untrimmed frame; only what overlaps the trimmed part is on the page."""
+    bounds = key.bounds
+    x, y = bounds.x - frame.offset[0], bounds.y - frame.offset[1]
+    left, top = max(x, 0), max(y, 0)
+    width, height = min(x + bounds.w, frame.kept[0]) - left, min(y + bounds.h, frame.kept[1]) - top
+    size, anchor = (bounds.w, bounds.h), (key.pivot.x, key.pivot.y) if key.pivot else None
+    if width <= 0 or height <= 0:
+        return Cut((0, 0), (0, 0), (0, 0), size, anchor)
+    across, down = (frame.kept[1] - top - height, left) if frame.rotated else (left, top)
+    place = frame.place[0] + across, frame.place[1] + down
+    return Cut(place, (width, height), (left - x, top - y), size, anchor, frame.rotated)
+
+
+def _tag_starts(keys: Sequence[str], tags: Sequence[_Tag]) -> list[int]:
+    """The frame from which each tag counts. In a sheet of several sprites, each sprite's tags count from 0.
+
+    The file does not say whose a tag is. But frames are named after their sprite, and a sprite's tags are
+    listed together, by first frame and then longest first: a tag out of that order starts the next sprite.
+    """
+    titles = [
+        re.sub(r"( #.*?)?( \d+)?\.(aseprite|ase|png|gif)$", "", key) if "." in key else "" for key in keys
+    ]
+    starts = [index for index, title in enumerate(titles) if not index or title != titles[index - 1]]
+    lengths = [end - start for start, end in zip(starts, [*starts[1:], len(keys)], strict=True)]
+    sprite, found = 0, []
+    for index, tag in enumerate(tags):
+        before = tags[index - 1]
+        if index and (tag.first, -tag.last) <= (before.first, -before.last):
+            sprite += 1
+        while sprite < len(starts) and tag.last >= lengths[sprite]:
+            sprite += 1
+        if sprite >= len(starts):  # so they are not numbered sprite by sprite
+            return [0] * len(tags)
+        found.append(starts[sprite])
+    return found
+
+
+def _tag(
+    path: Path,
+    name: str,
+    indices: Sequence[int],
+    frames: Sequence[str],
+    durations: Sequence[float],
+    direction: Direction = "forward",
+    repeat: int = 0,
+) -> Tag:
+    if not indices:
+        raise ContentError(f'{path}: tag "{name}" has no frames')
+    for index in indices:
+        if index not in range(len(frames)):
+            raise ContentError(
+                f'{path}: tag "{name}" needs frame {index}, but they run from 0 to {len(frames) - 1}'
+            )
+    order = indices[::-1] if direction.endswith("reverse") else indices
+    return Tag(tuple(frames[at] for at in order), tuple(durations[at] for at in order), direction, repeat)
+
+
+def _unused(name: str, taken: Mapping[str, object]) -> str:
+    """Names may repeat in a file, and none is to be lost: the second "walk" becomes "walk 2"."""
+    free, count = name, 1
+    while free in taken:
+        count += 1
+        free = f"{name} {count}"
+    return free

@@ -1,0 +1,61 @@
+"""The geometry of a surface of triangles: its normals, and whether it has an inside."""
+
+import itertools
+
+import numpy as np
+
+from isoecs.arrays import Array
+
+
+def unit(vectors: Array) -> Array:
+    """Scale vectors to length 1, leaving those of length 0."""
+    return np.asarray(vectors / np.maximum(np.linalg.norm(vectors, axis=-1, keepdims=True), 1e-30))
+
+
+def smooth_normals(points: Array, triangles: Array, creases: Array | None = None) -> Array:
+    """Average the normals of the triangles round each place. Vertices whose `creases` differ stay apart."""
+    places = _places(points, creases)
+    corners = points[triangles].astype(float)
+    ahead, behind = unit(np.roll(corners, -1, 1) - corners), unit(np.roll(corners, 1, 1) - corners)
+    angles = np.arccos(np.clip((ahead * behind).sum(axis=2, keepdims=True), -1, 1))
+    across = np.cross(ahead, behind)
+    across[np.linalg.norm(across, axis=2) < 1e-6] = 0
+    sums = np.zeros(points.shape)
+    np.add.at(sums, places[triangles], unit(across) * angles)
+    return unit(sums[places])
+
+
+def creased_normals(points: Array, facing: Array, crease: float) -> Array:
+    """For unshared corners: average each one's `facing` with those in its place that are within `crease`."""
+    places = _places(points)
+    order = np.argsort(places)
+    sums = facing.astype(float)
+    near = np.arange(len(order))
+    for apart in itertools.count(1):  # every pair in one place is some way apart in the sorted order
+        near = near[near + apart < len(order)]
+        near = near[places[order[near]] == places[order[near + apart]]]
+        if not near.size:
+            break
+        one, other = order[near], order[near + apart]
+        alike = ((facing[one] * facing[other]).sum(axis=1) > np.cos(crease))[:, None]
+        sums[one] += facing[other] * alike
+        sums[other] += facing[one] * alike
+    return unit(sums)
+
+
+def is_solid(points: Array, triangles: Array) -> bool:
+    """Whether the surface is closed and faces outward, so that no triangle's back can ever be seen."""
+    starts = _places(points)[triangles]
+    ends = np.roll(starts, 1, axis=1)
+    there, back = starts * len(points) + ends, ends * len(points) + starts
+    closed = np.array_equal(np.sort(there, axis=None), np.sort(back, axis=None))
+    return closed and bool(np.linalg.det(points[triangles].astype(float)).sum() > 0)
+
+
+def _places(points: Array, apart: Array | None = None) -> Array:
+    """Number the vertices so that those in one place share a number."""
+    keys = np.rint(points / (np.abs(points).max() or 1) * 1e5)
+    if apart is not None:
+        keys = np.column_stack([keys, np.rint(apart * 50)])
+    rows = np.ascontiguousarray(keys, np.int32).view(f"V{4 * keys.shape[1]}")
+    return np.unique(rows.ravel(), return_inverse=True)[1].astype(np.int64)

@@ -1,0 +1,53 @@
+"""Reading textures in kernels."""
+
+import math
+
+import numpy as np
+
+from isoecs.arrays import Array, Record
+from isoecs.jit import inline
+from isoecs.meshes.lanes import Lanes, load
+from isoecs.meshes.material import CLAMP, MIRROR
+
+
+@inline
+def mip_level(material: Record, uvs: Array, a: int, b: int, c: int, twice_area: float) -> int:
+    """The first level at which a triangle that covers so many pixels has at most two texels to each."""
+    across = (uvs[b, 0] - uvs[a, 0]) * (uvs[c, 1] - uvs[a, 1])
+    across -= (uvs[c, 0] - uvs[a, 0]) * (uvs[b, 1] - uvs[a, 1])
+    level = 0
+    while level + 1 < material.levels:
+        if abs(across) * material.mips[level, 1] * material.mips[level, 2] <= 2 * twice_area:
+            break
+        level += 1
+    return level
+
+
+@inline
+def _wrapped(index: int, count: int, wrap: int) -> int:
+    if 0 <= index < count:
+        return index
+    if wrap == CLAMP:
+        return 0 if index < 0 else count - 1
+    index %= 2 * count
+    if index < count:
+        return index
+    return 2 * count - 1 - index if wrap == MIRROR else index - count
+
+
+@inline
+def texel(material: Record, level: int, texels: Array, u: float, v: float) -> Lanes:
+    """The 8 factors, 0..1, by which the texture at (u, v) multiplies a vertex's attributes."""
+    start, width, height = material.mips[level, 0], material.mips[level, 1], material.mips[level, 2]
+    x, y = np.float32(u * width - 0.5), np.float32(v * height - 0.5)
+    column, row = math.floor(x), math.floor(y)
+    across, down = x - np.float32(column), y - np.float32(row)
+    if material.nearest:
+        across, down = np.float32(across >= 0.5), np.float32(down >= 0.5)
+    left, right = _wrapped(column, width, material.wrap[0]), _wrapped(column + 1, width, material.wrap[0])
+    top = start + width * _wrapped(row, height, material.wrap[1])
+    bottom = start + width * _wrapped(row + 1, height, material.wrap[1])
+    upper, lower = load(texels, 8 * (top + left), 8), load(texels, 8 * (bottom + left), 8)
+    upper = upper + (load(texels, 8 * (top + right), 8) - upper) * across
+    lower = lower + (load(texels, 8 * (bottom + right), 8) - lower) * across
+    return (upper + (lower - upper) * down) * (1 / 255)
