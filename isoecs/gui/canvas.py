@@ -1,13 +1,17 @@
 """What a widget paints on."""
 
 import bisect
+import contextlib
+from collections.abc import Iterator
 from typing import Literal, NamedTuple
+
+import numpy as np
 
 from isoecs.arrays import Pixels
 from isoecs.errors import InvalidValueError
 from isoecs.gui.fonts import Font, render
 from isoecs.gui.pixels import WHITE, Paint, Rect, Stamp, Surface, rgba
-from isoecs.gui.skins import Skin, paint_skin
+from isoecs.gui.skins import LONGEST_SHADOW, Skin, paint_skin
 from isoecs.gui.style import Style
 from isoecs.gui.text import Block
 
@@ -30,23 +34,31 @@ class Canvas(NamedTuple):
     place: Rect
     """The widget, on the surface."""
     clip: Rect
-    opacity: float = 1.0
 
     @property
     def area(self) -> Rect:
         return Rect(0, 0, self.place.width, self.place.height)
 
-    def within(self, rect: Rect, opacity: float = 1.0) -> "Canvas":
+    def within(self, rect: Rect) -> "Canvas":
         """A canvas whose corner is that of `rect`."""
         place = rect.moved(self.place.left, self.place.top)
-        return Canvas(self.surface, self.style, place, self.clip, self.opacity * opacity)
+        return Canvas(self.surface, self.style, place, self.clip)
 
     def clipped(self, rect: Rect) -> "Canvas":
         """The same canvas, on which nothing outside `rect` is painted."""
         return self._replace(clip=self.clip.overlap(rect.moved(self.place.left, self.place.top)))
 
+    @contextlib.contextmanager
+    def faded(self, opacity: float) -> Iterator["Canvas"]:
+        """A canvas whose painting fades as one picture, so that its parts do not show through each other."""
+        seen = self.place.inset(-self.style.px(LONGEST_SHADOW)).overlap(self.clip)
+        pixels = np.zeros((max(seen.height, 1), max(seen.width, 1), 4), np.uint8)
+        surface = Surface(pixels)
+        yield Canvas(surface, self.style, self.place.moved(-seen.left, -seen.top), surface.bounds)
+        self.surface.lay(Stamp.of(pixels), seen.left, seen.top, opacity, seen)
+
     def stamp(self, stamp: Stamp, x: int, y: int) -> None:
-        self.surface.lay(stamp, self.place.left + int(x), self.place.top + int(y), self.opacity, self.clip)
+        self.surface.lay(stamp, self.place.left + int(x), self.place.top + int(y), clip=self.clip)
 
     def picture(self, pixels: Pixels, x: int = 0, y: int = 0) -> None:
         """Lay premultiplied RGBA pixels, one for one."""
@@ -55,7 +67,7 @@ class Canvas(NamedTuple):
         self.stamp(Stamp.of(pixels), x, y)
 
     def fill(self, rect: Rect, color: Paint) -> None:
-        self.surface.fill(self.clipped(rect).clip, rgba(color), self.opacity)
+        self.surface.fill(self.clipped(rect).clip, rgba(color))
 
     def skin(
         self, skin: Skin, rect: Rect | None = None, tint: Paint = WHITE, state: State = "normal"

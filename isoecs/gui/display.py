@@ -13,7 +13,7 @@ from isoecs.gui.widget import Options, Widget
 
 
 class Label(Widget):
-    """Text, wrapped to the room that it has. With no panel behind it, it is outlined unless told otherwise."""
+    """Text, wrapped to the room that it has. By default it is outlined if no panel is behind it."""
 
     looks = Widget.looks | {"color"}
 

@@ -176,7 +176,7 @@ class Draw:
             np.array(self._points).reshape(-1, 3),
         )
         counts, on_screen = shapes[:, 0].astype(np.intp), shapes[:, 5] != 0
-        # On the screen, whole numbers name pixels: a line of odd width runs through their centres, and is sharp.
+        # On the screen, whole numbers name pixels: a line of odd width runs through their centres.
         points = given[:, :2] + np.repeat(0.5 * (on_screen & (shapes[:, 3] % 2 == 1)), counts)[:, None]
         if not on_screen.all():
             in_world = np.repeat(~on_screen, counts) if on_screen.any() else slice(None)

@@ -94,7 +94,7 @@ def load_font(path: str | None, size: int, bold: bool = False, italic: bool = Fa
     if not 1 <= size <= LARGEST_TEXT:
         raise InvalidValueError(f"text must be from 1 to {LARGEST_TEXT} pixels high, not {size}")
     if path is None:
-        import fontpkg
+        import fontpkg  # type: ignore[import-untyped]
 
         path = str(fontpkg.path("Noto Sans", style="italic" if italic else "normal"))
     if Path(path).suffix.lower() in _BITMAP_SUFFIXES:

@@ -60,11 +60,12 @@ class Gui(Router):
         """One tick, for what blinks, floats, repeats or waits."""
         self._refresh()
         for root in list(self._roots):
-            for widget in root.live_widgets():
+            for widget in root.cast.updating:
                 if all(each.visible for each in widget.lineage()):
                     widget.update(dt)
         self._mend()
         self._repeat_keys(dt)
+        self._space_was_used = False
         self._hover()  # a widget may have come or gone under a still pointer
         self._explain(dt)
 
@@ -90,7 +91,7 @@ class Gui(Router):
             if not (follow is None or callable(follow) or root.widget.lingers or self.alive(follow)):
                 self.remove(root.widget)
                 continue
-            for widget in root.live_widgets():
+            for widget in root.cast.watching:
                 for name, source in widget._watches:
                     setattr(widget, name, source())
 
@@ -139,4 +140,4 @@ class Gui(Router):
         top = (
             beside.bottom + gap if beside.bottom + gap + height <= self.size[1] else beside.top - gap - height
         )
-        tooltip.spot = max(min(beside.left, self.size[0] - width), 0), max(top, 0)
+        tooltip.spot = max(min(beside.left, self.size[0] - width - gap), 0), max(top, 0)

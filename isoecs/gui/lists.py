@@ -101,7 +101,7 @@ class _Scrolling(Widget):
 
 
 class Scroll(_Scrolling):
-    """A column seen through a window of `height`. With `follow_end`, as for a log, new lines come into view."""
+    """A column seen through a window of `height`. With `follow_end`, new lines come into view."""
 
     def __init__(
         self,

@@ -8,7 +8,7 @@ from typing import Unpack
 from isoecs.errors import InvalidValueError
 from isoecs.gui.canvas import Canvas
 from isoecs.gui.display import Label
-from isoecs.gui.pixels import Paint, Rect, Size
+from isoecs.gui.pixels import Paint, Rect, Size, rgba
 from isoecs.gui.style import Style
 from isoecs.gui.text import RichText
 from isoecs.gui.widget import Options, Widget
@@ -81,7 +81,7 @@ class Overlay(Widget):
 
     def paint(self, canvas: Canvas) -> None:
         style, theme = canvas.style, canvas.style.theme
-        canvas.within(canvas.area, 0.9).skin(theme.panel)
+        canvas.skin(theme.panel)
         left, right, top = style.px(10), canvas.area.width - style.px(10), style.px(6)
         slowest = max(self._timings.values(), default=0) or 1
         for section in [[self._heading], *filter(None, self._sections())]:
@@ -94,7 +94,7 @@ class Overlay(Widget):
                 if figure.endswith("ms") and not heading:
                     length = round((right - left + style.px(8)) * self._timings[name] / slowest)
                     share = Rect(left - style.px(4), top + 1, length, font.height - 1)
-                    canvas.within(share, 0.16).fill(share._replace(left=0, top=0), theme.accent)
+                    canvas.fill(share, (*rgba(theme.accent)[:3], 40))
                 canvas.text(name, font, left, top + font.ascent, theme.accent if heading else theme.muted)
                 canvas.text(figure, font, right - font.width(figure), top + font.ascent, theme.text)
                 top += font.height

@@ -1,13 +1,13 @@
 """A widget that was added to the GUI itself: its layout, and the picture that is kept of it."""
 
 import math
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
 from isoecs.gui.canvas import Canvas
 from isoecs.gui.layout import anchored
-from isoecs.gui.pixels import Point, Rect, Stamp, Surface
+from isoecs.gui.pixels import Point, Rect, Size, Stamp, Surface
 from isoecs.gui.skins import LONGEST_SHADOW
 from isoecs.gui.widget import Widget
 
@@ -17,6 +17,14 @@ if TYPE_CHECKING:
 _FARTHEST = 1e7
 
 
+class _Cast(NamedTuple):
+    """What in a tree of widgets needs attention. Hidden ones count: they may be watching for when to show."""
+
+    watching: list[Widget]
+    updating: list[Widget]
+    notices_pointer: bool
+
+
 class Root:
     def __init__(self, gui: "Gui", widget: Widget) -> None:
         self.gui, self.widget = gui, widget
@@ -24,48 +32,59 @@ class Root:
         """The point of the frame at which it hangs, if it is not anchored to the frame's sides."""
         self.lost = False
         """What it follows is nowhere to be seen."""
-        self._live: list[Widget] | None = None
-        self._laid_out = False
+        self._cast: _Cast | None = None
+        self._size: Size | None = None
+        self._placed_by: object = None
         self._stamp: Stamp | None = None
-        self._uses = 0
+        self._reach = self._uses = 0
         widget._root = self
 
     @property
     def shown(self) -> bool:
         return self.widget.visible and not self.lost
 
-    def invalidate(self, layout: bool) -> None:
-        self._stamp = None
-        if layout:
-            self._laid_out, self._live = False, None
-
-    def live_widgets(self) -> list[Widget]:
-        """Those that change by themselves. Hidden ones count, as they may be watching for when to show."""
-        if self._live is None:
+    @property
+    def cast(self) -> _Cast:
+        if self._cast is None:
             widgets = [self.widget]
             for widget in widgets:
                 widgets += widget.children
-            self._live = [each for each in widgets if each._watches or type(each).update is not Widget.update]
-        return self._live
+            self._cast = _Cast(
+                [widget for widget in widgets if widget._watches],
+                [widget for widget in widgets if type(widget).update is not Widget.update],
+                any(widget.notices_pointer for widget in widgets),
+            )
+        return self._cast
+
+    def invalidate(self, layout: bool) -> None:
+        self._stamp = None
+        if layout:
+            self._size = self._cast = None
 
     def settle(self) -> None:
         """Bring sizes and places up to date. Input needs this, and no painting."""
         widget, style = self.widget, self.gui.style
         self.track()
-        area = Rect(0, 0, *self.gui.size)
-        if self.spot is None:
-            margin = 0 if widget.anchor == "fill" else style.theme.margin
-            area = area.inset(style.px(margin if widget.margin is None else widget.margin))
-        if not self._laid_out:
-            self._laid_out = True
+        if self._size is None:
+            area = self._area()
             width, height = area[2:] if widget.anchor == "fill" else widget.wanted(style, area.width)
-            widget.place(style, Rect(0, 0, width, min(height, area.height)))
-        size = (widget._box.width, widget._box.height)
+            self._size = size = (width, min(height, area.height))
+            widget.place(style, Rect(0, 0, *size))
+        elif self._placed_by == (self.spot, widget.offset):
+            return
+        self._placed_by, size = (self.spot, widget.offset), widget._box[2:]
         if self.spot is None:
-            widget._box = anchored(style, widget, size, area, "center" if widget.modal else "top_left")
+            widget._box = anchored(
+                style, widget, size, self._area(), "center" if widget.modal else "top_left"
+            )
         else:
             point = Rect(math.floor(self.spot[0] + 0.5), math.floor(self.spot[1] + 0.5), 0, 0)
             widget._box = anchored(style, widget, size, point, "bottom")
+
+    def _area(self) -> Rect:
+        widget, style = self.widget, self.gui.style
+        margin = 0 if widget.anchor == "fill" else style.theme.margin
+        return Rect(0, 0, *self.gui.size).inset(style.px(margin if widget.margin is None else widget.margin))
 
     def track(self) -> None:
         """Find what it follows."""
@@ -79,21 +98,21 @@ class Root:
 
     def draw(self, surface: Surface) -> None:
         self.settle()
-        box, reach = self.widget._box, self.gui.style.px(LONGEST_SHADOW)
-        left, top, bounds = box.left - reach, box.top - reach, surface.bounds
-        if self.lost or not (
-            -box.width - 2 * reach < left < bounds.width and -box.height - 2 * reach < top < bounds.height
-        ):
+        box = self.widget._box
+        if self.lost:
             return
         if self._stamp is None:
-            self._stamp, self._uses = self._paint(reach), 0
-        elif self._uses == 1:  # not for a picture that changes in every frame
+            self._reach, self._uses = self.gui.style.px(LONGEST_SHADOW), 0
+            if not all(box.inset(-self._reach).overlap(surface.bounds)[2:]):
+                return
+            self._stamp = self._paint()
+        elif self._uses == 1:  # so never for a picture that changes in every frame
             self._stamp = self._stamp.trimmed()
         self._uses += 1
-        surface.lay(self._stamp, left, top, self.widget.opacity)
+        surface.lay(self._stamp, box.left - self._reach, box.top - self._reach, self.widget.opacity)
 
-    def _paint(self, reach: int) -> Stamp:
-        _, _, width, height = self.widget._box
+    def _paint(self) -> Stamp:
+        (_, _, width, height), reach = self.widget._box, self._reach
         pixels = np.zeros((height + 2 * reach, width + 2 * reach, 4), np.uint8)
         surface = Surface(pixels)
         self.widget.render(Canvas(surface, self.gui.style, Rect(reach, reach, width, height), surface.bounds))

@@ -39,6 +39,7 @@ class Router(Scene):
         self._carried: Slot | None = None
         self._down: set[str] = set()
         self._repeat: tuple[str, float] | None = None
+        self._space_was_used = False
         self._by_keys = False  # the keyboard or a controller was used more lately than the pointer
 
     @property
@@ -47,7 +48,7 @@ class Router(Scene):
         return self._focused
 
     def focus(self, widget: Widget | None) -> None:
-        """Give the keyboard and the controller to a widget, or to the first that it holds; None to the game."""
+        """Give the keys to a widget, or to the first inside it that takes them; with None, to the game."""
         if widget is not None:
             first = next((each for each in widget.walk() if each.focusable and each.usable), None)
             if first is None or first.gui is not self:
@@ -97,6 +98,9 @@ class Router(Scene):
             case Scroll(up, _):
                 self._hover()
                 return self._bubble(self.hovered, lambda each: each.scrolled(up)) or self._blocked()
+            case Text(" ") if self._space_was_used:  # it pressed a button, which may have opened a text field
+                self._space_was_used = False
+                return True
             case Text(text):
                 if self._focused and self._focused.takes_text:
                     self._focused.typed(text)
@@ -169,6 +173,7 @@ class Router(Scene):
             used = self._move_focus("tab")
         self._repeat = (control, _REPEAT_DELAY) if used and key in _REPEATING else None
         self._by_keys |= used
+        self._space_was_used = used and key == "space"
         return used or kept
 
     def _key(self, key: str) -> bool:
@@ -221,7 +226,7 @@ class Router(Scene):
         )
 
     def _mend(self) -> None:
-        """Let go of widgets that were removed, hidden or covered, and hand the focus in and out of dialogs."""
+        """Let go of widgets that are gone, hidden or covered, and hand the focus in and out of dialogs."""
         modal = self.modal
         for closed in reversed(list(self._focus_before)):
             if closed.gui is not self or not closed.visible:

@@ -82,7 +82,7 @@ class Scene:
     def widget_at(self, x: float, y: float) -> Widget | None:
         """The front widget under a point that is solid or has a tooltip. None is behind a modal one."""
         for root in reversed(self._roots):
-            if root.widget.visible:
+            if root.widget.visible and (root.widget.modal or root.cast.notices_pointer):
                 root.settle()
                 if (found := root.shown and root.widget.hit(x, y)) or root.widget.modal:
                     return found or None
@@ -96,7 +96,12 @@ class Scene:
     @property
     def modal(self) -> Widget | None:
         """The front modal widget that shows."""
-        return next((root.widget for root in reversed(self._roots) if root.widget.modal and root.shown), None)
+        for root in reversed(self._roots):
+            if not root.widget.modal:
+                break
+            if root.shown:
+                return root.widget
+        return None
 
     def _visible(self) -> Iterator[Widget]:
         for root in reversed(self._roots):

@@ -12,7 +12,7 @@ from isoecs.jit import inline, kernel
 MOST_SIDES = 2048
 """Of the polygon that stands for a circle."""
 
-_SAGITTA = 0.05  # pixels by which a circle's sides may fall short of it
+_SAGITTA = 0.1  # pixels by which a circle's sides may fall short of it
 _SUBROWS = 16
 _BLEND, _MARK, _FLUSH = 0, 1, 2
 
@@ -133,7 +133,7 @@ def _fill(target: Target, points: Array, color: np.uint32) -> None:
 
 @inline
 def _ellipse(target: Target, axes: Array, width: float, ring: Array) -> int:
-    """Fill `ring` with corners round a centre and the ends of two radii, and count them: 0 if out of sight."""
+    """From a centre and the ends of two radii, fill `ring` with corners. Count them: 0 if out of sight."""
     x, y = axes[0, 0], axes[0, 1]
     ax, ay, bx, by = axes[1, 0] - x, axes[1, 1] - y, axes[2, 0] - x, axes[2, 1] - y
     across, down = math.hypot(ax, bx) + width + 1, math.hypot(ay, by) + width + 1
@@ -150,7 +150,7 @@ def _ellipse(target: Target, axes: Array, width: float, ring: Array) -> int:
 
 @kernel
 def draw_shapes(target: Target, shapes: Array, points: Array, ring: Array) -> None:
-    """Draw in order. A shape is its number of points, whether closed, whether round, its width and its colour.
+    """Draw in order. A shape is its count of points, whether closed, whether round, its width and colour.
 
     A width of 0 fills. `points` holds each shape's in turn, and all must be finite.
     """

@@ -111,7 +111,7 @@ def _spread(source: int, head: int, tail: int, length: int, repeat: bool) -> Arr
     """For each of `length` pixels, which of `source` it shows, when both ends are kept as they are."""
     if head + tail >= length:  # the ends meet, and each gives up its share
         head = length * head // (head + tail)
-        return np.r_[:head, source - length + head : source]
+        return np.concatenate([np.arange(head), np.arange(source - length + head, source)])
     steps, middle = np.arange(length - head - tail), source - head - tail
     inner = steps % middle if repeat else (2 * steps + 1) * middle // (2 * len(steps))
     return np.concatenate([np.arange(head), head + inner, np.arange(source - tail, source)])
@@ -139,10 +139,11 @@ def _box(skin: Skin, width: int, height: int, scale: float, reach: int) -> Pixel
     border = 0 if skin.border is None else max(round(skin.border_width * scale), 1)
     whole, inside = np.clip(0.5 - edge, 0, 1), np.clip(0.5 - edge - border, 0, 1)
     descent = np.clip(y / height, 0, 1)
-    picture = (color(skin.fill) * (1 - descent) + color(skin.fill_to or skin.fill) * descent) * inside
+    picture = color(skin.fill) * (1 - descent) + color(skin.fill_to or skin.fill) * descent
     if skin.shine is not None:
-        shine = color(skin.shine) * inside * np.clip(0.5 + distance(max(round(scale), 1)) + border, 0, 1)
+        shine = color(skin.shine) * np.clip(0.5 + distance(max(round(scale), 1)) + border, 0, 1)
         picture = shine + picture * (1 - shine[..., 3:] / 255)
+    picture = picture * inside
     if skin.border is not None:
         picture += color(skin.border) * (whole - inside)
     if reach:

@@ -92,7 +92,11 @@ class Slot(Widget):
         canvas.skin(theme.slot, state="hover" if self.hovered else "normal")
         if source and source is not self and self.takes(source.item) and (self.hovered or self.accepts):
             canvas.skin(theme.selection, canvas.area.inset(style.px(2)), theme.accent)
-        self.paint_item(canvas.within(canvas.area, 0.3 if source is self else 1))
+        if source is self:
+            with canvas.faded(0.3) as dim:
+                self.paint_item(dim)
+        else:
+            self.paint_item(canvas)
         if self.hint:
             block = lay_out(self.hint, style, size=theme.small_size - 1)
             canvas.block(block, Rect(style.px(5), style.px(1), 0, block.height), theme.muted, outline=True)

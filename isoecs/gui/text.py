@@ -83,7 +83,7 @@ def lay_out(
     bold: bool = False,
     font: str | None = None,
 ) -> Block:
-    """Break at line feeds, and to fit `width` pixels: at spaces and hyphens, or inside a word that is wider."""
+    """Break at line feeds, and to fit `width` pixels: at spaces and hyphens, or else inside a word."""
     runs = tuple(
         (
             span.text,

@@ -1,14 +1,16 @@
 """What all widgets share. Assigning to an attribute is enough to have a widget painted again."""
 
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from typing import TYPE_CHECKING, Any, ClassVar, Self, TypedDict, Unpack
+
+import numpy as np
 
 from isoecs.errors import InvalidValueError, unknown
 from isoecs.gui.canvas import SHARES, Canvas, State
 from isoecs.gui.pixels import Point, Rect, Size, rgba
 from isoecs.gui.style import Style
-from isoecs.gui.text import RichText
+from isoecs.gui.text import RichText, Span
 
 if TYPE_CHECKING:
     from isoecs.gui.gui import Gui
@@ -23,9 +25,9 @@ ANCHORS: dict[str, Point] = {
 LONGEST_SIDE = 16384
 """The most units that a width or a height may be."""
 
-_CHOICES = {"anchor": ANCHORS, "align": SHARES}
+_CHOICES: dict[str, Collection[str]] = {"anchor": ANCHORS, "align": SHARES}
 _LENGTHS = ("width", "height", "gap", "padding", "margin", "grow")
-_COMPARABLE = (str, int, float, tuple, type(None))
+_COMPARABLE = (str, int, float, tuple, list, Span)
 _DISABLED_OPACITY = 0.45
 
 
@@ -108,8 +110,10 @@ class Widget:
         self._check(name, value)
         old = getattr(self, name, self)
         object.__setattr__(self, name, value)
-        if isinstance(value, _COMPARABLE) and isinstance(old, _COMPARABLE) and _same(old, value):
+        if _same(old, value):
             return
+        if self._root is not None and name in ("modal", "follow"):
+            self._root.gui.add(self)  # these decide what it is in front of
         # A root's place and opacity are applied as its picture is laid, so they cost no painting.
         if self._root is None or name not in ("offset", "opacity", "above"):
             self.invalidate(layout=name not in self.looks)
@@ -166,6 +170,10 @@ class Widget:
     def explanation(self) -> "RichText | Widget | None":
         """What its tooltip shows just now."""
         return self.tooltip
+
+    @property
+    def notices_pointer(self) -> bool:
+        return self.solid or self.tooltip is not None
 
     @property
     def usable(self) -> bool:
@@ -250,13 +258,19 @@ class Widget:
 
     def render(self, canvas: Canvas) -> None:
         """Paint it, what it holds, and its focus ring."""
-        if not self.enabled:
-            canvas = canvas.within(canvas.area, _DISABLED_OPACITY)
+        opacity = (1 if self._root else self.opacity) * (1 if self.enabled else _DISABLED_OPACITY)
+        if opacity < 1:
+            with canvas.faded(opacity) as group:
+                self._render(group)
+        else:
+            self._render(canvas)
+
+    def _render(self, canvas: Canvas) -> None:
         self.paint(canvas)
         inner = canvas.clipped(canvas.area) if self.clips else canvas
         for child in self._children:
             if child.visible:
-                own = inner.within(child._box, child.opacity)
+                own = inner.within(child._box)
                 if not self.clips or own.place.overlap(own.clip).height:
                     child.render(own)
         if self.focused:
@@ -264,14 +278,14 @@ class Widget:
             canvas.skin(theme.focus, canvas.area.inset(-canvas.style.px(2)), theme.accent)
 
     def hit(self, x: float, y: float) -> "Widget | None":
-        """The innermost widget, from this one in, that cares about a point measured from its parent's corner."""
+        """The innermost widget that cares about a point, which is measured from its parent's corner."""
         inside = self._box.contains(x, y)
         if not self.visible or (self.clips and not inside):
             return None
         for child in reversed(self._children):
             if found := child.hit(x - self._box.left, y - self._box.top):
                 return found
-        return self if inside and (self.solid or self.tooltip is not None) else None
+        return self if inside and self.notices_pointer else None
 
     # What subclasses override.
 
@@ -313,7 +327,9 @@ class Widget:
 
 
 def _same(old: object, new: object) -> bool:
+    if old is new:
+        return not isinstance(new, list | np.ndarray)  # these may have been changed in place
     try:
-        return old == new
-    except ValueError:  # tuples that hold arrays
+        return type(old) is type(new) and isinstance(new, _COMPARABLE) and old == new
+    except ValueError:  # they hold arrays
         return False

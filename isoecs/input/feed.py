@@ -69,7 +69,7 @@ class Feed(Bindings):
         self._queue.append(Scroll(*_bounded("a turn of the wheel", up, right)))
 
     def type_text(self, text: str) -> None:
-        """Enter characters, without the keys. Line breaks and tabs become spaces; control codes are dropped."""
+        """Enter characters, without the keys. Line breaks and tabs become spaces; control codes go."""
         if text := _UNPRINTABLE.sub("", _BREAKS.sub(" ", text)):
             self._queue.append(Text(text))
 

@@ -56,6 +56,8 @@ class Input(Feed):
         self._recorded_screen: Resize | None = None
         self._replay: Recording | None = None
         self._replay_tick = 0
+        self._moments: list[_Moment]
+        self._wheel_smoother: Smoother
         self._restart({})
 
     def held(self, action: str) -> bool:

@@ -31,7 +31,7 @@ BUTTON_NAMES = dict(
 )
 
 
-class SteadyKeysWindow(pyglet.window.Window):
+class SteadyKeysWindow(pyglet.window.Window):  # type: ignore[misc]
     """A window in which a key has one symbol, whatever else is held.
 
     On X11 pyglet reports the shifted symbol. "1" pressed before Shift would come up as "!" and so stay held,
@@ -41,7 +41,7 @@ class SteadyKeysWindow(pyglet.window.Window):
     def _event_text_symbol(self, event: Any) -> tuple[str | None, int]:
         from pyglet.libs.x11 import xlib
 
-        text, symbol = super()._event_text_symbol(event)  # type: ignore[misc]
+        text, symbol = super()._event_text_symbol(event)
         if symbol and event.xkey.keycode:
             plain, shifted = (xlib.XLookupKeysym(event.xkey, level) for level in (0, 1))
             # The number pad's digits are on the second level, as are a French keyboard's.

@@ -26,9 +26,7 @@ class Session:
     def __init__(self, host: "Host", *, title: str, scaling: str, resizable: bool, vsync: bool) -> None:
         self._host, self._input, self._scaling, self._vsync = host, host.input, scaling, vsync
         width, height = (round(side / host.display_scale) for side in host.size)
-        self._window = SteadyKeysWindow(  # type: ignore[abstract]
-            width, height, caption=title, resizable=resizable, vsync=vsync
-        )
+        self._window = SteadyKeysWindow(width, height, caption=title, resizable=resizable, vsync=vsync)
         try:
             self._presenter = Presenter()
         except Exception:

@@ -52,7 +52,7 @@ def run(
         session = Session(host, title=title, scaling=scaling, resizable=resizable, vsync=vsync)
     except Exception as error:  # each system and driver fails in its own way, some of them during import
         raise IsoecsError(
-            f"cannot open a window ({str(error) or type(error).__name__}). It needs a display and OpenGL 3.3; "
-            "without them, use app.step() or `isoecs play --headless`"
+            f"cannot open a window ({str(error) or type(error).__name__}). It needs a display and "
+            "OpenGL 3.3; without them, use app.step() or `isoecs play --headless`"
         ) from error
     session.run(fullscreen=fullscreen, max_fps=max_fps)
