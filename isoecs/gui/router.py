@@ -168,7 +168,7 @@ class Router(Scene):
         kept = (typing or self.modal is not None) and key not in _ALWAYS_THE_GAMES
         if not is_new:
             return kept or (self._focused is not None and key in focus.STEPS)
-        used = self._key(key) if self._focused or self.modal else False
+        used = self._key(key) if self._focused or self.modal or self.carried else False
         if not used and not self._focused and control in self.focus_keys:
             used = self._move_focus("tab")
         self._repeat = (control, _REPEAT_DELAY) if used and key in _REPEATING else None

@@ -12,7 +12,6 @@ from isoecs.errors import ContentError
 from isoecs.gui.pixels import Paint, Rgba, Size, Stamp, premultiplied, resized, rgba, tinted
 
 Length = Annotated[float, Meta(ge=0, le=512)]
-Slice = Annotated[int, Meta(ge=0)]
 
 LONGEST_SHADOW = 16
 """How far, in units, anything may be painted outside its widget."""
@@ -34,7 +33,8 @@ class Skin(Struct, frozen=True, kw_only=True, cache_hash=True):
     shadow: Annotated[float, Meta(ge=0, le=LONGEST_SHADOW)] = 0
 
     image: str | None = None
-    slices: Slice | tuple[Slice, Slice, Slice, Slice] = 0
+    # No Meta here: msgspec 0.23 crashes on a union of a constrained int and a fixed tuple.
+    slices: int | tuple[int, int, int, int] = 0
     """The image's border, in its own pixels: one number, or left, top, right and bottom."""
     image_scale: Annotated[float, Meta(ge=0.05, le=16)] = 1
     """Units to one of the image's pixels: 0.5 for art made for high DPI, 3 for chunky pixels."""
@@ -102,8 +102,8 @@ def read_slices(path: str, slices: int | tuple[int, int, int, int]) -> tuple[int
     """Left, top, right and bottom, checked against the image."""
     left, top, right, bottom = (slices,) * 4 if isinstance(slices, int) else slices
     height, width, _ = _read(path).shape
-    if left + right >= width or top + bottom >= height:
-        raise ContentError(f"{path}: slices of {slices} leave no middle in a {width} x {height} image")
+    if min(left, top, right, bottom) < 0 or left + right >= width or top + bottom >= height:
+        raise ContentError(f"{path}: slices of {slices} do not fit a {width} x {height} image")
     return left, top, right, bottom
 
 
