@@ -5,7 +5,7 @@ import typing
 from collections.abc import Callable, Iterable
 from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, dataclass_transform
 
-from isoecs.ecs.fields import Field, field_for
+from isoecs.ecs.fields import Field, Number, field_for
 from isoecs.errors import InvalidValueError, NotFoundError, unknown
 
 if TYPE_CHECKING:
@@ -24,6 +24,8 @@ class _ComponentType(type):
     """Makes each subclass of Component a dataclass whose fields are checked properties."""
 
     def __new__(cls, name: str, bases: tuple[type, ...], namespace: dict[str, Any], **options: Any) -> Any:
+        if bases and "__init__" in namespace:
+            raise TypeError(f"{name}: a Component's __init__ is made from its fields; use __post_init__")
         namespace.setdefault("__slots__", ())  # with no __dict__, a misspelt attribute is an error
         kind: Any = super().__new__(cls, name, bases, namespace, **options)
         if bases:
@@ -52,7 +54,7 @@ class Component(metaclass=_ComponentType):
     def __init__(self) -> None:
         self._table: Table | None = None
         self._row = 0
-        self._values: list[Any] = []
+        self._values: Any = []  # a list while it is on no entity
 
     @classmethod
     def many(cls, *arguments: Any, **values: Any) -> Batch:
@@ -119,13 +121,26 @@ def _property(index: int, field: Field) -> property:
             table.cells[index][row] = check(value)
         except InvalidValueError as error:
             raise InvalidValueError(f"entity {table.entity(row)}: {error}") from None
-        table.mark(row)
+        table.marked.add(row)
 
-    return property(read, write)
+    if type(field) is not Number or field.type is not float or field.nonzero:
+        return property(read, write)
+    low, high = field.low, field.high
+
+    def write_float(component: Component, value: Any) -> None:
+        """The commonest write in a game, without the call to `check`."""
+        table = component._table
+        if table is not None and type(value) is float and low <= value <= high:
+            table.cells[index][component._row] = value
+            table.marked.add(component._row)
+        else:
+            write(component, value)
+
+    return property(read, write_float)
 
 
 def _constructor(kind: Any, declared: Iterable[dataclasses.Field[Any]]) -> Callable[..., None]:
-    """Write `__init__` as source, as dataclasses does: it has a true signature, and checks no default twice."""
+    """Write `__init__` as source, as dataclasses does, for a true signature and no loop over the fields."""
     scope: dict[str, Any] = {}
     positional: list[str] = []
     keywords: list[str] = []

@@ -61,7 +61,7 @@ class Records(dict[int, Record]):
         return iter(self._world)
 
     def get(self, entity: int, default: Any = None) -> Any:
-        return super().get(entity) or (self[entity] if entity in self else default)
+        return self[entity] if entity in self else default  # noqa: SIM401
 
     def __setitem__(self, entity: int, components: dict[type, Any]) -> None:  # esper.create_entity
         try:

@@ -59,8 +59,7 @@ class Entities:
         row = rows.claim()
         record.world, record.entity = self, entity
         _store(self._records, entity, record)
-        for kind, component in record.items():
-            self._attach(entity, row, kind, component)
+        self._attach(entity, row, record.items())
         return entity
 
     def despawn(self, entity: int) -> bool:
@@ -71,8 +70,7 @@ class Entities:
                 raise self._rows.missing(entity)
             return False
         entity = record.entity
-        for kind, component in record.items():
-            self._detach(entity, kind, component)
+        self._detach(entity, record.items())
         _take(self._records, entity)
         self._context.doomed.discard(entity)
         self._rows.release(entity)
@@ -133,7 +131,7 @@ class Entities:
         """Take a component off an entity and return it. Raises NotFoundError if either is missing."""
         component = self.get(entity, kind)
         record = self._records[entity]
-        self._detach(record.entity, kind, component)
+        self._detach(record.entity, [(kind, component)])
         _take(record, kind)
         return component
 
@@ -203,7 +201,8 @@ class Entities:
 
     def __iter__(self) -> Iterator[int]:
         """The ids of the living entities, oldest first."""
-        return iter(np.sort(self._rows.entity_of_row)[self._rows.free_count :].tolist())
+        entities: list[int] = np.sort(self._rows.entity_of_row)[self._rows.free_count :].tolist()
+        return iter(entities)
 
     def __len__(self) -> int:
         return self._rows.capacity - self._rows.free_count
@@ -238,29 +237,31 @@ class Entities:
         self._check_attachable(component)
         entity = record.entity
         if kind in record:
-            self._detach(entity, kind, record[kind])
+            self._detach(entity, [(kind, record[kind])])
         _store(record, kind, component)
-        self._attach(entity, self._rows.row_cells[entity], kind, component)
+        self._attach(entity, self._rows.row_cells[entity], [(kind, component)])
         for query in self._queries_of[kind]:
             query.consider(record)
 
-    def _attach(self, entity: int, row: int, kind: type, component: Any) -> None:
-        if kind in self._tables:
-            self._tables[kind].attach(component, row)
-        else:
-            self._owners[id(component)] = entity
-        self._members[kind].add(entity)
+    def _attach(self, entity: int, row: int, components: Iterable[tuple[type, Any]]) -> None:
+        for kind, component in components:
+            if kind in self._tables:
+                self._tables[kind].attach(component, row)
+            else:
+                self._owners[id(component)] = entity
+            self._members[kind].add(entity)
         if self._esper_cache:
             self._esper_cache.clear()
 
-    def _detach(self, entity: int, kind: type, component: Any) -> None:
-        if kind in self._tables:
-            self._tables[kind].detach(component)
-        else:
-            self._owners.pop(id(component), None)
-        self._members[kind].discard(entity)
-        for query in self._queries_of[kind]:
-            query.matches.pop(entity, None)
+    def _detach(self, entity: int, components: Iterable[tuple[type, Any]]) -> None:
+        for kind, component in components:
+            if kind in self._tables:
+                self._tables[kind].detach(component)
+            else:
+                self._owners.pop(id(component), None)
+            self._members[kind].discard(entity)
+            for query in self._queries_of[kind]:
+                query.matches.pop(entity, None)
         if self._esper_cache:
             self._esper_cache.clear()
 
@@ -336,5 +337,7 @@ def _check_plain(component: object) -> None:
     if isinstance(component, type):
         name = component.__name__
         raise InvalidValueError(f"{name} is a class; a component is an instance, such as {name}(...)")
-    if component is None or type(component) in (list, tuple, Batch):
+    if isinstance(component, Batch):
+        raise InvalidValueError(f"{component.kind.__name__}.many(...) is for spawn_many")
+    if component is None or type(component) in (list, tuple):
         raise InvalidValueError(f"a {type(component).__name__} is not a component; pass each as an argument")

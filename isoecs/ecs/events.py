@@ -24,7 +24,7 @@ class Events:
         self._audiences: dict[type, list[_Subscription]] = {}
 
     def on(self, kind: type[Event], handler: Callable[[Event], object]) -> Callable[[], None]:
-        """Call `handler(event)` for each event of this type or a subclass. Returns a function that stops it."""
+        """Call `handler(event)` for each event of this type or a subclass. Call the result to stop."""
         if not isinstance(kind, type) or not callable(handler):
             raise InvalidValueError(f"on() takes a type of event and a function, not {kind!r}, {handler!r}")
         subscription = _Subscription(kind, handler)

@@ -1,23 +1,23 @@
 """The kinds of field that a column can hold: what each accepts, and how it is stored."""
 
-import enum
 import math
 import reprlib
-import struct
 import sys
 import types
 import typing
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from numbers import Integral, Real
-from typing import Annotated, Any, Literal, Protocol
+from typing import Annotated, Any, Literal
 
 import numpy as np
 
 from isoecs.arrays import Array
+from isoecs.ecs.cells import Cells, OptionalCells, VectorCells
 from isoecs.errors import InvalidValueError, unknown
 
 _LARGEST_FLOAT = sys.float_info.max
+_LEAST_NONZERO = 1e-9  # a shorter direction could not be normalised in float32
 _LARGEST_INT = 2**53  # every whole number up to here survives a trip through a float
 
 
@@ -44,13 +44,6 @@ class Convert:
     function: Callable[[Any], Any]
 
 
-class Cells(Protocol):
-    """One column, read and written a row at a time in plain Python values."""
-
-    def __getitem__(self, row: int, /) -> Any: ...
-    def __setitem__(self, row: int, value: Any, /) -> None: ...
-
-
 class Field:
     """One field of a component. `label` names it in errors, as in "Sprite.alpha"."""
 
@@ -75,7 +68,7 @@ class Field:
         return None
 
     def cells(self, column: Array) -> Cells:
-        return column.data  # a memoryview is twice as quick as numpy, and gives Python numbers
+        return column.data
 
     def refuse(self, value: Any, hint: str = "") -> InvalidValueError:
         shown = value.tolist() if isinstance(value, np.generic | np.ndarray) else value
@@ -106,24 +99,24 @@ class Number(Field):
         if limits.positive:
             self.low = max(self.low, math.ulp(0))
         self.nonzero = limits.nonzero
-        self.type: type = int if whole else float
+        self.type: Any = int if whole else float
         self.dtype = np.int64 if whole and not optional else np.float64
         self.expected = f"a {'whole' if whole else 'finite'} number{_describe(limits)}"
         self.expected += " other than 0" if limits.nonzero else ""
 
     def check(self, value: Any) -> Any:
-        if value.__class__ is self.type and self.low <= value <= self.high and (value or not self.nonzero):
+        if type(value) is self.type and self.low <= value <= self.high and not self.nonzero:
             return value
         if value is None and self.optional:
             return None
         number = self._convert(value)
-        if number is None or (self.nonzero and not number):
+        if number is None or (self.nonzero and abs(number) < _LEAST_NONZERO):
             raise self.refuse(value)
         return number
 
     def _convert(self, value: Any) -> Any:
         """One number of any type as a Python number, or None if it is no number in the range."""
-        if value.__class__ is not int and value.__class__ is not float:
+        if type(value) is not int and type(value) is not float:
             if isinstance(value, np.generic | np.ndarray) and value.ndim == 0:
                 value = value.item()
             if not isinstance(value, Real) or isinstance(value, bool):
@@ -136,12 +129,12 @@ class Number(Field):
         array = _as_array(values, "iu" if self.type is int else "iuf", self.shape)
         if array is None or not self.low <= array.min().item() <= array.max().item() <= self.high:
             return None  # NaN fails the comparison too
-        if self.nonzero and not array.reshape(len(array), -1).any(axis=1).all():
+        if self.nonzero and np.abs(array).reshape(len(array), -1).max(axis=1).min() < _LEAST_NONZERO:
             return None
         return array
 
     def cells(self, column: Array) -> Cells:
-        return _OptionalCells(column, self.type) if self.optional else column.data
+        return OptionalCells(column, self.type) if self.optional else column.data
 
 
 class Vector(Number):
@@ -161,7 +154,7 @@ class Vector(Number):
             return None
         if _is_sequence(value) and len(value) == self.shape[0]:
             numbers = tuple(map(self._convert, value))
-            if None not in numbers and (not self.nonzero or any(numbers)):
+            if None not in numbers and (not self.nonzero or max(map(abs, numbers)) >= _LEAST_NONZERO):
                 return numbers
         raise self.refuse(value)
 
@@ -171,7 +164,7 @@ class Vector(Number):
         return len(values) > 0 and values[0] is not None and not _is_sequence(values[0])
 
     def cells(self, column: Array) -> Cells:
-        return _VectorCells(column, self.type)
+        return VectorCells(column, self.type)
 
 
 class Coded(Field):
@@ -188,6 +181,7 @@ class Coded(Field):
             self.classes = tuple(map(_class_of, typing.get_args(hint)))
         else:
             self.classes = (_class_of(hint),)
+        self._takes_any_string = hint is str and convert is None
         if self.choices:
             self.expected = "one of " + ", ".join(map(repr, self.choices))
         elif hint is str:
@@ -198,7 +192,7 @@ class Coded(Field):
     def check(self, value: Any) -> Any:
         if value is None and self.optional:
             return None
-        if value.__class__ is str and self.classes == (str,) and self.convert is None:
+        if type(value) is str and self._takes_any_string:
             return value
         if isinstance(value, np.generic):
             value = value.item()
@@ -222,58 +216,6 @@ class Coded(Field):
         return not _is_sequence(values) or (may_be_tuple and isinstance(values, tuple))
 
 
-class CodedCells:
-    """A column of codes, and the values that they stand for."""
-
-    def __init__(self) -> None:
-        self.values: list[Any] = []
-        self.column: Cells = []
-        self._codes: dict[Any, int] = {}
-
-    def code(self, value: Any) -> int:
-        code = self._codes.setdefault(value, len(self.values))
-        if code == len(self.values):
-            self.values.append(value)
-        return code
-
-    def __getitem__(self, row: int) -> Any:
-        return self.values[self.column[row]]
-
-    def __setitem__(self, row: int, value: Any) -> None:
-        code = self._codes.get(value)
-        self.column[row] = self.code(value) if code is None else code
-
-
-class _OptionalCells:
-    def __init__(self, column: Array, number: type) -> None:
-        self._column: Cells = column.data
-        self._number = number
-
-    def __getitem__(self, row: int) -> Any:
-        value = self._column[row]
-        return self._number(value) if value == value else None
-
-    def __setitem__(self, row: int, value: Any) -> None:
-        self._column[row] = math.nan if value is None else value
-
-
-class _VectorCells:
-    def __init__(self, column: Array, number: type) -> None:
-        self._bytes = column.data.cast("B")
-        self._row = struct.Struct(column.dtype.char * column.shape[1])
-        self._none = (math.nan,) * column.shape[1]
-        self._whole = number is int
-
-    def __getitem__(self, row: int) -> Any:
-        value = self._row.unpack_from(self._bytes, row * self._row.size)
-        if value[0] != value[0]:
-            return None
-        return tuple(map(int, value)) if self._whole else value
-
-    def __setitem__(self, row: int, value: Any) -> None:
-        self._row.pack_into(self._bytes, row * self._row.size, *(value or self._none))
-
-
 def field_for(label: str, hint: Any) -> Field:
     """Choose the kind of field that a type annotation asks for."""
     hint, extras, optional = _unwrap(hint)
@@ -295,7 +237,7 @@ def field_for(label: str, hint: Any) -> Field:
 
 
 def _unwrap(hint: Any) -> tuple[Any, list[Any], bool]:
-    """Peel `Annotated` and `| None` off a type: what is left, the annotations, and whether None is allowed."""
+    """Peel off `Annotated` and `| None`: the type left, the annotations, and whether None is allowed."""
     origin, arguments = typing.get_origin(hint), typing.get_args(hint)
     if origin is Annotated:
         hint, extras, optional = _unwrap(arguments[0])
@@ -324,11 +266,11 @@ def _describe(limits: Range) -> str:
 
 
 def _is_sequence(value: Any) -> bool:
-    if isinstance(value, tuple | list):
+    if type(value) is tuple or type(value) is list:
         return True
     if isinstance(value, np.ndarray):
         return value.ndim > 0
-    return isinstance(value, Sequence) and not isinstance(value, str | bytes | enum.Enum)
+    return isinstance(value, Sequence) and not isinstance(value, str | bytes)
 
 
 def _as_array(values: Any, kinds: str, shape: tuple[int, ...]) -> Array | None:

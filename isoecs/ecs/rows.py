@@ -1,13 +1,12 @@
 """Entity ids, and the row that each living entity has in every table."""
 
 import reprlib
-from numbers import Integral
 from typing import Any
 
 import numpy as np
 
 from isoecs.arrays import Array
-from isoecs.ecs.fields import Cells
+from isoecs.ecs.cells import Cells
 from isoecs.errors import InvalidValueError, NotFoundError
 
 ENTITY_LIMIT = 2**24
@@ -112,11 +111,11 @@ class Rows:
         self.free_count += len(rows)
 
     def was_issued(self, entity: object) -> bool:
-        return isinstance(entity, int | Integral) and 0 < int(entity) < self.next_entity
+        return isinstance(entity, (int, np.integer)) and 0 < int(entity) < self.next_entity
 
     def find(self, entity: Any) -> int:
         """The entity's row, or -1."""
-        return self.row_cells[entity] if self.was_issued(entity) else -1  # type: ignore[no-any-return]
+        return self.row_cells[entity] if self.was_issued(entity) else -1
 
     def find_many(self, entities: Array) -> Array:
         """Each entity's row, or -1."""
@@ -125,5 +124,5 @@ class Rows:
     def missing(self, entity: object) -> NotFoundError:
         if self.was_issued(entity):
             return NotFoundError(f"entity {entity} was despawned")
-        shown = entity if isinstance(entity, Integral) else reprlib.repr(entity)
+        shown = entity if isinstance(entity, np.integer) else reprlib.repr(entity)
         return NotFoundError(f"there is no entity {shown} in this world")

@@ -155,7 +155,7 @@ class Schedule:
         return self._stages[stage]
 
     def _place(self, stage: str, before: str | None, after: str | None) -> int:
-        """Where in its stage a system goes. A neighbour may be in another stage, if that is on the right side."""
+        """Where in its stage a system goes. A neighbour in another stage must be on the right side."""
         entries = self._stage(stage)
         first, last = 0, len(entries)
         for relation, name, wrong_side in (("after", after, 1), ("before", before, -1)):

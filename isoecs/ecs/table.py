@@ -6,9 +6,10 @@ from typing import Any
 import numpy as np
 
 from isoecs.arrays import Array
+from isoecs.ecs.cells import Cells, CodedCells
 from isoecs.ecs.changes import Changes
 from isoecs.ecs.component import Component
-from isoecs.ecs.fields import Cells, Coded, CodedCells, Field
+from isoecs.ecs.fields import Coded, Field
 from isoecs.ecs.rows import Rows, lengthened, whole_numbers
 from isoecs.errors import InvalidValueError
 
@@ -33,7 +34,7 @@ class Table:
         self._last_serial = 0
         self._coded = {name: CodedCells() for name, field in kind._fields.items() if isinstance(field, Coded)}
         self._changes = Changes()
-        self.mark = self._changes.marked.add
+        self.marked = self._changes.marked
         self.resize()
 
     def __len__(self) -> int:
@@ -88,11 +89,11 @@ class Table:
         values = component._values
         for index, cells in enumerate(self.cells):
             cells[row] = values[index]
-        component._table, component._row = self, row
+        component._table, component._row, component._values = self, row, None
         self._present_cells[row] = True
         self._serial_cells[row] = self._last_serial = self._last_serial + 1
         self._count += 1
-        self.mark(row)
+        self.marked.add(row)
 
     def detach(self, component: Component) -> None:
         """Give a handle its values back, and empty its row."""
@@ -101,7 +102,7 @@ class Table:
         component._table = None
         self._present_cells[row] = False
         self._count -= 1
-        self.mark(row)
+        self.marked.add(row)
 
     def handle(self, row: int) -> Component:
         """Make the object for a row that was filled in bulk."""

@@ -92,8 +92,8 @@ class World(Entities, Events):
         Each argument gives them all one type of component, and is one of:
 
         - `Transform.many(x=xs, y=ys)`: fields with one value for each entity, or one for all;
-        - `Sprite("tree")`: a Component whose values they all start with, or an immutable object to share;
-        - `[Health(10) for _ in range(count)]`: one object for each.
+        - `Sprite("tree")`: a Component whose values they all start with;
+        - `[Health(10) for _ in range(count)]`: one object for each, or one immutable object for all.
 
         Entities that have only the first two kinds cost no Python objects until something looks them up.
         """
