@@ -1,0 +1,52 @@
+"""The one place where a map, and all that it refers to, meets the file system."""
+
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from isoecs.errors import ContentError
+
+MAX_FILE_BYTES = 256 * 2**20
+
+
+class Files:
+    """Finds and reads files. A subclass can confine a map to some folders, or serve it from an archive."""
+
+    def locate(self, reference: str, referrer: Path) -> Path:
+        """Where a path that is written in the file `referrer` leads. Nothing need be there."""
+        return Path(os.path.normpath(referrer.parent / reference.replace("\\", "/")))
+
+    def read(self, path: Path) -> bytes:
+        try:
+            path = _in_any_case(path)
+            if not path.is_file():  # Also keeps out pipes and devices, which might never end.
+                raise ContentError("it is not a file" if path.exists() else "no such file")
+            if path.stat().st_size > MAX_FILE_BYTES:
+                raise ContentError(f"the file is larger than the limit of {MAX_FILE_BYTES // 2**20} MiB")
+            return path.read_bytes()
+        except OSError as error:
+            raise ContentError(f"cannot be read: {error.strerror}") from error
+
+
+def _in_any_case(path: Path) -> Path:
+    """Maps made on Windows or macOS may spell a name in another letter case than the file has."""
+    if path.exists() or path.parent == path:
+        return path
+    folder = _in_any_case(path.parent)
+    exact = folder / path.name
+    if exact.exists() or not folder.is_dir():
+        return exact
+    wanted = path.name.casefold()
+    return min((entry for entry in folder.iterdir() if entry.name.casefold() == wanted), default=exact)
+
+
+@contextmanager
+def blaming(place: object) -> Iterator[None]:
+    """Start the message of any ContentError from inside with the file, layer or object that it is about."""
+    try:
+        yield
+    except ContentError as error:
+        raise ContentError(f"{place}: {error}") from error.__cause__
+    except RecursionError:
+        raise ContentError(f"{place}: it is nested too deeply") from None

@@ -1,0 +1,178 @@
+"""A map's objects and its tiles' collision shapes, in the world's units."""
+
+import math
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+from typing import Literal
+
+from isoecs.errors import NotFoundError, unknown
+from isoecs.maps.model import ObjectData, Properties, TileRef
+from isoecs.maps.properties import merged
+from isoecs.maps.space import Pair, Space, turned
+
+Shape = Literal["point", "rectangle", "ellipse", "capsule", "polygon", "polyline", "text", "tile"]
+_ARC_STEPS = 8  # to a quarter turn
+
+
+@dataclass(frozen=True, eq=False)
+class MapObject:
+    id: int
+    name: str
+    class_name: str
+    shape: Shape
+    position: Pair
+    """The x and y of its origin in Tiled: a rectangle's first corner, a tile object's foot."""
+    points: tuple[Pair, ...]
+    """Its outline. Ellipses and capsules have 32 points or so."""
+    properties: Properties
+    visible: bool = True
+    rotation: float = 0.0
+    """In radians, clockwise on the screen. `points` are already turned."""
+    z: float = 0.0
+    layer: str = ""
+    text: str | None = None
+    tile: "MapTile | None" = None
+
+    @property
+    def center(self) -> Pair:
+        """The middle of its outline's bounds."""
+        xs, ys = zip(*self.points, strict=True)
+        return (min(xs) + max(xs)) / 2, (min(ys) + max(ys)) / 2
+
+
+@dataclass(frozen=True, eq=False)
+class MapTile:
+    """A tile of a tileset, as a cell or an object shows it."""
+
+    gid: int | None
+    """With its flips. None if only a template has its tileset."""
+    tileset: str
+    id: int
+    class_name: str
+    properties: Properties
+    image: str
+    """Its name among the assets."""
+    shapes: tuple[MapObject, ...]
+    """Its collision shapes, flipped and scaled with it: from the cell's centre, or the object's position."""
+
+
+class Objects:
+    """A map's objects, by name or by id, in the order of the file."""
+
+    def __init__(self, objects: Iterable[MapObject]) -> None:
+        self._objects = list(objects)
+        self._first: dict[str | int, MapObject] = {
+            key: item for item in reversed(self._objects) for key in (item.name, item.id) if key
+        }
+
+    def __getitem__(self, key: str | int) -> MapObject:
+        """The first of that name, or the one with that id."""
+        if key not in self._first:
+            names = (name for name in self._first if isinstance(name, str))
+            raise NotFoundError(unknown("object", key, names))
+        return self._first[key]
+
+    def get(self, key: str | int) -> MapObject | None:
+        return self._first.get(key)
+
+    def named(self, name: str) -> list[MapObject]:
+        return [item for item in self._objects if item.name == name]
+
+    def of_class(self, class_name: str) -> list[MapObject]:
+        return [item for item in self._objects if item.class_name == class_name]
+
+    def __contains__(self, key: object) -> bool:
+        return key in self._first
+
+    def __iter__(self) -> Iterator[MapObject]:
+        return iter(self._objects)
+
+    def __len__(self) -> int:
+        return len(self._objects)
+
+
+def map_object(
+    data: ObjectData,
+    to_screen: Callable[[float, float], Pair],
+    to_world: Callable[[Pair], Pair],
+    *,
+    corner: Pair = (0.0, 0.0),
+    tile: MapTile | None = None,
+    layer: str = "",
+    z: float = 0.0,
+) -> MapObject:
+    """Tiled projects a shape, then turns it about its origin. Tiles and text face the viewer, from `corner`."""
+    shape, outline = _outline(data)
+    origin = to_screen(data.x, data.y)
+    if shape in ("tile", "text"):
+        arms = [(x + corner[0], y + corner[1]) for x, y in outline]
+    else:
+        projected = (to_screen(data.x + x, data.y + y) for x, y in outline)
+        arms = [(right - origin[0], down - origin[1]) for right, down in projected]
+    if data.rotation:
+        arms = [turned(arm, data.rotation) for arm in arms]
+    return MapObject(
+        data.id,
+        data.name,
+        data.class_name or (tile.class_name if tile else ""),
+        shape,
+        to_world(origin),
+        tuple(to_world((origin[0] + right, origin[1] + down)) for right, down in arms),
+        merged(tile.properties, data.properties) if tile else data.properties,
+        data.visible,
+        math.radians(data.rotation),
+        z,
+        layer,
+        None if data.text is None else str(data.text.get("text", "")),
+        tile,
+    )
+
+
+def collision_shapes(
+    tile: TileRef, size: tuple[int, int], place: Callable[[Pair], Pair], space: Space
+) -> tuple[MapObject, ...]:
+    """`place` takes a point of the tile's image to the plane."""
+    grid = tile.tileset.grid
+
+    def to_image(x: float, y: float) -> Pair:
+        if grid.orientation != "isometric" or not grid.height:
+            return x, y
+        # They are drawn on a diamond at the bottom of the image.
+        return ((x - y) / grid.height + 1) * grid.width / 2, (x + y) / 2 + size[1] - grid.height
+
+    def to_world(point: Pair) -> Pair:
+        return space.grid.projection.to_world(*place(point))
+
+    return tuple(map_object(shape, to_image, to_world) for shape in tile.data.shapes)
+
+
+def _outline(data: ObjectData) -> tuple[Shape, list[Pair]]:
+    width, height = data.width, data.height
+    corners = [(0.0, 0.0), (width, 0.0), (width, height), (0.0, height)]
+    if data.tile or data.text is not None:
+        return "tile" if data.tile else "text", corners
+    if points := data.polygon or data.polyline:
+        return "polygon" if data.polygon else "polyline", [(point.x, point.y) for point in points]
+    if data.point or not (width or height):  # Before there were points, an object with no size was one.
+        return "point", corners[:1]
+    if data.ellipse:
+        return "ellipse", _rounded(width, height, width / 2, height / 2)
+    if data.capsule:
+        return "capsule", _rounded(width, height, min(width, height) / 2, min(width, height) / 2)
+    return "rectangle", corners
+
+
+def _rounded(width: float, height: float, across: float, down: float) -> list[Pair]:
+    """A rectangle whose corners are arcs of these radii."""
+    centers = [
+        (width - across, height - down),
+        (across, height - down),
+        (across, down),
+        (width - across, down),
+    ]
+    points = []
+    for quarter, (x, y) in enumerate(centers):
+        for step in range(_ARC_STEPS + 1):
+            cos, sin = turned((1, 0), 90 * (quarter + step / _ARC_STEPS))
+            points.append((round(x + across * cos, 9), round(y + down * sin, 9)))
+    return list(dict.fromkeys(points))
