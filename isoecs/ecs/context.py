@@ -94,6 +94,12 @@ class Members(defaultdict[type, set[int]]):
         self._world._wake_all((kind,))
         return super().get(kind, default)
 
+    def __delitem__(self, kind: type) -> None:
+        """Keep a set that has emptied: the world holds it too."""
+
+    def clear(self) -> None:
+        """Keep the sets. `esper.clear_database` goes on to despawn every entity, which empties them."""
+
 
 class Doomed(set[int]):
     """The entities whose deletion esper has deferred. One that is already gone would make `process` raise."""
@@ -120,7 +126,6 @@ class Context:
         self.members = Members(world)
         self.doomed = Doomed(self.records)
         self.query_cache: dict[Any, Any] = {}
-        self.processors: list[esper.Processor] = []
         self.state: dict[str, Any] = {
             "_entity_count": iter(lambda: world._rows.next_entity, None),
             "_entities": self.records,
@@ -128,7 +133,7 @@ class Context:
             "_dead_entities": self.doomed,
             "_get_component_cache": self.query_cache,  # keyed by types,
             "_get_components_cache": self.query_cache,  # and by tuples of them
-            "_processors": self.processors,
+            "_processors": [],
             "_processors_dict": {},
             "process_times": {},
             "event_registry": {},

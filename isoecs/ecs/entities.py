@@ -1,20 +1,18 @@
 """Entities and their components, one at a time."""
 
-import dataclasses
-import enum
-from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from typing import Any, Self, TypeVar, overload
 
 import numpy as np
 
 from isoecs.arrays import Array
-from isoecs.ecs.component import Batch, Component
+from isoecs.ecs.component import Component
 from isoecs.ecs.context import Context, Record
+from isoecs.ecs.kinds import Kind, check_component, check_distinct, is_shareable, lacks, taken
 from isoecs.ecs.query import Match, Query
 from isoecs.ecs.rows import Rows, whole_numbers
 from isoecs.ecs.table import Table
-from isoecs.errors import InvalidValueError, NotFoundError
+from isoecs.errors import InvalidValueError
 
 A = TypeVar("A")
 B = TypeVar("B")
@@ -36,12 +34,12 @@ class Entities:
         self._context = Context(self)
         self._records = self._context.records
         self._members = self._context.members
+        self._doomed = self._context.doomed
         self._esper_cache = self._context.query_cache
         self._tables: dict[type, Table] = {}
-        self._plain_kinds: set[type] = set()
+        self._kinds: dict[type, Kind] = {}
         self._owners: dict[int, int] = {}  # the id() of each plain component, to its entity
         self._queries: dict[tuple[type, ...], Query] = {}
-        self._queries_of: defaultdict[type, list[Query]] = defaultdict(list)
         self._dormant_below = 0  # no entity from this id on was spawned in bulk
 
     def spawn(self, *components: object) -> int:
@@ -53,7 +51,7 @@ class Entities:
             self._check_attachable(component)
             _store(record, type(component), component)
         if len(record) != len(components):
-            raise repeated_kind([type(component) for component in components])
+            check_distinct([type(component) for component in components])
         if not rows.free_count:
             self._grow(1)
         row = rows.claim()
@@ -72,7 +70,8 @@ class Entities:
         entity = record.entity
         self._detach(entity, record.items())
         _take(self._records, entity)
-        self._context.doomed.discard(entity)
+        if self._doomed:
+            self._doomed.discard(entity)
         self._rows.release(entity)
         return True
 
@@ -112,15 +111,15 @@ class Entities:
     def has(self, entity: int, *kinds: type) -> bool:
         """Whether the entity is alive and has a component of each type."""
         record = _peek(self._records, entity) or self._records.get(entity)
-        return record is not None and all(map(record.__contains__, kinds))
+        if record is None:
+            return False
+        return kinds[0] in record if len(kinds) == 1 else all(map(record.__contains__, kinds))
 
     def add(self, entity: int, *components: object) -> None:
         """Give an entity components. Each replaces any that it has of the same type."""
         record = self._records[entity]
         if len(components) > 1:
-            kinds = [type(component) for component in components]
-            if len(set(kinds)) != len(kinds):
-                raise repeated_kind(kinds)
+            check_distinct([type(component) for component in components])
             for component in components:
                 if record.get(type(component)) is not component:
                     self._check_attachable(component)
@@ -178,14 +177,13 @@ class Entities:
         if not (isinstance(kind, type) and issubclass(kind, Component)):
             name = getattr(kind, "__name__", repr(kind))
             raise InvalidValueError(f"{name} has no columns: only subclasses of isoecs.ecs.Component do")
-        if kind not in self._tables:
-            self._tables[kind] = Table(kind, self._rows)
+        self._kind(kind)
         return self._tables[kind]
 
     def sync(self) -> None:
         """Carry out the deletions that `esper.delete_entity` has deferred."""
-        if self._context.doomed:
-            for entity in self._context.doomed:
+        if self._doomed:
+            for entity in self._doomed:
                 self.despawn(entity)
 
     def __enter__(self) -> Self:
@@ -210,21 +208,23 @@ class Entities:
     def __bool__(self) -> bool:
         return True  # even when empty
 
+    def _kind(self, kind: type) -> Kind:
+        if kind not in self._kinds:
+            if issubclass(kind, Component):
+                self._tables[kind] = Table(kind, self._rows)
+            self._kinds[kind] = Kind(self._tables.get(kind), self._members[kind], [])
+        return self._kinds[kind]
+
     def _check_attachable(self, component: Any) -> None:
-        kind = type(component)
-        if kind in self._tables:
+        known = self._kinds.get(type(component))
+        if known is None:
+            check_component(component)
+            known = self._kind(type(component))
+        if known.table is not None:
             if component._table is not None:
-                raise _taken(component, component._table.entity(component._row))
-        elif kind in self._plain_kinds:
-            if id(component) in self._owners and not is_shareable(component):
-                raise _taken(component, self._owners[id(component)])
-        else:
-            if isinstance(component, Component):
-                self.table(kind)
-            else:
-                _check_plain(component)
-                self._plain_kinds.add(kind)
-            self._check_attachable(component)
+                raise taken(component, component._table.entity(component._row))
+        elif id(component) in self._owners and not is_shareable(component):
+            raise taken(component, self._owners[id(component)])
 
     def _put(self, record: Record, kind: type, component: Any) -> None:
         if kind is not type(component) and (issubclass(kind, Component) or isinstance(component, Component)):
@@ -235,32 +235,34 @@ class Entities:
         if kind in record and record[kind] is component:
             return
         self._check_attachable(component)
-        entity = record.entity
+        entity, queries = record.entity, self._kind(kind).queries
         if kind in record:
             self._detach(entity, [(kind, record[kind])])
         _store(record, kind, component)
         self._attach(entity, self._rows.row_cells[entity], [(kind, component)])
-        for query in self._queries_of[kind]:
+        for query in queries:
             query.consider(record)
 
     def _attach(self, entity: int, row: int, components: Iterable[tuple[type, Any]]) -> None:
         for kind, component in components:
-            if kind in self._tables:
-                self._tables[kind].attach(component, row)
-            else:
+            known = self._kinds[kind]
+            if known.table is None:
                 self._owners[id(component)] = entity
-            self._members[kind].add(entity)
+            else:
+                known.table.attach(component, row)
+            known.members.add(entity)
         if self._esper_cache:
             self._esper_cache.clear()
 
     def _detach(self, entity: int, components: Iterable[tuple[type, Any]]) -> None:
         for kind, component in components:
-            if kind in self._tables:
-                self._tables[kind].detach(component)
-            else:
+            known = self._kinds[kind]
+            if known.table is None:
                 self._owners.pop(id(component), None)
-            self._members[kind].discard(entity)
-            for query in self._queries_of[kind]:
+            else:
+                known.table.detach(component)
+            known.members.discard(entity)
+            for query in known.queries:
                 query.matches.pop(entity, None)
         if self._esper_cache:
             self._esper_cache.clear()
@@ -294,7 +296,7 @@ class Entities:
             raise InvalidValueError(f"a query takes one or more types of component, not {kinds!r}")
         query = self._queries[kinds] = Query(kinds)
         for kind in kinds:
-            self._queries_of[kind].append(query)
+            self._kind(kind).queries.append(query)
         return query
 
     def _catch_up(self, query: Query) -> None:
@@ -306,38 +308,3 @@ class Entities:
         for entity in fewest.intersection(newcomers) if len(newcomers) < len(fewest) else fewest:
             query.consider(self._records[entity])
         query.next_entity = newcomers.stop
-
-
-def is_shareable(component: Any) -> bool:
-    """Whether one object may be on many entities, because it has nothing that could change."""
-    if dataclasses.is_dataclass(component):
-        return component.__dataclass_params__.frozen or not dataclasses.fields(component)  # type: ignore[union-attr]
-    if isinstance(component, enum.Enum | tuple | frozenset | str | int | float):
-        return True
-    is_tag = type(component).__bases__ == (object,) and not getattr(component, "__slots__", ())
-    return is_tag and getattr(component, "__dict__", None) == {}
-
-
-def lacks(entity: object, kind: object) -> NotFoundError:
-    return NotFoundError(f"entity {entity} has no {getattr(kind, '__name__', repr(kind))}")
-
-
-def repeated_kind(kinds: list[type]) -> InvalidValueError:
-    name = max(kinds, key=kinds.count).__name__
-    return InvalidValueError(f"an entity can have only one {name}, but was given several")
-
-
-def _taken(component: object, entity: int) -> InvalidValueError:
-    return InvalidValueError(
-        f"this {type(component).__name__} already belongs to entity {entity}; attach a copy.copy() of it"
-    )
-
-
-def _check_plain(component: object) -> None:
-    if isinstance(component, type):
-        name = component.__name__
-        raise InvalidValueError(f"{name} is a class; a component is an instance, such as {name}(...)")
-    if isinstance(component, Batch):
-        raise InvalidValueError(f"{component.kind.__name__}.many(...) is for spawn_many")
-    if component is None or type(component) in (list, tuple):
-        raise InvalidValueError(f"a {type(component).__name__} is not a component; pass each as an argument")

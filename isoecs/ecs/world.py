@@ -8,8 +8,9 @@ import numpy as np
 
 from isoecs.arrays import Array
 from isoecs.ecs.component import Batch, Component
-from isoecs.ecs.entities import Entities, is_shareable, lacks, repeated_kind
+from isoecs.ecs.entities import Entities
 from isoecs.ecs.events import Events
+from isoecs.ecs.kinds import check_distinct, is_shareable, lacks
 from isoecs.ecs.rows import ENTITY_LIMIT, whole_numbers
 from isoecs.ecs.table import Table
 from isoecs.errors import InvalidValueError
@@ -112,9 +113,7 @@ class World(Entities, Events):
                 )
             elif each := self._one_for_each(given, len(ids)):
                 objects.append(each)
-        kinds = [table.kind for table, _ in encoded] + [type(each[0]) for each in objects]
-        if len(set(kinds)) != len(kinds):
-            raise repeated_kind(kinds)
+        check_distinct([table.kind for table, _ in encoded] + [type(each[0]) for each in objects])
 
         if len(ids) > self._rows.free_count:
             self._grow(len(ids))

@@ -1,0 +1,57 @@
+"""What a world knows about each type of component, and which objects may be components."""
+
+import dataclasses
+import enum
+from typing import Any
+
+from isoecs.ecs.component import Batch
+from isoecs.ecs.query import Query
+from isoecs.ecs.table import Table
+from isoecs.errors import InvalidValueError, NotFoundError
+
+
+@dataclasses.dataclass(slots=True)
+class Kind:
+    """Everything that must hear when a component of one type comes or goes."""
+
+    table: Table | None
+    members: set[int]
+    """esper's set of the entities that have one."""
+    queries: list[Query]
+
+
+def check_component(component: object) -> None:
+    """Refuse what can only have been passed by mistake."""
+    if isinstance(component, type):
+        name = component.__name__
+        raise InvalidValueError(f"{name} is a class; a component is an instance, such as {name}(...)")
+    if isinstance(component, Batch):
+        raise InvalidValueError(f"{component.kind.__name__}.many(...) is for spawn_many")
+    if component is None or type(component) in (list, tuple):
+        raise InvalidValueError(f"a {type(component).__name__} is not a component; pass each as an argument")
+
+
+def check_distinct(kinds: list[type]) -> None:
+    if len(set(kinds)) != len(kinds):
+        name = max(kinds, key=kinds.count).__name__
+        raise InvalidValueError(f"an entity can have only one {name}, but was given several")
+
+
+def is_shareable(component: Any) -> bool:
+    """Whether one plain object may be on many entities, because it has nothing that could change."""
+    if hasattr(component, "__dataclass_params__"):
+        return component.__dataclass_params__.frozen or not dataclasses.fields(component)
+    if isinstance(component, enum.Enum | tuple | frozenset | str | int | float):
+        return True
+    is_tag = type(component).__bases__ == (object,) and not getattr(component, "__slots__", ())
+    return is_tag and getattr(component, "__dict__", None) == {}
+
+
+def lacks(entity: object, kind: object) -> NotFoundError:
+    return NotFoundError(f"entity {entity} has no {getattr(kind, '__name__', repr(kind))}")
+
+
+def taken(component: object, entity: int) -> InvalidValueError:
+    return InvalidValueError(
+        f"this {type(component).__name__} already belongs to entity {entity}; attach a copy.copy() of it"
+    )
