@@ -1,7 +1,7 @@
 """Plain data that entities carry."""
 
-from .appearance import Decal, MaterialClass, Sprite
-from .lighting import Light, ShadowCaster, Sun
+from .appearance import Decal, MaterialClass, Reveal, Sprite
+from .lighting import DayCycle, Fog, Light, ShadowCaster, Sun
 from .placement import Attached, Transform
 from .shapes import Box, Cylinder, Prism, Shape, Silhouette
 
@@ -9,10 +9,13 @@ __all__ = [
     "Attached",
     "Box",
     "Cylinder",
+    "DayCycle",
     "Decal",
+    "Fog",
     "Light",
     "MaterialClass",
     "Prism",
+    "Reveal",
     "ShadowCaster",
     "Shape",
     "Silhouette",

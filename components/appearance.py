@@ -80,3 +80,19 @@ class MaterialClass(Component):
     """
 
     name: str
+
+
+class Reveal(Component):
+    """Makes walls and roofs give way while they hide any of this entity's sprite.
+
+    They are the things whose material class `fades`.
+
+    Attributes:
+        alpha: The opacity that they fade to.
+        radius: None fades each of them whole. A length in cells cuts a round hole of that radius instead.
+        seconds: How long they take to fade, and to return.
+    """
+
+    alpha: Share = 0.3
+    radius: Reach | None = None
+    seconds: Seconds = 0.15
