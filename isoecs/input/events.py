@@ -6,10 +6,12 @@ from msgspec import Meta, Struct
 
 Point = tuple[float, float]
 
-FARTHEST = 1e6
+FARTHEST = 1_000_000
 """No pointer position or wheel turn may be larger."""
 
-Bounded = Annotated[float, Meta(ge=-FARTHEST, le=FARTHEST)]
+_WITHIN_REACH = Meta(ge=-FARTHEST, le=FARTHEST)
+Bounded = Annotated[int, _WITHIN_REACH] | Annotated[float, _WITHIN_REACH]
+"""An int stays one, through a file too: to the camera it names a pixel, where a float names a point."""
 Strength = Annotated[float, Meta(gt=0, le=1)]
 Side = Annotated[int, Meta(ge=1, le=16384)]
 

@@ -2,6 +2,7 @@
 
 import math
 import re
+from numbers import Integral
 
 from isoecs.errors import InvalidValueError, unknown
 from isoecs.input import controls
@@ -88,5 +89,5 @@ class Feed(Bindings):
 
 def _bounded(what: str, x: float, y: float) -> tuple[float, float]:
     if not (abs(x) <= FARTHEST and abs(y) <= FARTHEST):
-        raise InvalidValueError(f"{what} must be finite and within {FARTHEST:,.0f}, not ({x}, {y})")
-    return float(x), float(y)
+        raise InvalidValueError(f"{what} must be finite and within {FARTHEST:,}, not ({x}, {y})")
+    return (int(x), int(y)) if isinstance(x, Integral) and isinstance(y, Integral) else (float(x), float(y))

@@ -1,5 +1,6 @@
 """Where the frame lands in the window, and where the pointer lands in the frame. No display is needed."""
 
+import math
 from typing import Literal, NamedTuple, get_args
 
 from isoecs.errors import InvalidValueError, unknown
@@ -38,12 +39,12 @@ class Viewport(NamedTuple):
         """Each of the frame's pixels covers a whole number of the display's."""
         return self.width % self.frame[0] == 0 and self.height % self.frame[1] == 0
 
-    def to_frame(self, x: float, y: float, units: Size) -> tuple[float, float]:
-        """The point of the frame under a point of a window that measures `units`, both from the top left.
+    def to_frame(self, x: float, y: float, units: Size) -> tuple[int, int]:
+        """The frame's pixel under a pixel of a window that measures `units`, both from the top left.
 
         Some systems count the pointer in units larger than the display's pixels.
         """
         return (
-            (x * self.window[0] / units[0] - self.left) * self.frame[0] / self.width,
-            (y * self.window[1] / units[1] - self.top) * self.frame[1] / self.height,
+            math.floor(((x + 0.5) * self.window[0] / units[0] - self.left) * self.frame[0] / self.width),
+            math.floor(((y + 0.5) * self.window[1] / units[1] - self.top) * self.frame[1] / self.height),
         )

@@ -1,5 +1,7 @@
 """An open window: its events go to the host's input, and the host's frames go to it."""
 
+import contextlib
+import sys
 import time
 from typing import TYPE_CHECKING
 
@@ -8,7 +10,7 @@ from pyglet.event import EVENT_HANDLED
 from pyglet.window import key
 
 from isoecs.platform.controllers import Controllers
-from isoecs.platform.keys import BUTTON_NAMES, KEY_NAMES, SteadyKeysWindow
+from isoecs.platform.native import BUTTON_NAMES, KEY_NAMES, NativeWindow
 from isoecs.platform.presenter import Presenter
 from isoecs.platform.scaling import Viewport
 
@@ -18,6 +20,7 @@ if TYPE_CHECKING:
 _USUAL_REFRESH_RATE = 60
 _AHEAD_OF_VSYNC = 1.1  # the timer must not be what holds a frame back, where vsync works
 _LONGEST_PASTE = 100_000
+_BOTTOM_ROW = 1 if sys.platform == "win32" else 0  # pyglet counts rows upward from this
 
 
 class Session:
@@ -26,7 +29,7 @@ class Session:
     def __init__(self, host: "Host", *, title: str, scaling: str, resizable: bool, vsync: bool) -> None:
         self._host, self._input, self._scaling, self._vsync = host, host.input, scaling, vsync
         width, height = (round(side / host.display_scale) for side in host.size)
-        self._window = SteadyKeysWindow(width, height, caption=title, resizable=resizable, vsync=vsync)
+        self._window = NativeWindow(width, height, caption=title, resizable=resizable, vsync=vsync)
         try:
             self._presenter = Presenter()
         except Exception:
@@ -61,7 +64,7 @@ class Session:
             pyglet.app.exit()
             return
         if self._window.fullscreen != self._wants_fullscreen:
-            self._window.set_fullscreen(self._wants_fullscreen)
+            self._window.toggle_fullscreen()
             self.on_deactivate()  # the system may have made a new window, which hears of no old key's release
         if self._scaling == "expand" and not self._input.replaying:
             self._expand()
@@ -90,9 +93,8 @@ class Session:
     def _point(self, x: float, y: float) -> None:
         width, height = self._window.get_size()
         if width and height:
-            self._input.move_pointer(
-                *self._viewport(self._host.size).to_frame(x, height - y, (width, height))
-            )
+            down = height - 1 - (y - _BOTTOM_ROW)
+            self._input.move_pointer(*self._viewport(self._host.size).to_frame(x, down, (width, height)))
 
     def on_key_press(self, symbol: int, modifiers: int) -> bool:
         if symbol == key.F11 or (symbol == key.ENTER and modifiers & key.MOD_ALT):
@@ -101,7 +103,8 @@ class Session:
             self._input.press(KEY_NAMES[symbol])
             if symbol == key.V and modifiers & key.MOD_ACCEL and not modifiers & key.MOD_ALT:
                 # Pasted text comes as an event like any other, so that a recording holds it.
-                self._input.type_text(self._window.get_clipboard_text()[:_LONGEST_PASTE])
+                with contextlib.suppress(UnicodeError):  # the clipboard holds something that is not text
+                    self._input.type_text(self._window.get_clipboard_text()[:_LONGEST_PASTE])
         return EVENT_HANDLED  # or pyglet would close the window on Escape
 
     def on_key_release(self, symbol: int, modifiers: int) -> None:

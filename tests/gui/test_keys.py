@@ -93,18 +93,18 @@ def test_a_hidden_field_gives_the_keys_back():
 @pytest.mark.parametrize(
     ("keys", "expected"),
     [
-        ([], "один two δύο|"),
-        (["left", "backspace"], "один two δ|ο"),
-        (["home", "backspace", "delete"], "|дин two δύο"),
-        (["right", "delete"], "один two δύο|"),
+        ([], "один two δύω|"),
+        (["left", "backspace"], "один two δ|ω"),
+        (["home", "backspace", "delete"], "|дин two δύω"),
+        (["right", "delete"], "один two δύω|"),
         (["ctrl+backspace"], "один two |"),
         (["home", "ctrl+right", "shift+end"], "один |"),
-        (["shift+left", "shift+left", "left"], "один two δ|ύο"),
+        (["shift+left", "shift+left", "left"], "один two δ|ύω"),
         (["ctrl+a"], "|"),
     ],
 )
 def test_a_field_edits_as_others_do(keys, expected):
-    field = TextField("один two δύο")
+    field = TextField("один two δύω")
     rig = Rig(field)
     rig.tap("tab", *keys)
     rig.type("|")

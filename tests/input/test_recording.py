@@ -81,6 +81,17 @@ def test_after_a_replay_nothing_is_held_and_the_player_has_control():
     assert (input.held("w"), input.held("s"), recording.ticks) == (False, True, 1)
 
 
+def test_a_pixel_is_still_a_pair_of_ints_after_a_file(tmp_path):
+    input = Input()
+    recording = input.record()
+    input.move_pointer(4, 82)
+    input.begin_tick(DT)
+    recording.save(tmp_path / "run.json")
+    input.replay(tmp_path / "run.json")
+    input.begin_tick(DT)
+    assert repr(input.pointer) == "(4, 82)"
+
+
 def test_a_replay_at_another_tick_rate_is_refused():
     input = Input()
     input.replay(Recording(ticks=1, dt=1 / 30))

@@ -23,7 +23,7 @@ def test_the_frame_is_centred_and_keeps_its_shape(window, scaling, place, sharp)
 def test_the_bars_are_outside_the_frame():
     view = Viewport.of((320, 180), (1000, 600), "integer")
     assert view.to_frame(20, 30, (1000, 600)) == (0, 0)
-    assert view.to_frame(980, 570, (1000, 600)) == (320, 180)
+    assert view.to_frame(979, 570, (1000, 600)) == (319, 180)
     assert view.to_frame(5, 0, (1000, 600)) == (-5, -10)
 
 
@@ -32,7 +32,7 @@ def test_the_bars_are_outside_the_frame():
 def test_the_same_click_lands_on_the_same_point_at_any_display_scale(scale, counts_in_pixels):
     unit = scale if counts_in_pixels else 1
     view = Viewport.of((320, 180), (int(800 * scale), int(600 * scale)), "fit")
-    assert view.to_frame(200 * unit, 300 * unit, (800 * unit, 600 * unit)) == pytest.approx((80, 90), abs=0.2)
+    assert view.to_frame(200 * unit, 300 * unit, (800 * unit, 600 * unit)) == (80, 90)
 
 
 def test_an_unknown_scaling_gets_a_suggestion():

@@ -1,5 +1,6 @@
-"""Our names for pyglet's keys and mouse buttons."""
+"""pyglet's window with its quirks evened out, and our names for its keys and mouse buttons."""
 
+import math
 from typing import Any
 
 import pyglet
@@ -31,14 +32,25 @@ BUTTON_NAMES = dict(
 )
 
 
-class SteadyKeysWindow(pyglet.window.Window):  # type: ignore[misc]
-    """A window in which a key has one symbol, whatever else is held.
+class NativeWindow(pyglet.window.Window):  # type: ignore[misc]
+    _size_to_restore: tuple[int, int] | None = None
 
-    On X11 pyglet reports the shifted symbol. "1" pressed before Shift would come up as "!" and so stay held,
-    and Shift+Tab would not be Tab. Other systems never call this method.
-    """
+    def toggle_fullscreen(self) -> None:
+        if not self.fullscreen:
+            width, height = self.get_size()
+            self._size_to_restore = math.ceil(width / self.scale), math.ceil(height / self.scale)
+        self.set_fullscreen(not self.fullscreen)
+
+    def get_requested_size(self) -> tuple[int, int]:
+        """pyglet comes back from full screen at this size, which would forget the player's resizing."""
+        return self._size_to_restore or super().get_requested_size()
 
     def _event_text_symbol(self, event: Any) -> tuple[str | None, int]:
+        """Give a key one symbol, whatever else is held. Only X11 calls this.
+
+        There pyglet reports the shifted symbol: "1" pressed before Shift would come up as "!" and so stay
+        held, and Shift+Tab would not be Tab.
+        """
         from pyglet.libs.x11 import xlib
 
         text, symbol = super()._event_text_symbol(event)
