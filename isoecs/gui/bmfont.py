@@ -143,7 +143,7 @@ def _tags(data: bytes) -> Iterator[_Tag]:
     elif (text := data.decode("utf-8-sig").strip()).startswith("<"):
         yield from ((element.tag, element.attrib) for element in ElementTree.fromstring(text).iter())
     else:
-        for line in filter(str.strip, text.split("\n")):
+        for line in filter(str.strip, text.splitlines()):
             # Some exporters end a line with letter=""", which is only a comment.
             pairs = _PAIR.findall(line.partition(" letter=")[0])
             yield line.split()[0], {key: quoted or bare for key, quoted, bare in pairs}
