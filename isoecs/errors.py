@@ -1,7 +1,8 @@
 """The errors that bad input raises. Each names the file or entity, and the cause."""
 
+import contextlib
 import difflib
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 
 
 class IsoecsError(Exception):
@@ -27,3 +28,12 @@ def unknown(kind: str, name: object, known: Iterable[str]) -> str:
     """Say that `name` is no known `kind`, and suggest the nearest that is."""
     nearest = difflib.get_close_matches(str(name), list(known), n=1)
     return f'unknown {kind} "{name}"' + (f' (did you mean "{nearest[0]}"?)' if nearest else "")
+
+
+@contextlib.contextmanager
+def naming(subject: str) -> Iterator[None]:
+    """Put the file or entity that was being worked on in front of any error of ours."""
+    try:
+        yield
+    except IsoecsError as error:
+        raise type(error)(f"{subject}: {error}") from None

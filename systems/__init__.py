@@ -1,1 +1,42 @@
-"""The processors that run each tick and each frame."""
+"""The processors that run each tick and each frame, and what they share."""
+
+from .attach import AttachSystem
+from .camera import CameraSystem
+from .composite import CompositeSystem
+from .culling import CullingSystem
+from .day_cycle import DayCycleSystem
+from .decal import DecalSystem
+from .decal_life import DecalLifeSystem
+from .follow import FollowSystem
+from .gui import GuiSystem
+from .light import LightSystem
+from .picking import Hit, Picker
+from .post import PostSystem
+from .raster import RasterSystem
+from .renderer import CameraView, Renderer, Switches
+from .reveal import RevealSystem
+from .sort import SortSystem
+from .stencil_shadow import StencilShadowSystem
+
+__all__ = [
+    "AttachSystem",
+    "CameraSystem",
+    "CameraView",
+    "CompositeSystem",
+    "CullingSystem",
+    "DayCycleSystem",
+    "DecalLifeSystem",
+    "DecalSystem",
+    "FollowSystem",
+    "GuiSystem",
+    "Hit",
+    "LightSystem",
+    "Picker",
+    "PostSystem",
+    "RasterSystem",
+    "Renderer",
+    "RevealSystem",
+    "SortSystem",
+    "StencilShadowSystem",
+    "Switches",
+]

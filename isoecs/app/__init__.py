@@ -1,1 +1,6 @@
 """The app, which wires everything else together."""
+
+from isoecs.app.app import App
+from isoecs.app.world import World
+
+__all__ = ["App", "World"]

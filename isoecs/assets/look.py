@@ -15,3 +15,5 @@ class Look(NamedTuple):
     image: str
     offset: tuple[float, float]
     matrix: Matrix = UPRIGHT
+    sealed: bool = False
+    """Whether it grows by a pixel under zoom, to leave no gap between it and its neighbours."""

@@ -1,1 +1,25 @@
 """The isoecs command."""
+
+import sys
+
+import typer
+
+from isoecs.cli.bake import bake
+from isoecs.cli.play import play
+from isoecs.errors import IsoecsError
+
+commands = typer.Typer(
+    help="Play, inspect and make isometric games.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+)
+commands.command()(play)
+commands.command()(bake)
+
+
+def main() -> None:
+    try:
+        commands(prog_name="isoecs")
+    except IsoecsError as error:
+        sys.exit("\n".join([f"isoecs: {error}", *getattr(error, "__notes__", ())]))

@@ -70,9 +70,26 @@ class Projection(NamedTuple):
         """The pixels that one cell's length covers when it runs straight across the screen."""
         return math.hypot(self.right_per_x, self.right_per_y)
 
+    @property
+    def unit_depth(self) -> float:
+        """The pixels that one cell's length covers when it runs along the ground, straight at the camera."""
+        return math.hypot(self.down_per_x, self.down_per_y)
+
+    def ground_axes(self) -> Array:
+        """3 x 3: the world's unit vectors that point right, along the ground at the camera, and up."""
+        right = np.array([self.right_per_x, self.right_per_y, 0.0]) / self.unit_width
+        near = np.array([self.down_per_x, self.down_per_y, 0.0]) / self.unit_depth
+        return np.array([right, near, [0.0, 0.0, 1.0]])
+
     def view_axes(self) -> Array:
         """3 x 3: the world's unit vectors that point right, up and at the camera, as normal maps use them."""
-        right = np.array([self.right_per_x, self.right_per_y, 0.0]) / self.unit_width
+        right = self.ground_axes()[0]
         toward = np.array([*self.to_world(0.0, 0.0, 1.0), 1.0])
         toward /= np.linalg.norm(toward)
         return np.array([right, np.cross(right, toward), toward])
+
+
+def unit(vectors: Array) -> Array:
+    """Scale vectors, along the last axis, to length 1. Even tiny ones keep their direction."""
+    vectors = vectors / np.abs(vectors).max(axis=-1, keepdims=True)
+    return np.asarray(vectors / np.sqrt((vectors * vectors).sum(axis=-1, keepdims=True)))

@@ -6,12 +6,16 @@ from typing import Literal
 import numpy as np
 from numpy.typing import ArrayLike
 
+from isoecs import checks
 from isoecs.arrays import Array, Color
 from isoecs.assets.look import Look
 from isoecs.errors import InvalidValueError
+from isoecs.geometry import COORDINATE_LIMIT
 
 MAX_CELLS = 8192 * 8192
 MAX_CELL_HEIGHT = 64
+MAX_PARALLAX = 1000
+MAX_PIXELS = 1e9
 _EDITS_REMEMBERED = 1024
 
 CellRange = tuple[int, int, int, int]
@@ -34,11 +38,15 @@ class Tile:
     frames: tuple[tuple[Look, float], ...] = ()
     """An animation that replaces `look`: each frame, and its seconds."""
     solid: bool = False
+    side: str | None = None
+    """An image that repeats over the sides of a raised cell, in place of the tile's mean colour."""
+    foot: tuple[float, float] = (0.0, 0.0)
+    """How far along x and y the centre of its box is from its place."""
 
 
 @dataclass(eq=False, kw_only=True)
 class Layer:
-    """What every layer has. All but `tiles` may be assigned during play."""
+    """What every layer has. All may be assigned during play, but `tiles` may only grow."""
 
     name: str = ""
     tiles: tuple[Tile, ...]
@@ -53,6 +61,15 @@ class Layer:
     parallax_origin: tuple[float, float] = (0.0, 0.0)
     """The point of the plane that, when at the centre of the view, leaves the layer unshifted."""
 
+    def check_settings(self) -> None:
+        name = f'layer "{self.name}"'
+        checks.number(f"{name}: alpha", self.alpha, 0, 1)
+        checks.numbers(f"{name}: tint", self.tint, 3, 0, 255)
+        checks.number(f"{name}: z", self.z, -COORDINATE_LIMIT, COORDINATE_LIMIT)
+        checks.numbers(f"{name}: parallax", self.parallax, 2, -MAX_PARALLAX, MAX_PARALLAX)
+        checks.numbers(f"{name}: offset", self.offset, 2, -MAX_PIXELS, MAX_PIXELS)
+        checks.numbers(f"{name}: parallax_origin", self.parallax_origin, 2, -MAX_PIXELS, MAX_PIXELS)
+
 
 @dataclass(eq=False, kw_only=True)
 class PictureLayer(Layer):
@@ -63,6 +80,17 @@ class PictureLayer(Layer):
     """N x 2, the world's x and y."""
     repeat: tuple[float, float] = (0.0, 0.0)
     """The pixels after which it all repeats, across and down; 0 for never."""
+
+    def __post_init__(self) -> None:
+        self.kinds = _frozen(np.array(self.kinds, np.int64).ravel())
+        self.positions = _frozen(np.array(self.positions, np.float64).reshape(-1, 2))
+        checks.numbers(f'layer "{self.name}": repeat', self.repeat, 2, 0, MAX_PIXELS)
+        if len(self.positions) != len(self.kinds) or not (np.abs(self.positions) <= COORDINATE_LIMIT).all():
+            raise InvalidValueError(
+                f'layer "{self.name}": each picture needs a position within {COORDINATE_LIMIT:g} cells'
+            )
+        if not ((self.kinds >= -1) & (self.kinds < len(self.tiles))).all():
+            raise InvalidValueError(f'layer "{self.name}": kinds must be from -1 to {len(self.tiles) - 1}')
 
 
 @dataclass(eq=False, kw_only=True)
@@ -128,12 +156,16 @@ class TileLayer(Layer):
     def _checked_cells(self, cells: ArrayLike) -> Array:
         array = np.asarray(cells)
         if array.ndim != 2 or array.dtype.kind not in "iub":
-            raise self._error(f"cells must be a 2-D array of integers, not {array.dtype} of shape {array.shape}")
+            raise self._error(
+                f"cells must be a 2-D array of integers, not {array.dtype} of shape {array.shape}"
+            )
         if array.size > MAX_CELLS:
             raise self._error(f"{array.size:,} cells are more than the limit of {MAX_CELLS:,}")
         if array.size and not -1 <= array.min() <= array.max() < len(self.tiles):
             j, i = np.argwhere((array < -1) | (array >= len(self.tiles)))[0]
-            raise self._error(f"cells[{j}, {i}] is {array[j, i]}, but must be from -1 to {len(self.tiles) - 1}")
+            raise self._error(
+                f"cells[{j}, {i}] is {array[j, i]}, but must be from -1 to {len(self.tiles) - 1}"
+            )
         return array
 
     def _checked_heights(self, heights: ArrayLike, shape: tuple[int, ...]) -> Array:

@@ -1,0 +1,3 @@
+from isoecs.cli import main
+
+main()

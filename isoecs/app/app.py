@@ -1,0 +1,265 @@
+"""The app: a scene, the systems that run on it, and the clock that drives them."""
+
+import math
+import os
+from collections.abc import Callable
+from typing import Literal
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from isoecs import checks, systems
+from isoecs.app.scene import Scene, checked_size
+from isoecs.arrays import Pixels
+from isoecs.components import Transform
+from isoecs.ecs import Schedule, System
+from isoecs.errors import InvalidValueError, IsoecsError
+from isoecs.geometry import Grid
+from isoecs.gui import Draw, Gui, Overlay
+from isoecs.input import Input
+from isoecs.platform.scaling import check_scaling
+from isoecs.render import listing, resample
+from isoecs.render.listing import FragmentList
+
+_LONGEST_CATCH_UP = 0.25  # seconds; after a longer stall the game slows rather than spirals
+
+
+class App(Scene):
+    """A game. Making one opens no window and compiles nothing.
+
+    Args:
+        size: The frame's width and height, in pixels.
+        tile: A cell's width and height in pixels, or a whole Grid. A loaded map replaces it.
+        rise: The pixels that one unit of height covers. The default is true to a camera tilted 30 degrees.
+        content: A folder whose images and sheets are to be usable by name.
+        seed: Seeds `world.random`.
+        tick_rate: Ticks a second.
+        scaling: What a resized window does: show more, enlarge by whole numbers, or fit.
+        background: What shows where nothing is drawn.
+        threads: How many threads draw. The default is one for each core.
+    """
+
+    def __init__(
+        self,
+        size: tuple[int, int] = (1280, 720),
+        tile: tuple[int, int] | Grid = (64, 32),
+        *,
+        rise: float | None = None,
+        content: str | os.PathLike[str] | None = None,
+        seed: int | None = None,
+        tick_rate: float = 60,
+        scaling: Literal["expand", "integer", "fit"] = "expand",
+        background: tuple[int, ...] = (0, 0, 0),
+        threads: int | None = None,
+        title: str = "isoecs",
+    ) -> None:
+        if not isinstance(tile, Grid):
+            tile = Grid(checks.numbers("tile", tile, 2, 1, math.inf, whole=True), rise=rise)
+        super().__init__(size, tile, seed)
+        check_scaling(scaling)
+        self.scaling, self.title = scaling, title
+        self.tick_rate = checks.number("tick_rate", tick_rate, 1, 10_000)
+        self.background, self.threads = background, self.threads if threads is None else threads
+        self.running = True
+        """Set it to False, or call `quit`, to close the window."""
+        self.schedule = Schedule(self.world)
+        self.input = Input(self)
+        self.gui = Gui(self.size)
+        self._overlay: Overlay | None = None
+        self._tick_drawing, self._frame_drawing = Draw(), Draw()
+        self._is_ticking = False
+        self._unticked = 0.0
+        self._frame_seconds = 1 / self.tick_rate
+        self._follow = systems.FollowSystem(self.renderer)
+        self._wire()
+        if content is not None:
+            self.assets.add_folder(content)
+
+    @property
+    def draw(self) -> Draw:
+        """Lines, circles, polygons and text, for one frame. What a tick draws stays until the next tick."""
+        return self._tick_drawing if self._is_ticking else self._frame_drawing
+
+    @property
+    def display_scale(self) -> float:
+        """The display's pixels to a point. The GUI grows by it."""
+        return self.gui.scale
+
+    @display_scale.setter
+    def display_scale(self, scale: float) -> None:
+        self.gui.scale = scale
+
+    @property
+    def overlay(self) -> bool:
+        """Whether frame rate, time per system and counts are shown."""
+        return self._overlay is not None
+
+    @overlay.setter
+    def overlay(self, shown: bool) -> None:
+        if self._overlay is not None:
+            self.gui.remove(self._overlay)
+        self._overlay = self.gui.add(Overlay()) if shown else None
+
+    def add_system(
+        self,
+        system: System,
+        *,
+        stage: str | None = None,
+        name: str | None = None,
+        before: str | None = None,
+        after: str | None = None,
+    ) -> str:
+        """Add a function `(world, dt)` or an `esper.Processor`, to "update" unless told otherwise."""
+        return self.schedule.add(system, stage=stage, name=name, before=before, after=after)
+
+    def add_pass(self, change: Callable[[Pixels], object], *, name: str | None = None) -> str:
+        """Have `change(pixels)` alter each finished scene in place, before the GUI is drawn."""
+
+        def run(world: object, dt: float) -> None:
+            if self.renderer.pixels is not None:
+                change(self.renderer.pixels)
+
+        run.__name__ = getattr(change, "__name__", "pass")
+        return self.add_system(run, name=name, before="gui")
+
+    def add_fragment_pass(
+        self,
+        shade: Callable[[FragmentList], ArrayLike | None],
+        *,
+        after: str = "decal",
+        name: str | None = None,
+    ) -> str:
+        """Show each view's fragments to `shade`, which may return new colours for them."""
+
+        def run(world: object, dt: float) -> None:
+            for view in self.renderer.views:
+                if (color := shade(fragments := listing.read(view))) is not None:
+                    listing.recolor(view, fragments, color)
+                    view.is_recolored = True
+
+        run.__name__ = getattr(shade, "__name__", "pass")
+        return self.add_system(run, name=name, after=after)
+
+    def resize(self, size: tuple[int, int]) -> None:
+        self.renderer.size, self.renderer.pixels = checked_size(size), None
+        self.gui.resize(self.size)
+        for camera in self.cameras:
+            camera.frame_size = self.size
+
+    def tick(self, count: int = 1) -> None:
+        """Run the game's logic, and draw nothing."""
+        if not isinstance(count, int | np.integer) or count < 0:
+            raise InvalidValueError(f"the count of ticks must be a whole number, 0 or more, not {count!r}")
+        for _ in range(count):
+            self._tick_drawing.clear()
+            self._is_ticking = True
+            try:
+                self.schedule.tick(1 / self.tick_rate)
+            finally:
+                self._is_ticking = False
+
+    def step(self) -> Pixels:
+        """Run one tick and draw it. The result is H x W x 4, read-only and valid until the next frame."""
+        self.tick()
+        return self._draw(1 / self.tick_rate, 1.0)
+
+    def render(self) -> Pixels:
+        """Draw the world as it is, with no tick."""
+        return self._draw(0.0, 1.0)
+
+    def advance(self, seconds: float) -> Pixels:
+        """Run the ticks that are due after so much real time, and draw between the last two."""
+        seconds = min(checks.number("seconds", seconds, 0, math.inf), _LONGEST_CATCH_UP)
+        due, self._unticked = divmod(self._unticked + seconds * self.tick_rate, 1)
+        for _ in range(int(due)):
+            self.renderer.motion.begin_tick()
+            self.tick()
+        return self._draw(seconds, self._unticked)
+
+    def screenshot(self, path: str | os.PathLike[str] | None = None) -> Pixels:
+        """A copy of the last frame, with straight alpha, drawn now if there is none. It is saved to any `path`."""
+        pixels = resample.straight(self.render() if self.renderer.pixels is None else self.renderer.pixels)
+        if path is not None:
+            from PIL import Image
+
+            try:
+                Image.fromarray(pixels).save(path)
+            except (OSError, ValueError) as error:
+                raise IsoecsError(f"{path}: cannot save the picture: {error}") from None
+        return pixels
+
+    def run(self, *, fullscreen: bool = False, max_fps: float | None = None) -> None:
+        """Play in a window, until it is closed or `quit` is called."""
+        from isoecs.platform import window
+
+        self.running = True
+        self.render()  # any compiling is done before there is a window to look frozen
+        window.run(self, title=self.title, scaling=self.scaling, fullscreen=fullscreen, max_fps=max_fps)
+
+    def quit(self) -> None:
+        self.running = False
+
+    def _draw(self, seconds: float, blend: float) -> Pixels:
+        renderer = self.renderer
+        renderer.is_drawing, renderer.motion.blend = True, blend
+        self._follow.show_at(blend)
+        try:
+            self._update_overlay(seconds)
+            self.schedule.run_stage("frame", seconds)
+        finally:
+            renderer.is_drawing, renderer.motion.blend = False, 1.0
+            self._follow.show_at(1.0)
+            self._frame_drawing.clear()
+        if renderer.pixels is None:
+            raise IsoecsError('there is no frame to show while the "composite" system is off')
+        frame = renderer.pixels.view()
+        frame.flags.writeable = False
+        return frame
+
+    def _update_overlay(self, seconds: float) -> None:
+        self._frame_seconds += (seconds - self._frame_seconds) * 0.1
+        if self._overlay is not None and self._overlay.due:
+            views = self.renderer.views
+            counts = {
+                "entities": len(self.world),
+                "in view": sum(len(view.items) for view in views),
+                "lights": sum(len(view.lights.records) - 1 for view in views),
+            }
+            self._overlay.show(1 / max(self._frame_seconds, 1e-6), self.schedule.timings, counts)
+
+    def _locate(self, entity: int, height: float) -> tuple[float, float] | None:
+        if not self.world.has(entity, Transform):
+            return None
+        x, y, z = self.renderer.motion.at(np.array([self.world.row(entity)]))[0].tolist()
+        return self.camera.to_screen(x, y, z + height)
+
+    def _wire(self) -> None:
+        renderer, world, add = self.renderer, self.world, self.add_system
+        self.input.filter = self.gui.handle
+        self.gui.locate, self.gui.alive = self._locate, world.has
+        self._tick_drawing.style = self._frame_drawing.style = lambda: self.gui.style
+        world.on_teleport += [lambda entity: renderer.motion.jump(world.row(entity)), self._follow.jump]
+        add(lambda _, dt: self.input.begin_tick(dt), stage="input", name="input")
+        add(lambda _, dt: self.gui.update(dt), stage="input", name="widgets")
+        add(lambda _, dt: self.effects.advance(dt), stage="input", name="fade")
+        for late in (
+            systems.AttachSystem(world),
+            systems.DecalLifeSystem(world),
+            systems.DayCycleSystem(renderer),
+            systems.RevealSystem(renderer),
+            self._follow,
+        ):
+            add(late, stage="late")
+        for drawing in (
+            systems.CameraSystem(renderer),
+            systems.CullingSystem(renderer),
+            systems.SortSystem(renderer),
+            systems.RasterSystem(renderer),
+            systems.DecalSystem(renderer),
+            systems.StencilShadowSystem(renderer),
+            systems.LightSystem(renderer),
+            systems.CompositeSystem(renderer),
+            systems.PostSystem(renderer),
+            systems.GuiSystem(renderer, self.gui, [self._tick_drawing, self._frame_drawing]),
+        ):
+            add(drawing, stage="frame")

@@ -1,0 +1,136 @@
+"""Looks by number, and the stamps that draw them at each zoom."""
+
+from collections import Counter, defaultdict
+
+import numpy as np
+
+from isoecs.arrays import Array
+from isoecs.assets import Assets
+from isoecs.assets.look import Look
+from isoecs.geometry import Projection
+from isoecs.render import resample
+from isoecs.render.atlas import EMPTY, Atlas
+from isoecs.render.buffers import grown
+from isoecs.render.records import NO_LOOK
+from isoecs.render.resample import Planes, Style, Window
+
+BLOCK = 512
+"""A look that is larger than four of these squares is stamped one at a time, as they come into view."""
+IN_BLOCKS = -1
+_STYLES_REMEMBERED = 8
+
+
+class Art:
+    def __init__(self, assets: Assets, projection: Projection) -> None:
+        self.assets = assets
+        self.projection = projection
+        self.ground_axes = projection.ground_axes()
+        self.atlas = Atlas(assets.budget // 2)
+        self.extents = np.zeros((64, 4))
+        """By look: what it may draw on at zoom 1, from where it stands."""
+        self.editions: Counter[str] = Counter()
+        """How often each image has been replaced."""
+        self._looks = [Look("", (0.0, 0.0))]
+        self._numbers: dict[Look, int] = {}
+        self._by_image: defaultdict[str, list[int]] = defaultdict(list)
+        self._tables: dict[Style, Array] = {}
+        self._generation = 0
+        self._replaced = len(assets.replaced)
+
+    def catch_up(self) -> set[str]:
+        """Catch up with the assets, and return the images that have been replaced."""
+        self.atlas.budget = self.assets.budget // 2
+        replaced = set(self.assets.replaced[self._replaced :])
+        self._replaced = len(self.assets.replaced)
+        for image in replaced:
+            self.editions[image] += 1
+            for number in self._by_image.get(image, ()):
+                self._measure(number, self._looks[number])
+            self._tables.clear()
+        return replaced
+
+    def number(self, look: Look) -> int:
+        if (number := self._numbers.get(look)) is None:
+            number = len(self._looks)
+            self._measure(number, look)
+            self._looks.append(look)
+            self._numbers[look] = number
+            self._by_image[look.image].append(number)
+        return number
+
+    def look(self, number: int) -> Look:
+        return self._looks[number]
+
+    def slots(self, looks: Array, style: Style) -> Array:
+        """The stamp of each look, made if need be, or IN_BLOCKS."""
+        if self._generation != self.atlas.generation:
+            self._generation = self.atlas.generation
+            self._tables.clear()
+        table = self._tables[style] = grown(self._tables.pop(style, np.zeros(0, np.int32)), len(self._looks))
+        if len(self._tables) > _STYLES_REMEMBERED:
+            del self._tables[next(iter(self._tables))]
+        slots = table.take(looks)  # stored plus two, so that 0 is "not yet known"
+        self.atlas.stamps["used"][np.maximum(slots - 2, EMPTY)] = self.atlas.frame
+        if not slots.all():
+            for number in np.unique(looks[slots == 0]).tolist():
+                table[number] = self._slot(number, style) + 2
+            slots = table.take(looks)
+        return np.asarray(slots - 2)
+
+    def whole_slots(self, looks: Array, style: Style) -> tuple[Array, Array]:
+        """The stamp of each look and its zoom, which is less than the style's where that would take blocks."""
+        slots, zooms = self.slots(looks, style), np.full(len(looks), style.zoom)
+        if len(large := np.flatnonzero(slots == IN_BLOCKS)):
+            slots[large], zooms[large] = self.whole_slots(looks[large], style._replace(zoom=style.zoom / 2))
+        return slots, zooms
+
+    def blocks(self, number: int, style: Style, seen: Window) -> list[int]:
+        """The stamps of those blocks of a large look that meet a window."""
+        whole = self._window(number, style)
+        left, top = max(whole[0], seen[0]) // BLOCK * BLOCK, max(whole[1], seen[1]) // BLOCK * BLOCK
+        return [
+            self._stamp(
+                number, style, (across, down, min(across + BLOCK, whole[2]), min(down + BLOCK, whole[3]))
+            )
+            for down in range(top, min(whole[3], seen[3]), BLOCK)
+            for across in range(left, min(whole[2], seen[2]), BLOCK)
+        ]
+
+    def texture(self, image: str, halvings: int) -> int:
+        """The stamp of a whole image, margins and all, at a half, a quarter... of its size."""
+        key = image, self.editions[image], halvings
+        if (slot := self.atlas.find(key)) is None:
+            color = resample.premultiplied(self.assets.image(image).pixels)
+            slot = self.atlas.add(key, Planes(resample.shrunk(color, 2**halvings)))
+        return slot
+
+    def _measure(self, number: int, look: Look) -> None:
+        content = self.assets.info(look.image).content
+        self.extents = grown(self.extents, number + 1)
+        self.extents[number] = resample.extent(resample.placement(look, 1.0), content, fringe=0.5)
+
+    def _window(self, number: int, style: Style) -> Window:
+        look = self._looks[number]
+        return resample.drawn_window(look, self.assets.info(look.image).content, style)
+
+    def _slot(self, number: int, style: Style) -> int:
+        if number == NO_LOOK:
+            return EMPTY
+        left, top, right, bottom = window = self._window(number, style)
+        if right <= left or bottom <= top:
+            return EMPTY
+        return (
+            IN_BLOCKS
+            if (right - left) * (bottom - top) > 4 * BLOCK**2
+            else self._stamp(number, style, window)
+        )
+
+    def _stamp(self, number: int, style: Style, window: Window) -> int:
+        look = self._looks[number]
+        key = number, self.editions[look.image], style, window
+        if (slot := self.atlas.find(key)) is None:
+            planes = resample.planes_of(self.assets.image(look.image), look, style, window, self.projection)
+            if look.sealed and style.zoom != 1 and (style.smooth or style.zoom % 1):
+                planes = resample.sealed(planes)
+            slot = self.atlas.add(key, planes)
+        return slot

@@ -1,0 +1,46 @@
+"""Arrays that are kept from frame to frame, since kernels allocate nothing."""
+
+import math
+
+import numpy as np
+from numpy.typing import DTypeLike
+
+from isoecs.arrays import Array
+
+_CACHE_LINE = 64
+
+
+class Buffers:
+    """Working arrays by name, which grow as they must."""
+
+    def __init__(self) -> None:
+        self._arrays: dict[str, Array] = {}
+
+    def get(self, name: str, count: int, dtype: DTypeLike, *shape: int) -> Array:
+        """`count` elements of `shape`, holding whatever they held before or, after growing, zeros."""
+        array = self._arrays.get(name)
+        if array is None or len(array) < count:
+            array = self._arrays[name] = aligned((count + count // 4 + 1, *shape), dtype)
+        return array[:count]
+
+
+def aligned(shape: tuple[int, ...], dtype: DTypeLike) -> Array:
+    """Zeros that begin on a cache line, so that no set of lanes straddles two without need."""
+    size = math.prod(shape) * np.dtype(dtype).itemsize
+    block = np.zeros(size + _CACHE_LINE, np.uint8)
+    start = -block.ctypes.data % _CACHE_LINE
+    return block[start : start + size].view(dtype).reshape(shape)
+
+
+def grown(array: Array, count: int) -> Array:
+    """`array` if it has `count` elements, or else a copy with zeros after it for at least so many."""
+    if len(array) >= count:
+        return array
+    larger = aligned((max(count, 2 * len(array)), *array.shape[1:]), array.dtype)
+    larger[: len(array)].view(np.uint8)[:] = array.view(np.uint8)  # numpy copies records field by field
+    return larger
+
+
+def joined(arrays: list[Array], dtype: DTypeLike) -> Array:
+    """Concatenate records, as plain bytes for speed."""
+    return np.concatenate([np.empty(0, np.uint8), *(array.view(np.uint8) for array in arrays)]).view(dtype)

@@ -1,0 +1,67 @@
+"""Colours in lanes: unpacking, packing and sampling premultiplied texels."""
+
+from isoecs.arrays import Array, Record
+from isoecs.jit import inline
+from isoecs.render.lanes import Lanes, gather, maximum, minimum, to_floats, truncate
+
+Channels = tuple[Lanes, Lanes, Lanes, Lanes]
+"""Red, green, blue and alpha, each from 0 to 255."""
+
+
+@inline
+def channels(texels: Lanes) -> Channels:
+    return (
+        to_floats(texels & 255),
+        to_floats((texels >> 8) & 255),
+        to_floats((texels >> 16) & 255),
+        to_floats(texels >> 24),
+    )
+
+
+@inline
+def to_byte(value: Lanes) -> Lanes:
+    return truncate(minimum(value, 255) + 0.5)
+
+
+@inline
+def packed(red: Lanes, green: Lanes, blue: Lanes, alpha: Lanes) -> Lanes:
+    return to_byte(red) | to_byte(green) << 8 | to_byte(blue) << 16 | to_byte(alpha) << 24
+
+
+@inline
+def clamp(value: Lanes) -> Lanes:
+    """Between 0 and 1; NaN becomes 0."""
+    return minimum(maximum(value, 0), 1)
+
+
+@inline
+def _neighbours(place: Lanes, size: int) -> tuple[Lanes, Lanes, Lanes]:
+    """The texels to either side of a place, and the second's share. The edge repeats, so reads stay inside."""
+    place = minimum(maximum(place - 0.5, 0), size - 1)
+    first = truncate(place)
+    return first, minimum(first + 1, size - 1), place - to_floats(first)
+
+
+@inline
+def corners(texels: Array, stamp: Record, plane: int, u: Lanes, v: Lanes) -> tuple[Channels, Channels]:
+    """The four texels round (u, v), in texels from a stamp's corner, and the bilinear weight of each."""
+    left, right, across = _neighbours(u, stamp.width)
+    upper, lower, down = _neighbours(v, stamp.height)
+    upper, lower, start = upper * stamp.width, lower * stamp.width, stamp.start + plane
+    return (
+        gather(texels, start, upper + left),
+        gather(texels, start, upper + right),
+        gather(texels, start, lower + left),
+        gather(texels, start, lower + right),
+    ), ((1 - across) * (1 - down), across * (1 - down), (1 - across) * down, across * down)
+
+
+@inline
+def blended(four: Channels, weights: Channels, shift: int) -> Lanes:
+    """One channel of what `corners` found."""
+    return (
+        to_floats((four[0] >> shift) & 255) * weights[0]
+        + to_floats((four[1] >> shift) & 255) * weights[1]
+        + to_floats((four[2] >> shift) & 255) * weights[2]
+        + to_floats((four[3] >> shift) & 255) * weights[3]
+    )

@@ -1,0 +1,144 @@
+"""Flat ground, composed into pages at its own scale and only then resampled, which leaves no seams."""
+
+import itertools
+import math
+from collections.abc import Hashable
+from typing import NamedTuple
+
+import numpy as np
+
+from isoecs.arrays import Array
+from isoecs.render import resample
+from isoecs.render.art import Art
+from isoecs.render.atlas import EMPTY
+from isoecs.render.culling import Batch
+from isoecs.render.materials import MATERIAL
+from isoecs.render.placing import Placer
+from isoecs.render.records import AUTOMATIC, BACKDROP, FLOOR, ITEM, NORMAL, UNRANKED
+from isoecs.render.resample import Planes, Style, Window
+from isoecs.render.spatial import Rect
+from isoecs.render.view import View
+
+PAGE_WIDTH, PAGE_HEIGHT = 256, 256
+_MOST_COMPOSED = 2048 * 2048
+_PAGES_REMEMBERED = 8192
+_PLAIN = np.array([(0, 0, 0, NORMAL)], MATERIAL)
+_tokens = itertools.count()
+
+Place = tuple[int, int]
+
+
+class _Page(NamedTuple):
+    token: int
+    source: Window
+    animated: list[tuple[Placer, int]]
+
+    @property
+    def key(self) -> Hashable:
+        return "page", self.token, *(placer.frames[kind] for placer, kind in self.animated)
+
+
+class Sheet:
+    """Consecutive layers whose flat tiles share a material class, a height and a parallax."""
+
+    def __init__(self, material: int, art: Art, view: View) -> None:
+        self.material = material
+        self.parts: list[tuple[Placer, int | None]] = []
+        """Each layer, and the one material class to take from it, or None for all."""
+        self._art, self._view = art, view
+        self._pages: dict[tuple[Style, Place], _Page] = {}
+        self._empty: set[Hashable] = set()
+
+    def forget(self, rect: Rect) -> None:
+        """Drop the pages that show any of a rectangle."""
+        left, top, right, bottom = rect
+        for key, (_, source, _) in list(self._pages.items()):
+            if source[0] < right and source[2] > left and source[1] < bottom and source[3] > top:
+                del self._pages[key]
+
+    def items(self, style: Style, window: Window, threads: int) -> Array:
+        """An item for each page that shows in a window of the output."""
+        if len(self._pages) > _PAGES_REMEMBERED:
+            self._pages.clear()
+            self._empty.clear()
+        columns = range(window[0] // PAGE_WIDTH, (window[2] - 1) // PAGE_WIDTH + 1)
+        rows = range(window[1] // PAGE_HEIGHT, (window[3] - 1) // PAGE_HEIGHT + 1)
+        keys = {(column, row): self._page(style, (column, row)).key for row in rows for column in columns}
+        slots = {
+            place: EMPTY if key in self._empty else self._art.atlas.find(key) for place, key in keys.items()
+        }
+        if missing := [place for place, slot in slots.items() if slot is None]:
+            slots.update(self._compose(style, missing, threads))
+        stamps = [slot for slot in slots.values() if slot != EMPTY]
+        items = np.zeros(len(stamps), ITEM)
+        z = self.parts[0][0].layer.z
+        for name, value in {
+            "stamp": stamps,
+            "material": self.material,
+            "flags": BACKDROP | FLOOR,
+            "id": -1,
+            "rank": UNRANKED,
+            **dict.fromkeys(["z0", "z1"], z),
+            **dict.fromkeys(["red", "green", "blue", "alpha"], 1),
+            **dict.fromkeys(["shading", "blend"], AUTOMATIC),
+        }.items():
+            items[name] = value
+        return items
+
+    def _page(self, style: Style, place: Place) -> _Page:
+        if (page := self._pages.get((style, place))) is None:
+            source = _source_of(_window_of([place]), style.zoom)
+            animated = [(placer, kind) for placer, _ in self.parts for kind in placer.animated_in(source)]
+            page = self._pages[style, place] = _Page(next(_tokens), source, animated)
+        return page
+
+    def _compose(self, style: Style, places: list[Place], threads: int) -> dict[Place, int]:
+        """Draw some pages, together where that wastes little."""
+        left, top, right, bottom = window = _window_of(places)
+        area = (right - left) * (bottom - top)
+        if len(places) > 1 and (
+            area > 2 * len(places) * PAGE_WIDTH * PAGE_HEIGHT or area / style.zoom**2 > _MOST_COMPOSED
+        ):
+            places = sorted(places, key=lambda place: place if right - left > bottom - top else place[::-1])
+            half = len(places) // 2
+            return self._compose(style, places[:half], threads) | self._compose(style, places[half:], threads)
+
+        view, source = self._view, _source_of(window, style.zoom)
+        rect = view.aim(self._art, style._replace(zoom=1.0), source, threads)
+        batches = [Batch(placer.ground(rect, material)) for placer, material in self.parts]
+        for batch in batches:
+            batch.items["material"] = 0  # the page as a whole is blended and lit as its class says
+        view.cull(self._art, _PLAIN, batches)
+        keys = {place: self._page(style, place).key for place in places}
+        if not len(view.items):
+            self._empty.update(keys.values())
+            return dict.fromkeys(places, EMPTY)
+        view.place_lights()
+        view.rasterize()
+        composed = view.composite()
+        affine = np.array([[1, 0, source[0]], [0, 1, source[1]]]) * style.zoom
+        slots = {}
+        for place, key in keys.items():
+            page = _window_of([place])
+            slots[place] = self._art.atlas.add(
+                key, Planes(resample.warp(composed, affine, page, style.smooth), *page[:2])
+            )
+        return slots
+
+
+def _window_of(places: list[Place]) -> Window:
+    columns, rows = zip(*places, strict=True)
+    return (
+        min(columns) * PAGE_WIDTH,
+        min(rows) * PAGE_HEIGHT,
+        (max(columns) + 1) * PAGE_WIDTH,
+        (max(rows) + 1) * PAGE_HEIGHT,
+    )
+
+
+def _source_of(window: Window, zoom: float) -> Window:
+    """The pixels at zoom 1 that resampling reads for a window."""
+    margin = 0 if zoom == 1 else math.ceil(1 / zoom) + 2
+    left, top = (math.floor(edge / zoom) - margin for edge in window[:2])
+    right, bottom = (math.ceil(edge / zoom) + margin for edge in window[2:])
+    return left, top, right, bottom

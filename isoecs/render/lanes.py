@@ -1,0 +1,294 @@
+"""Eight values side by side, for kernels to compute with as if they were one.
+
+Lanes take Python's arithmetic, comparison and bit operators, and a plain number on either side stands for
+eight of itself. They compile to LLVM's generic vectors, and so to AVX2, AVX-512 or NEON alike. Loads and
+stores obey NUMBA_BOUNDSCHECK, and negative indices do not wrap.
+"""
+
+import operator
+from collections.abc import Callable
+from typing import Any, TypeAlias
+
+from llvmlite import ir
+from numba import types
+from numba.core import cgutils
+from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
+from numba.np.arrayobj import populate_array
+
+WIDTH = 8
+Lanes: TypeAlias = Any
+
+
+class LanesType(types.Type):  # type: ignore[misc]
+    def __init__(self, scalar: Any, element: Any) -> None:
+        self.scalar = scalar
+        self.vector = ir.VectorType(element, WIDTH)
+        super().__init__(f"lanes({scalar})")
+
+
+@register_model(LanesType)
+class _LanesModel(models.PrimitiveModel):  # type: ignore[misc]
+    def __init__(self, manager: Any, kind: LanesType) -> None:
+        super().__init__(manager, kind, kind.vector)
+
+
+_I32 = ir.IntType(32)
+_FLOATS = LanesType(types.float32, ir.FloatType())
+_INTS = LanesType(types.int32, _I32)
+_WORDS = LanesType(types.uint64, ir.IntType(64))
+_FLAGS = LanesType(types.boolean, ir.IntType(1))
+_BYTES = ir.VectorType(ir.IntType(8), WIDTH)
+
+
+def _kind(*operands: Any) -> LanesType | None:
+    return next((operand for operand in operands if isinstance(operand, LanesType)), None)
+
+
+def _spread(context: Any, builder: Any, value: Any, given: Any, kind: LanesType) -> Any:
+    if isinstance(given, LanesType):
+        return value
+    single = builder.insert_element(
+        kind.vector(None), context.cast(builder, value, given, kind.scalar), _I32(0)
+    )
+    return builder.shuffle_vector(single, single, _INTS.vector(None))
+
+
+def _define(functions: list[Any], emit: Callable[..., Any], result: LanesType | None = None) -> None:
+    """Teach numba a function of two operands: `emit(builder, is_float, a, b)` writes its instructions."""
+
+    def typer(a: Any, b: Any) -> Any:
+        alike = a == b or not (isinstance(a, LanesType) and isinstance(b, LanesType))
+        return (result or kind) if (kind := _kind(a, b)) and alike else None
+
+    def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        kind = _kind(*signature.args)
+        assert kind
+        operands = (
+            _spread(context, builder, *pair, kind) for pair in zip(values, signature.args, strict=True)
+        )
+        return emit(builder, kind == _FLOATS, *operands)
+
+    for function in functions:
+        type_callable(function)(lambda context: typer)
+        for scalar in (types.Number, types.Boolean):
+            lower_builtin(function, LanesType, scalar)(lower)
+            lower_builtin(function, scalar, LanesType)(lower)
+        lower_builtin(function, LanesType, LanesType)(lower)
+
+
+def _instruction(on_floats: str, on_ints: str) -> Callable[..., Any]:
+    def emit(builder: Any, is_float: bool, a: Any, b: Any) -> Any:
+        return (
+            getattr(builder, on_floats)(a, b, flags=["contract"])
+            if is_float
+            else getattr(builder, on_ints)(a, b)
+        )
+
+    return emit
+
+
+def _comparison(symbol: str) -> Callable[..., Any]:
+    return lambda builder, is_float, a, b: (builder.fcmp_ordered if is_float else builder.icmp_signed)(
+        symbol, a, b
+    )
+
+
+def _choice(symbol: str) -> Callable[..., Any]:
+    return lambda builder, is_float, a, b: builder.select(_comparison(symbol)(builder, is_float, a, b), a, b)
+
+
+def minimum(a: Lanes, b: Lanes) -> Lanes:
+    """The smaller in each lane; `b` where either is NaN."""
+
+
+def maximum(a: Lanes, b: Lanes) -> Lanes:
+    """The larger in each lane; `b` where either is NaN."""
+
+
+_define([minimum], _choice("<"))
+_define([maximum], _choice(">"))
+for _name, _on_floats, _on_ints in [
+    ("add", "fadd", "add"),
+    ("sub", "fsub", "sub"),
+    ("mul", "fmul", "mul"),
+    ("truediv", "fdiv", ""),
+    ("and", "", "and_"),
+    ("or", "", "or_"),
+    ("xor", "", "xor"),
+    ("lshift", "", "shl"),
+    ("rshift", "", "lshr"),
+]:
+    _define([getattr(operator, f"__{i}{_name}__") for i in ("", "i")], _instruction(_on_floats, _on_ints))
+for _name, _symbol in [("lt", "<"), ("le", "<="), ("gt", ">"), ("ge", ">="), ("eq", "=="), ("ne", "!=")]:
+    _define([getattr(operator, _name)], _comparison(_symbol), _FLAGS)
+
+
+@type_callable(operator.invert)
+def _type_invert(context: Any) -> Any:
+    return lambda value: _kind(value)
+
+
+lower_builtin(operator.invert, LanesType)(lambda context, builder, signature, values: builder.not_(values[0]))
+
+
+def _call(builder: Any, name: str, result: Any, *values: Any) -> Any:
+    signature = ir.FunctionType(result, [value.type for value in values])
+    return builder.call(cgutils.get_or_insert_function(builder.module, signature, name), values)
+
+
+def _unary(result: Any, emit: Callable[[Any, Any], Any]) -> Any:
+    @intrinsic
+    def function(typing: Any, value: Any) -> Any:
+        return result(value), lambda context, builder, signature, values: emit(builder, values[0])
+
+    return function
+
+
+def _bits(builder: Any, flags: Any) -> Any:
+    return builder.zext(builder.bitcast(flags, ir.IntType(WIDTH)), ir.IntType(64))
+
+
+def _flags(builder: Any, bits: Any) -> Any:
+    return builder.bitcast(
+        builder.trunc(bits, ir.IntType(WIDTH)) if bits.type.width > WIDTH else bits, _FLAGS.vector
+    )
+
+
+sqrt = _unary(_FLOATS, lambda builder, value: _call(builder, "llvm.sqrt.v8f32", _FLOATS.vector, value))
+absolute = _unary(_FLOATS, lambda builder, value: _call(builder, "llvm.fabs.v8f32", _FLOATS.vector, value))
+to_floats = _unary(_FLOATS, lambda builder, value: builder.sitofp(value, _FLOATS.vector))
+truncate = _unary(_INTS, lambda builder, value: builder.fptosi(value, _INTS.vector))
+bits_as_floats = _unary(_FLOATS, lambda builder, value: builder.bitcast(value, _FLOATS.vector))
+to_bits = _unary(types.int64, _bits)
+"""Eight flags as the low bits of an integer, which is 0 where none is set."""
+from_bits = _unary(_FLAGS, _flags)
+
+
+def _reduction(name: str) -> Any:
+    def emit(builder: Any, value: Any) -> Any:
+        result = _call(builder, f"llvm.vector.reduce.{name}.v8f32", ir.FloatType(), value)
+        result.fastmath.add("nnan")
+        return result
+
+    return _unary(types.float32, emit)
+
+
+least = _reduction("fmin")
+greatest = _reduction("fmax")
+
+
+def _spreader(kind: LanesType) -> Any:
+    @intrinsic
+    def function(typing: Any, value: Any) -> Any:
+        return kind(value), lambda context, builder, signature, values: _spread(
+            context, builder, *values, value, kind
+        )
+
+    return function
+
+
+floats = _spreader(_FLOATS)
+ints = _spreader(_INTS)
+words = _spreader(_WORDS)
+
+
+@intrinsic
+def ramp(typing: Any) -> Any:
+    """0.0, 1.0, ... 7.0."""
+    return _FLOATS(), lambda *_: _FLOATS.vector([float(lane) for lane in range(WIDTH)])
+
+
+@intrinsic
+def where(typing: Any, flags: Any, chosen: Any, otherwise: Any) -> Any:
+    kind = _kind(chosen, otherwise) or _FLOATS
+
+    def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        sides = (_spread(context, builder, values[n], signature.args[n], kind) for n in (1, 2))
+        return builder.select(values[0], *sides)
+
+    return kind(flags, chosen, otherwise), lower
+
+
+def _address(context: Any, builder: Any, kind: Any, array: Any, index: Any, count: int) -> Any:
+    """Where `count` elements begin, counting through a contiguous array as if it were flat."""
+    array = context.make_array(kind)(context, builder, array)
+    if context.enable_boundscheck:
+        for end in (index, builder.add(index, index.type(count - 1))):
+            cgutils.do_boundscheck(context, builder, end, array.nitems)
+    return builder.gep(array.data, [index])
+
+
+def _lanes_of(array: Any) -> LanesType:
+    return {types.float32: _FLOATS, types.uint64: _WORDS}.get(array.dtype, _INTS)
+
+
+@intrinsic
+def load(typing: Any, array: Any, index: Any) -> Any:
+    """Eight elements from a flat index. Bytes widen to ints."""
+    kind, is_bytes = _lanes_of(array), array.dtype == types.uint8
+
+    def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        address = _address(context, builder, array, *values, WIDTH)
+        stored = _BYTES if is_bytes else kind.vector
+        value = builder.load(builder.bitcast(address, stored.as_pointer()), align=1)
+        return builder.zext(value, kind.vector) if is_bytes else value
+
+    return (kind(array, types.intp), lower) if array.layout == "C" else None
+
+
+@intrinsic
+def store(typing: Any, array: Any, index: Any, lanes: Any) -> Any:
+    """Write eight elements at a flat index. Ints narrow to bytes."""
+
+    def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        address = _address(context, builder, array, *values[:2], WIDTH)
+        value = builder.trunc(values[2], _BYTES) if array.dtype == types.uint8 else values[2]
+        builder.store(value, builder.bitcast(address, value.type.as_pointer()), align=1)
+
+    fits = array.layout == "C" and lanes == _lanes_of(array)
+    return (types.none(array, types.intp, lanes), lower) if fits else None
+
+
+@intrinsic
+def element(typing: Any, array: Any, index: Any) -> Any:
+    """One element from a flat index, without the cost of wrapping negative ones."""
+
+    def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        return builder.load(_address(context, builder, array, *values, 1))
+
+    return array.dtype(array, types.intp), lower
+
+
+@intrinsic
+def gather(typing: Any, array: Any, start: Any, offsets: Any) -> Any:
+    """The element at `start` plus each lane's offset."""
+    kind = _lanes_of(array)
+
+    def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        result = kind.vector(None)
+        for lane in map(_I32, range(WIDTH)):
+            index = builder.add(
+                values[1], builder.sext(builder.extract_element(values[2], lane), values[1].type)
+            )
+            value = builder.load(_address(context, builder, array, values[0], index, 1))
+            result = builder.insert_element(result, value, lane)
+        return result
+
+    return kind(array, types.intp, offsets), lower
+
+
+@intrinsic
+def scratch(typing: Any, count: Any, dtype: Any) -> Any:
+    """An uninitialised array on the kernel's stack. Make it once, at the top and not in a loop."""
+    kind = types.Array(dtype.dtype, 1, "C")
+
+    def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        item = context.get_data_type(kind.dtype)
+        data = builder.alloca(item, size=values[0])
+        data.align = 64
+        size = context.get_constant(types.intp, kind.dtype.bitwidth // 8)
+        array = context.make_array(kind)(context, builder)
+        populate_array(array, data=data, shape=[values[0]], strides=[size], itemsize=size, meminfo=None)
+        return array._getvalue()
+
+    return kind(types.intp, dtype), lower

@@ -1,0 +1,215 @@
+"""Turning an image into the pixels that it shows at one zoom. All scaling, flipping and turning happens here."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+from PIL import Image as Pillow
+
+from isoecs.arrays import Array, Pixels
+from isoecs.assets import Image
+from isoecs.assets.look import Look
+from isoecs.geometry import Projection
+
+Window = tuple[int, int, int, int]
+"""Left, top, right and bottom, in whole pixels."""
+
+
+class Style(NamedTuple):
+    zoom: float = 1.0
+    smooth: bool = True
+    textured: bool = True
+
+
+class Planes(NamedTuple):
+    """An image's maps, all of one size, with `left` and `top` from the pixel where it stands."""
+
+    color: Pixels
+    """Premultiplied."""
+    left: int = 0
+    top: int = 0
+    depth: Array | None = None
+    normals: Array | None = None
+    """H x W x 3 float32 in view space, of any length."""
+    emissive: Array | None = None
+    mapped: bool = False
+
+
+_UNTEXTURED = 0.75
+
+
+def premultiplied(pixels: Pixels) -> Pixels:
+    return np.asarray(Pillow.fromarray(np.ascontiguousarray(pixels)).convert("RGBa"))
+
+
+def straight(pixels: Pixels) -> Pixels:
+    """A copy with straight alpha."""
+    height, width = pixels.shape[:2]
+    return np.array(Pillow.frombytes("RGBa", (width, height), pixels.tobytes()).convert("RGBA"))
+
+
+def untextured(color: Pixels) -> Pixels:
+    return np.asarray(color[..., 3:] * np.array([_UNTEXTURED] * 3 + [1.0]), np.uint8)
+
+
+def placement(look: Look, zoom: float) -> Array:
+    """2 x 3: from the image's pixels to the output's. Where a whole-pixel shift avoids resampling, it is made."""
+    matrix = np.reshape(look.matrix, (2, 2))
+    offset = np.floor(np.add(look.offset, 0.5)) if _is_lossless(matrix) else np.array(look.offset)
+    return np.column_stack([matrix, offset]) * zoom
+
+
+def extent(affine: Array, bounds: Window, fringe: float = 0.0) -> Window:
+    """The output pixels that a rectangle of the image, and `fringe` more of its pixels all round, lands on."""
+    left, top, right, bottom = np.add(bounds, [-fringe, -fringe, fringe, fringe])
+    corners = affine @ [[left, right, left, right], [top, top, bottom, bottom], [1, 1, 1, 1]]
+    low, high = np.floor(corners.min(axis=1) + 1e-6), np.ceil(corners.max(axis=1) - 1e-6)
+    return int(low[0]), int(low[1]), int(high[0]), int(high[1])
+
+
+def drawn_window(look: Look, content: Window, style: Style) -> Window:
+    affine = placement(look, style.zoom)
+    if not style.smooth or _is_exact(affine):
+        return extent(affine, content)
+    left, top, right, bottom = extent(affine, content, fringe=0.5)
+    return left - 1, top - 1, right + 1, bottom + 1
+
+
+def planes_of(image: Image, look: Look, style: Style, window: Window, projection: Projection) -> Planes:
+    """The part of a look that falls in a window of the output."""
+    affine = placement(look, style.zoom)
+    # Cut first, so that one block of a huge picture costs only its own pixels.
+    inverse = np.linalg.inv(np.vstack([affine, [0, 0, 1]]))[:2]
+    left, top, right, bottom = extent(inverse, window, fringe=2)
+    part = np.s_[max(top - 2, 0) : max(bottom + 2, 1), max(left - 2, 0) : max(right + 2, 1)]
+    affine[:, 2] += affine[:, :2] @ [part[1].start, part[0].start]
+    pixels = image.pixels[part]
+    if not pixels.size:
+        return Planes(np.zeros((1, 1, 4), np.uint8))
+    color = warp(premultiplied(pixels), affine, window, style.smooth)
+    planes = Planes(color if style.textured else untextured(color), window[0], window[1])
+    if image.depth is None and image.normals is None and image.emissive is None:
+        return planes
+
+    weight = pixels[..., 3].astype(np.float32)
+    coverage = np.maximum(warp(weight, affine, window, style.smooth), 1e-6)
+
+    def warp_map(values: Array) -> Array:
+        """Clear pixels hold no meaningful value, so they get no say."""
+        return np.asarray(warp(values.astype(np.float32) * weight, affine, window, style.smooth) / coverage)
+
+    if image.emissive is not None:
+        planes = planes._replace(emissive=warp_map(image.emissive[part]))
+    if image.depth is not None:
+        depth = warp_map(image.depth[part]) * np.float32(math.hypot(*look.matrix[2:]))
+        planes = planes._replace(depth=depth)
+        if image.normals is None:
+            return planes._replace(
+                normals=_normals_of(depth, color[..., 3] > 0, projection.zoomed(style.zoom))
+            )
+    if image.normals is not None:
+        normals = np.stack(
+            [warp_map(image.normals[part][..., axis] - np.float32(127.5)) for axis in range(3)], -1
+        )
+        a, b, c, d = np.divide(look.matrix, math.sqrt(abs(np.linalg.det(np.reshape(look.matrix, (2, 2))))))
+        turn = normal_map_to_view(projection) @ [[a, -b, 0], [-c, d, 0], [0, 0, 1]]
+        planes = planes._replace(normals=normals @ turn.T.astype(np.float32), mapped=True)
+    return planes
+
+
+def normal_map_to_view(projection: Projection) -> Array:
+    """3 x 3: from a normal map's right, up and toward to view space."""
+    return np.asarray(projection.ground_axes() @ projection.view_axes().T)
+
+
+def warp(source: Array, affine: Array, window: Window, smooth: bool) -> Array:
+    """Resample premultiplied colour, or one float32 map. Outside the source is clear."""
+    left, top, right, bottom = window
+    (a, b, across), (c, d, down) = affine
+    across, down = across - left, down - top
+    width, height = right - left, bottom - top
+    if a == d == 0:
+        source, a, b, c, d = source.swapaxes(0, 1), b, 0, 0, c
+    if b != 0 or c != 0:
+        inverse = np.linalg.inv([[a, b, across - a - b], [c, d, down - c - d], [0, 0, 1]])[:2].ravel()
+        how = Pillow.Resampling.BILINEAR if smooth else Pillow.Resampling.NEAREST
+        padded = _to_pillow(_cut(source, -1, -1, source.shape[1] + 1, source.shape[0] + 1))
+        return np.asarray(padded.transform((width, height), Pillow.Transform.AFFINE, tuple(inverse), how))
+    if a < 0:
+        source, a, across = source[:, ::-1], -a, across + a * source.shape[1]
+    if d < 0:
+        source, d, down = source[::-1], -d, down + d * source.shape[0]
+    box = np.array([-across / a, -down / d, (width - across) / a, (height - down) / d])
+    if a == d == 1 and not (box % 1).any():
+        return _cut(source, *box.astype(int))
+    margin = math.ceil(1 / min(a, d, 1)) + 1
+    first, last = np.floor(box[:2]).astype(int) - margin, np.ceil(box[2:]).astype(int) + margin
+    source = _cut(source, *first, *last)
+    box -= np.tile(first, 2)
+    if smooth:
+        return np.asarray(_to_pillow(source).resize((width, height), Pillow.Resampling.BILINEAR, tuple(box)))
+    # The nudge settles centres that fall exactly between two texels, the same way in every window.
+    columns = (box[0] + (np.arange(width) + 0.5) / a + 1e-6).astype(int)
+    rows = (box[1] + (np.arange(height) + 0.5) / d + 1e-6).astype(int)
+    return source.take(rows, 0).take(columns, 1)
+
+
+def shrunk(color: Pixels, factor: int) -> Pixels:
+    """Premultiplied colour at a fraction of its size, rounded up, covering just what it did."""
+    height, width = color.shape[:2]
+    size = -(-width // factor), -(-height // factor)
+    return np.asarray(_to_pillow(color).resize(size, Pillow.Resampling.BOX))
+
+
+def sealed(planes: Planes) -> Planes:
+    """Grow a floor tile by a pixel, so that no gap opens between neighbours that were scaled one by one."""
+    height, width = planes.color.shape[:2]
+    color = Pillow.new("RGBA", (width + 2, height + 2))
+    tile = Pillow.fromarray(straight(planes.color))
+    for corner in [(0, 1), (2, 1), (1, 0), (1, 2), (1, 1)]:
+        color.alpha_composite(tile, corner)
+    maps = {
+        name: np.pad(values, [(1, 1), (1, 1), (0, 0)][: values.ndim], "edge")
+        for name in ("depth", "normals", "emissive")
+        if (values := getattr(planes, name)) is not None
+    }
+    grown = premultiplied(np.asarray(color))
+    return Planes(grown, planes.left - 1, planes.top - 1, mapped=planes.mapped, **maps)
+
+
+def _is_lossless(matrix: Array) -> bool:
+    return sorted(np.abs(matrix).ravel().tolist()) == [0, 0, 1, 1]
+
+
+def _is_exact(affine: Array) -> bool:
+    return _is_lossless(affine[:, :2]) and not (affine[:, 2] % 1).any()
+
+
+def _cut(source: Array, left: int, top: int, right: int, bottom: int) -> Array:
+    """A rectangle of an array, with zeros where it reaches outside."""
+    height, width = source.shape[:2]
+    if left >= 0 and top >= 0 and right <= width and bottom <= height:
+        return source[top:bottom, left:right]
+    result = np.zeros((bottom - top, right - left, *source.shape[2:]), source.dtype)
+    inside = source[max(top, 0) : max(bottom, 0), max(left, 0) : max(right, 0)]
+    result[max(-top, 0) :, max(-left, 0) :][: inside.shape[0], : inside.shape[1]] = inside
+    return result
+
+
+def _to_pillow(source: Array) -> Pillow.Image:
+    size = source.shape[1], source.shape[0]
+    return Pillow.frombytes("F" if source.ndim == 2 else "RGBa", size, np.ascontiguousarray(source).data)
+
+
+def _normals_of(depth: Array, shown: Array, projection: Projection) -> Array:
+    """Normals from the slope of a depth map, by the gentler side, so that a step does not tilt its edges."""
+    padded = np.pad(np.where(shown, depth, np.nan), 1, constant_values=np.nan)
+    middle = padded[1:-1, 1:-1]
+
+    def slope(before: Array, after: Array) -> Array:
+        back, ahead = middle - before, after - middle
+        return np.asarray(np.nan_to_num(np.where(np.isnan(back) | (abs(ahead) < abs(back)), ahead, back)))
+
+    across, down = slope(padded[1:-1, :-2], padded[1:-1, 2:]), slope(padded[:-2, 1:-1], padded[2:, 1:-1])
+    normals = [-across * projection.unit_width, -down * projection.unit_depth, 1 + projection.rise * down]
+    return np.stack(normals, -1).astype(np.float32)

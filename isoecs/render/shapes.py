@@ -1,0 +1,75 @@
+"""The table of shadow casters' shapes, each cut into convex prisms."""
+
+import math
+from collections.abc import Sequence
+
+import numpy as np
+
+from isoecs.render.volumes import Shapes
+
+Point = tuple[float, float]
+
+_SQUARE = [(-0.5, -0.5), (0.5, -0.5), (0.5, 0.5), (-0.5, 0.5)]
+
+
+class ShapeTable:
+    """Numbers shapes, after the three that need no entry of their own: none, the item's box and its silhouette."""
+
+    def __init__(self) -> None:
+        pairs = np.zeros((0, 2), np.int64)
+        self.shapes = Shapes(pairs, np.zeros(0), np.zeros(0, bool), pairs, np.zeros((0, 2)))
+        self.radii = np.zeros(0)
+        for _ in range(3):
+            self.add(_SQUARE, 0.0, turns=False)
+
+    def add(self, points: Sequence[Point], height: float, *, turns: bool) -> int:
+        """Add a simple polygon, raised to a height."""
+        old, prisms = self.shapes, convex_parts(list(points))
+        ends = len(old.points) + np.cumsum([0, *map(len, prisms)])
+        self.shapes = Shapes(
+            np.vstack([old.parts, [len(old.corners), len(old.corners) + len(prisms)]]),
+            np.append(old.heights, height),
+            np.append(old.turns, turns),
+            np.vstack([old.corners, np.column_stack([ends[:-1], ends[1:]])]),
+            np.vstack([old.points, *prisms]),
+        )
+        self.radii = np.append(self.radii, max(math.hypot(*point) for point in points))
+        return len(old.parts)
+
+
+def rectangle(size_x: float, size_y: float) -> list[Point]:
+    return [(x * size_x, y * size_y) for x, y in _SQUARE]
+
+
+def circle(radius: float) -> list[Point]:
+    """A polygon within about a hundredth of a cell of the circle, up to a radius of eight."""
+    sides = min(4 * math.ceil(6 * math.sqrt(radius)) + 4, 64)
+    return [
+        (radius * math.cos(turn), radius * math.sin(turn)) for turn in np.arange(sides) * math.tau / sides
+    ]
+
+
+def convex_parts(points: list[Point]) -> list[list[Point]]:
+    """Clip ears off a simple polygon until what is left is convex."""
+    if sum(_turn(points[0], a, b) for a, b in zip(points, points[1:], strict=False)) < 0:
+        points = points[::-1]
+    parts = []
+    while True:
+        corners = [(points[n - 2], points[n - 1], points[n]) for n in range(len(points))]
+        if all(_turn(*corner) >= 0 for corner in corners):
+            return [*parts, points]
+        ear = min(
+            (corner for corner in corners if _turn(*corner) > 0),
+            key=lambda corner: sum(_holds(corner, point) for point in points if point not in corner),
+        )
+        parts.append(list(ear))
+        points = [point for point in points if point != ear[1]]
+
+
+def _turn(a: Point, b: Point, c: Point) -> float:
+    return (b[0] - a[0]) * (c[1] - a[1]) - (b[1] - a[1]) * (c[0] - a[0])
+
+
+def _holds(triangle: tuple[Point, Point, Point], point: Point) -> bool:
+    a, b, c = triangle
+    return min(_turn(a, b, point), _turn(b, c, point), _turn(c, a, point)) >= 0

@@ -1,0 +1,162 @@
+"""Where a piece's fragments are in view space, and which way they face.
+
+Depth and normal come from the item's maps, else from its box, whose faces extend to the pixels outside it.
+Positions are measured from the ground under the tile's top-left corner, which keeps them small enough for
+float32 and the same wherever the camera is.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from isoecs.arrays import Array, Record
+from isoecs.jit import inline
+from isoecs.render.color import channels
+from isoecs.render.lanes import (
+    WIDTH,
+    Lanes,
+    bits_as_floats,
+    element,
+    floats,
+    from_bits,
+    load,
+    maximum,
+    minimum,
+    ramp,
+    where,
+)
+from isoecs.render.records import STRIPS, TILE, Fragments, Lens, Scene
+
+_FAR = 1e9
+
+
+class Corner(NamedTuple):
+    """A tile's top-left corner: in pixels from the first tile's, and in view space."""
+
+    left: int
+    top: int
+    right: float
+    near: float
+
+
+class Surface(NamedTuple):
+    """One strip of one item."""
+
+    right: Lanes
+    wall: Lanes
+    """How near the box's upright faces are."""
+    on_x_face: Lanes
+    z0: np.float32
+    z1: np.float32
+    near_per_pixel: np.float32
+    near_per_z: np.float32
+    texel: int
+    """Where the strip's row 0 would be in a plane that began at the stamp's start."""
+    width: int
+    color: int
+    depth: int
+    normals: int
+    emissive: int
+
+
+@inline
+def corner_of(lens: Lens, tile: int) -> Corner:
+    left, top = tile % lens.columns * TILE, tile // lens.columns * TILE
+    return Corner(
+        left, top, (lens.left + left) * lens.right_per_pixel, (lens.top + top) * lens.near_per_pixel
+    )
+
+
+@inline
+def corner_texel(scene: Scene, index: int, corner: Corner) -> int:
+    """Where the tile's corner would be in a plane that began at the start of an item's stamp."""
+    stamp = scene.stamps[scene.items[index].stamp]
+    down, across = corner.top - scene.rects[index, 1], corner.left - scene.rects[index, 0]
+    return int(stamp.start + down * stamp.width + across)
+
+
+@inline
+def _face(axis: tuple[float, float], offset: float, corner: Corner, right: Lanes) -> Lanes:
+    """How near the upright face is that lies `offset` along a world axis."""
+    if axis[1] == 0:  # seen edge on
+        return floats(_FAR)
+    return (offset - corner.right * axis[0]) / axis[1] - corner.near - right * (axis[0] / axis[1])
+
+
+@inline
+def surface_of(lens: Lens, scene: Scene, index: int, corner: Corner, strip: int) -> Surface:
+    item = scene.items[index]
+    stamp = scene.stamps[item.stamp]
+    right = (ramp() + (strip * WIDTH + 0.5)) * lens.right_per_pixel
+    x_face, y_face = _face(lens.x_axis, item.x1, corner, right), _face(lens.y_axis, item.y1, corner, right)
+    return Surface(
+        right,
+        minimum(x_face, y_face) if item.z1 > item.z0 else floats(_FAR),
+        x_face < y_face,
+        np.float32(item.z0),
+        np.float32(item.z1),
+        np.float32(lens.near_per_pixel),
+        np.float32(lens.near_per_z),
+        corner_texel(scene, index, corner) + strip * WIDTH,
+        stamp.width,
+        stamp.color,
+        stamp.depth,
+        stamp.normals,
+        stamp.emissive,
+    )
+
+
+@inline
+def plane_row(surface: Surface, texels: Array, plane: int, row: int) -> Lanes:
+    return load(texels, surface.texel + plane + row * surface.width)
+
+
+@inline
+def position(surface: Surface, texels: Array, row: int) -> tuple[Lanes, Lanes]:
+    """A row's near and z. Nothing lies below its own foot."""
+    ground = (floats(row) + 0.5) * surface.near_per_pixel
+    if surface.depth:
+        z = bits_as_floats(plane_row(surface, texels, surface.depth, row)) + surface.z0
+    else:
+        z = (surface.wall - ground) * (np.float32(1) / surface.near_per_z)
+        z = minimum(maximum(z, surface.z0), surface.z1)
+    return ground + z * surface.near_per_z, z
+
+
+@inline
+def normal(lens: Lens, surface: Surface, texels: Array, row: int, z: Lanes) -> tuple[Lanes, Lanes, Lanes]:
+    if surface.normals:
+        right, near, up, _ = channels(plane_row(surface, texels, surface.normals, row))
+        return (right - 128) * (1 / 127), (near - 128) * (1 / 127), (up - 128) * (1 / 127)
+    on_top = z >= surface.z1
+    return (
+        where(on_top, 0, where(surface.on_x_face, lens.x_axis[0], lens.y_axis[0])),
+        where(on_top, 0, where(surface.on_x_face, lens.x_axis[1], lens.y_axis[1])),
+        where(on_top, 1, 0),
+    )
+
+
+@inline
+def reach(surface: Surface, texels: Array, top: int, bottom: int) -> tuple[Lanes, Lanes, Lanes, Lanes]:
+    """The least and greatest near, and the least and greatest z, in each column of some rows."""
+    far, high = position(surface, texels, top)
+    near, low = position(surface, texels, bottom - 1)
+    if surface.depth:  # a box's faces only come nearer and lower down the screen; a map's may do anything
+        for row in range(top, bottom):
+            row_near, z = position(surface, texels, row)
+            far, near = minimum(far, row_near), maximum(near, row_near)
+            low, high = minimum(low, z), maximum(high, z)
+    return far, near, low, high
+
+
+@inline
+def colors_of(scene: Scene, patches: Array, piece: Record) -> tuple[Array, int]:
+    """The array that holds a piece's colours, and where the tile's corner is in it."""
+    if piece.patched:
+        return patches, piece.color
+    return scene.texels, scene.stamps[scene.items[piece.item].stamp].start + piece.color
+
+
+@inline
+def visible(fragments: Fragments, piece: int, strip: int, row: int) -> Lanes:
+    return from_bits(element(fragments.masks, (piece * TILE + row) * STRIPS + strip))

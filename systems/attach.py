@@ -1,0 +1,55 @@
+"""Entities that move with others."""
+
+import esper
+import numpy as np
+
+from isoecs.components import Attached, Transform
+from isoecs.ecs import World
+from isoecs.errors import InvalidValueError
+
+from .rows import Members
+
+
+class AttachSystem(esper.Processor):
+    """Moves each Attached entity to its parent, parents first. One whose parent is despawned goes with it."""
+
+    name = "attach"
+
+    def __init__(self, world: World) -> None:
+        self._world = world
+        self._members = Members(world.table(Attached))
+
+    def process(self, dt: float) -> None:
+        world, table, transforms = self._world, self._members.table, self._world.table(Transform)
+        rows = self._members.rows()
+        while len(rows):
+            entities, parents = world.entity_of_row[rows], table.columns["parent"][rows]
+            waits = np.isin(parents, entities)
+            if waits.all():
+                raise InvalidValueError(f"entity {entities[0]}: Attached.parent leads round in a circle")
+            ready, rows = rows[~waits], rows[waits]
+            entities, parents = entities[~waits], parents[~waits]
+            alive = np.array([world.has(parent) for parent in parents.tolist()], bool)
+            world.despawn_many(entities[~alive])
+            ready, leaders = ready[alive], world.rows(parents[alive])
+            placed = transforms.present[ready] & transforms.present[leaders]
+            ready, leaders = ready[placed], leaders[placed]
+            at = {name: column[leaders] for name, column in transforms.columns.items()}
+            turns, (x, y, z) = table.columns["turns"][ready], table.columns["offset"][ready].T
+            cosine, sine = np.cos(at["heading"] * turns), np.sin(at["heading"] * turns)
+            goal = {
+                "x": at["x"] + x * cosine - y * sine,
+                "y": at["y"] + x * sine + y * cosine,
+                "z": at["z"] + z,
+                "heading": np.where(turns, at["heading"], transforms.columns["heading"][ready]),
+            }
+            # Only what has moved is written, so that a decal on something still stays cached.
+            moved = np.any(
+                [transforms.columns[name][ready] != values for name, values in goal.items()], axis=0
+            )
+            if moved.any():
+                world.write(
+                    world.entity_of_row[ready[moved]],
+                    Transform,
+                    **{name: values[moved] for name, values in goal.items()},
+                )

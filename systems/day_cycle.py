@@ -1,0 +1,41 @@
+"""Days and nights."""
+
+import math
+
+import numpy as np
+
+from isoecs.components import DayCycle, Sun
+
+from .base import RenderSystem
+
+_NOON_HEIGHT = math.radians(58)
+_FULL_SHADOW_ABOVE = 0.25  # the sine of the sun's height; shadows fade below it, so none jumps at dusk
+
+
+class DayCycleSystem(RenderSystem):
+    """The sun rises on the left, passes on the camera's side and sets on the right. The moon does the same."""
+
+    name = "day_cycle"
+
+    def process(self, dt: float) -> None:
+        for entity, (cycle,) in self.world.query(DayCycle):
+            cycle.hour = (cycle.hour + 24 * dt / cycle.length) % 24
+            turn = (cycle.hour - 6) / 12 * math.pi
+            height = math.sin(turn)
+            red, green, blue = (
+                round(np.interp(height, [-0.25, 0.04, 0.4], channel))
+                for channel in zip(cycle.night, cycle.twilight, cycle.day, strict=True)
+            )
+            self.renderer.ambient = red, green, blue
+            arc = turn % math.pi
+            toward = (
+                -math.cos(arc),
+                math.sin(arc) * math.cos(_NOON_HEIGHT),
+                math.sin(arc) * math.sin(_NOON_HEIGHT),
+            )
+            x, y, z = -np.array(toward) @ self.renderer.art.ground_axes
+            shadow = cycle.shadow * min(abs(height) / _FULL_SHADOW_ABOVE, 1) * (1 if height > 0 else 0.5)
+            if (sun := self.world.try_get(entity, Sun)) is None:
+                self.world.add(entity, Sun((x, y, z), shadow))
+            else:
+                sun.direction, sun.shadow = (x, y, z), shadow

@@ -1,0 +1,22 @@
+"""Drawing what lies over the scene."""
+
+from isoecs.gui import Draw, Gui
+
+from .base import RenderSystem
+from .renderer import Renderer
+
+
+class GuiSystem(RenderSystem):
+    """Paints what was drawn by hand, and then the widgets, on `renderer.pixels`."""
+
+    name = "gui"
+
+    def __init__(self, renderer: Renderer, gui: Gui, drawings: list[Draw]) -> None:
+        super().__init__(renderer)
+        self._gui, self._drawings = gui, drawings
+
+    def process(self, dt: float) -> None:
+        if (pixels := self.renderer.pixels) is not None:
+            for drawing in filter(len, self._drawings):
+                drawing.paint(pixels, self.renderer.cameras[0].to_screen)
+            self._gui.draw(pixels)

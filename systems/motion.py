@@ -1,0 +1,57 @@
+"""Where entities are shown when a frame falls between two ticks."""
+
+import numpy as np
+
+from isoecs.arrays import Array
+from isoecs.components import Transform
+from isoecs.ecs import World
+from isoecs.render.buffers import grown
+
+from .rows import NO_ROWS, union
+
+
+class Motion:
+    def __init__(self, world: World) -> None:
+        self.blend = 1.0
+        """How far the frame is from the last tick's start to its end."""
+        self._table = world.table(Transform)
+        self._watcher = self._table.watch()
+        self._moved = NO_ROWS
+        self._before = np.zeros((0, 3))
+        self._serial = np.zeros(0, np.int64)
+
+    def begin_tick(self) -> None:
+        """Remember where everything is. Only a loop that draws between ticks need call this."""
+        rows = self._moved_rows()
+        self._before[rows], self._serial[rows] = self._now(rows), self._table.serial[rows]
+        self._moved = NO_ROWS
+
+    def jump(self, row: int) -> None:
+        """Show a row where it is now, with no glide from where it was."""
+        if row < len(self._serial):
+            self._serial[row] = 0
+
+    def gliding(self) -> Array:
+        """The rows that may be shown away from their Transforms."""
+        return NO_ROWS if self.blend == 1 else self._moved_rows()
+
+    def at(self, rows: Array) -> Array:
+        """N x 3: where rows are shown."""
+        now = self._now(rows)
+        if self.blend == 1:
+            return now
+        self._moved_rows()
+        known = self._serial[rows] == self._table.serial[rows]
+        return np.asarray(now + (self._before[rows] - now) * (known[:, None] * (1 - self.blend)))
+
+    def _now(self, rows: Array) -> Array:
+        now = np.empty((3, len(rows)))
+        for axis, name in zip(now, "xyz", strict=True):
+            self._table.columns[name].take(rows, out=axis, mode="clip")  # "raise" would copy through a buffer
+        return now.T
+
+    def _moved_rows(self) -> Array:
+        capacity = len(self._table.present)
+        self._before, self._serial = grown(self._before, capacity), grown(self._serial, capacity)
+        self._moved = union(self._moved, self._watcher.take())
+        return self._moved

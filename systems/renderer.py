@@ -1,0 +1,136 @@
+"""What the frame's systems share."""
+
+from dataclasses import dataclass, field
+from typing import Literal
+
+import numpy as np
+
+from isoecs.arrays import Array, Color, Pixels
+from isoecs.assets import Assets
+from isoecs.ecs import World
+from isoecs.geometry import Camera, Grid
+from isoecs.render.art import Art
+from isoecs.render.culling import Batch
+from isoecs.render.layers import Layer
+from isoecs.render.materials import Materials
+from isoecs.render.parallel import available_cores
+from isoecs.render.post import Effects
+from isoecs.render.resample import Style
+from isoecs.render.scenery import Center, Scenery
+from isoecs.render.spatial import Rect
+from isoecs.render.view import View
+
+from .motion import Motion
+from .sprite_index import SpriteIndex
+
+
+@dataclass(slots=True)
+class Switches:
+    """Parts of the picture that can be turned off during play, and views that show how it is made."""
+
+    shadows: bool = True
+    decals: bool = True
+    light: bool = True
+    textures: bool = True
+    fog: bool = True
+    blur: bool = True
+    view: Literal["depth", "normals", "stencil", "overdraw", "boxes"] | None = None
+
+
+@dataclass
+class Fading:
+    """How far something has given way to a revealed entity."""
+
+    entity: int
+    alpha: float
+    radius: float | None
+    seconds: float
+    progress: float = 0.0
+
+
+class CameraView(View):
+    """A camera's view, and where it goes on the frame."""
+
+    area: tuple[int, int, int, int]
+    """Left, top, right and bottom."""
+    seen: Rect
+    """The part of the plane whose art may reach it."""
+
+    def __init__(self, camera: Camera) -> None:
+        super().__init__()
+        self.camera = camera
+        self.is_recolored = False
+
+
+@dataclass(eq=False)
+class Renderer:
+    world: World
+    assets: Assets
+    size: tuple[int, int]
+    grid: Grid
+    cameras: list[Camera] = field(default_factory=list)
+    """Each is drawn over those before it."""
+    layers: list[Layer] = field(default_factory=list)
+    materials: Materials = field(default_factory=Materials)
+    switches: Switches = field(default_factory=Switches)
+    effects: Effects = field(default_factory=Effects)
+    ambient: Color = (255, 255, 255)
+    background: tuple[int, int, int, int] = (0, 0, 0, 255)
+    threads: int = field(default_factory=available_cores)
+    fading: dict[int, Fading] = field(default_factory=dict)
+    """By the id of the item that fades."""
+    views: list[CameraView] = field(default_factory=list)
+    """This frame's, one for each camera that draws anything."""
+    pixels: Pixels | None = None
+    """The frame so far, premultiplied."""
+    is_drawing: bool = False
+
+    def __post_init__(self) -> None:
+        self.motion = Motion(self.world)
+        self.set_grid(self.grid)
+
+    def set_grid(self, grid: Grid) -> None:
+        """Change the projection, and start afresh all that depends on it."""
+        self.grid = grid
+        for camera in self.cameras:
+            x, y = camera.grid.projection.to_world(*camera.center)
+            camera.grid, camera.center = grid, grid.projection.to_plane(x, y)
+        self.art = Art(self.assets, grid.projection)
+        self.sprites = SpriteIndex(self.world, self.art, self.materials, self.motion)
+        self.scenery = Scenery(grid, self.art, self.materials)
+        self._replaced: set[str] = set()
+
+    def refresh(self) -> None:
+        """Catch up with the world, the layers and the assets."""
+        self._replaced |= self.art.catch_up()
+        self.sprites.refresh(self._replaced)
+        self.scenery.update(self.layers, self.world.time, self._replaced)
+        self._replaced = set()
+
+    def style_of(self, camera: Camera) -> Style:
+        return Style(camera.zoom, camera.sampling == "smooth", bool(self.switches.textures))
+
+    def standing(self, rect: Rect, center: Center = None) -> list[Batch]:
+        """All but the flat ground that may draw on a rectangle of the plane."""
+        return [*self.scenery.standing(rect, center), self.sprites.near(rect)]
+
+    def probe(
+        self, view: View, style: Style, window: tuple[int, int, int, int], center: Center = None
+    ) -> None:
+        """Cull and sort what stands in a small window, to answer a question and not to draw."""
+        if not self.is_drawing:
+            self.art.atlas.frame += 1
+        rect = view.aim(self.art, style, window)
+        view.cull(self.art, self.materials.table, self.standing(rect, center))
+        view.sort()
+
+    def faded(self, items: Array) -> list[tuple[int, Fading]]:
+        """The indices of the items that are giving way."""
+        found = np.flatnonzero(np.isin(items["id"], list(self.fading))).tolist() if self.fading else []
+        return [(index, self.fading[int(items["id"][index])]) for index in found]
+
+
+def parallax_center(camera: Camera) -> Center:
+    return (
+        (camera.center[0] + camera.drift[0], camera.center[1] + camera.drift[1]) if camera.parallax else None
+    )

@@ -1,0 +1,45 @@
+"""Following which rows of the world's tables are in use, or have changed."""
+
+import functools
+
+import numpy as np
+
+from isoecs.arrays import Array
+from isoecs.ecs import Table
+
+NO_ROWS = np.zeros(0, np.int64)
+
+
+class Members:
+    """The rows that are present in a table, found afresh only after it changes."""
+
+    def __init__(self, table: Table) -> None:
+        self.table = table
+        self._watcher = table.watch()
+        self._rows = NO_ROWS
+
+    def rows(self) -> Array:
+        if len(changed := self._watcher.take()):
+            rows = union(self._rows, changed)
+            self._rows = rows[self.table.present[rows]]
+        return self._rows
+
+    def newest(self) -> int | None:
+        rows = self.rows()
+        return int(rows[self.table.serial[rows].argmax()]) if len(rows) else None
+
+
+def showing(table: Table, images: set[str]) -> Array:
+    """The rows whose `image` is any of these."""
+    codes = [code for code, image in enumerate(table.values("image")) if image in images] if images else []
+    return np.flatnonzero(np.isin(table.columns["image"], codes) & table.present) if codes else NO_ROWS
+
+
+def union(*rows: Array) -> Array:
+    """Merge ascending arrays of rows."""
+    return functools.reduce(_merged, [each for each in rows if len(each)] or [NO_ROWS])
+
+
+def _merged(first: Array, second: Array) -> Array:
+    both = np.sort(np.concatenate([first, second]))
+    return np.asarray(both[np.append(True, both[1:] != both[:-1])])

@@ -1,0 +1,228 @@
+"""An item for every entity that is drawn or casts a shadow, kept up to date from what has changed."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from isoecs.arrays import Array
+from isoecs.components import Box, Cylinder, MaterialClass, Prism, ShadowCaster, Silhouette, Sprite, Transform
+from isoecs.ecs import World
+from isoecs.errors import naming
+from isoecs.geometry import Projection
+from isoecs.jit import kernel
+from isoecs.render import shapes, spatial
+from isoecs.render.art import Art
+from isoecs.render.buffers import grown
+from isoecs.render.culling import Batch
+from isoecs.render.materials import Materials
+from isoecs.render.records import (
+    AUTOMATIC,
+    BLENDS,
+    BOX_SHADOW,
+    FLOOR,
+    HIDDEN,
+    ITEM,
+    NO_LOOK,
+    NO_SHADOW,
+    SILHOUETTE_SHADOW,
+    UNRANKED,
+)
+from isoecs.render.spatial import Buckets, Rect, SpatialIndex
+
+from .appearances import APPEARANCE, Appearances
+from .motion import Motion
+from .rows import NO_ROWS, showing, union
+
+
+class _Styles(NamedTuple):
+    """What some rows' other components say, row by row, beside the Sprite columns that need no translating."""
+
+    appearances: Array
+    materials: Array
+    shadows: Array
+    blends: Array
+    has_sprite: Array
+    box: Array
+    alpha: Array
+    tint: Array
+    visible: Array
+
+
+class SpriteIndex:
+    def __init__(self, world: World, art: Art, materials: Materials, motion: Motion) -> None:
+        self.items = np.zeros(0, ITEM)
+        """By row."""
+        self.shapes = shapes.ShapeTable()
+        self.caster_limits = np.zeros(2)
+        """The greatest height, and the greatest half-width in pixels, that any caster has had."""
+        self._world, self._art, self._materials, self._motion = world, art, materials, motion
+        self._transforms, self._sprites = world.table(Transform), world.table(Sprite)
+        self._classes, self._casters = world.table(MaterialClass), world.table(ShadowCaster)
+        self._moves = self._transforms.watch()
+        self._restyles = [table.watch() for table in (self._sprites, self._classes, self._casters)]
+        self._appearances = Appearances(self._sprites, art)
+        self._index = SpatialIndex()
+        self._sizes = np.zeros((0, 3))
+        self._shadow_of_code = np.zeros(0, np.int32)
+        self._unstyled = self._glided = NO_ROWS
+
+    def refresh(self, replaced: set[str]) -> None:
+        """Catch up with the world, and with images that have been replaced."""
+        capacity = self._world.capacity
+        self.items, self._sizes = grown(self.items, capacity), grown(self._sizes, capacity)
+        self._index.reserve(capacity)
+        # Kept until they are done, so that a row with a bad name is met again once that is put right.
+        self._unstyled = restyled = union(self._unstyled, *(watcher.take() for watcher in self._restyles))
+        if replaced:
+            self._appearances.forget()
+            self._unstyled = restyled = union(restyled, showing(self._sprites, replaced))
+        if len(restyled):
+            _restyle(restyled, self._styles(restyled), self.items, self._sizes)
+        gliding = self._motion.gliding()
+        if len(rows := union(restyled, self._moves.take(), self._glided, gliding)):
+            place = self._transforms.present, self._transforms.columns["heading"], self._world.entity_of_row
+            reach = self._art.extents, self.shapes.radii, self.shapes.shapes.heights
+            at = self._motion.at(rows).T
+            _move(
+                rows,
+                at,
+                place,
+                self._sizes,
+                reach,
+                self._art.projection,
+                self.items,
+                self._index.buckets,
+                self.caster_limits,
+            )
+        self._unstyled, self._glided = NO_ROWS, gliding
+
+    def near(self, rect: Rect) -> Batch:
+        return Batch(self.items, self._index.query(rect))
+
+    def casters(self, rect: Rect) -> Array:
+        rows = self._index.query(rect)
+        return self.items.take(rows[self.items["shadow"][rows] != NO_SHADOW])
+
+    def _styles(self, rows: Array) -> _Styles:
+        sprites, columns = self._sprites, self._sprites.columns
+        drawn = sprites.present[rows]
+        if drawn.all():
+            appearances = self._appearances.of(rows)
+        else:
+            appearances = np.zeros(len(rows), APPEARANCE)
+            appearances[drawn] = self._appearances.of(rows[drawn])
+        blends = np.array(
+            [*(AUTOMATIC if name is None else BLENDS.index(name) for name in sprites.values("blend")), 0]
+        )
+        return _Styles(
+            appearances,
+            self._material_numbers(rows),
+            self._shadows(rows),
+            blends[columns["blend"][rows]],
+            sprites.present,
+            *(columns[name] for name in ("box", "alpha", "tint", "visible")),
+        )
+
+    def _material_numbers(self, rows: Array) -> Array:
+        names, known = [*self._classes.values("name"), "actor"], self._materials.numbers
+        codes = np.where(self._classes.present[rows], self._classes.columns["name"][rows], -1)
+        numbers = np.array([known.get(name, -1) for name in names])[codes]
+        if numbers.min() < 0:
+            with naming(f"entity {self._classes.entity(rows[numbers.argmin()])}"):
+                self._materials.number(names[codes[numbers.argmin()]])
+        return np.asarray(numbers)
+
+    def _shadows(self, rows: Array) -> Array:
+        new = self._casters.values("shape")[len(self._shadow_of_code) :]
+        if new:
+            self._shadow_of_code = np.append(self._shadow_of_code, [self._shadow_of(shape) for shape in new])
+        codes = np.where(self._casters.present[rows], self._casters.columns["shape"][rows], -1)
+        return np.asarray(np.append(self._shadow_of_code, NO_SHADOW).astype(np.int64)[codes])
+
+    def _shadow_of(self, shape: object) -> int:
+        match shape:
+            case Box(x, y, height):
+                return self.shapes.add(shapes.rectangle(x, y), height, turns=False)
+            case Cylinder(radius, height):
+                return self.shapes.add(shapes.circle(radius), height, turns=False)
+            case Prism(points, height):
+                return self.shapes.add(points, height, turns=True)
+        return SILHOUETTE_SHADOW if isinstance(shape, Silhouette) else AUTOMATIC
+
+
+@kernel
+def _restyle(rows: Array, styles: _Styles, items: Array, sizes: Array) -> None:
+    for n, row in enumerate(rows):
+        item, appearance = items[row], styles.appearances[n]
+        has_sprite = styles.has_sprite[row]
+        given = has_sprite and not np.isnan(styles.box[row, 0])
+        for axis in range(3):
+            sizes[row, axis] = styles.box[row, axis] if given else appearance.box[axis]
+        shown = has_sprite and styles.visible[row] and styles.alpha[row] > 0
+        item.look, item.material, item.blend = appearance.look, styles.materials[n], styles.blends[n]
+        item.red, item.green, item.blue = (
+            styles.tint[row, 0] / 255,
+            styles.tint[row, 1] / 255,
+            styles.tint[row, 2] / 255,
+        )
+        item.alpha, item.shading, item.rank = styles.alpha[row], AUTOMATIC, UNRANKED
+        item.flags = (0 if shown else HIDDEN) | (FLOOR if sizes[row, 2] == 0 else 0)
+        shadow = styles.shadows[n]
+        if shadow == AUTOMATIC:
+            shadow = BOX_SHADOW if given else SILHOUETTE_SHADOW
+        # A shape with no sprite at all is an unseen caster, such as a roof that is left out.
+        item.shadow = shadow if shown or (not has_sprite and shadow > SILHOUETTE_SHADOW) else NO_SHADOW
+
+
+@kernel
+def _move(
+    rows: Array,
+    at: Array,
+    place: tuple[Array, Array, Array],
+    sizes: Array,
+    reach: tuple[Array, Array, Array],
+    projection: Projection,
+    items: Array,
+    index: Buckets,
+    caster_limits: Array,
+) -> None:
+    """Put items where their entities are, and file each under all that it draws on or casts from."""
+    (placed, headings, entities), (extents, radii, heights) = place, reach
+    unit_width = np.hypot(projection.right_per_x, projection.right_per_y)
+    for n, row in enumerate(rows):
+        item = items[row]
+        if not placed[row] or ((item.look == NO_LOOK or item.flags & HIDDEN) and item.shadow == NO_SHADOW):
+            spatial.remove(index, row)
+            continue
+        x, y, z = at[0, n], at[1, n], at[2, n]
+        half_x, half_y = sizes[row, 0] / 2, sizes[row, 1] / 2
+        item.x0, item.x1, item.y0, item.y1, item.z0, item.z1 = (
+            x - half_x,
+            x + half_x,
+            y - half_y,
+            y + half_y,
+            z,
+            z + sizes[row, 2],
+        )
+        item.across = projection.right_per_x * x + projection.right_per_y * y
+        item.down = projection.down_per_x * x + projection.down_per_y * y - projection.rise * z
+        item.id, item.heading = entities[row], headings[row]
+        left, top, right, bottom = (
+            extents[item.look, 0],
+            extents[item.look, 1],
+            extents[item.look, 2],
+            extents[item.look, 3],
+        )
+        if item.shadow != NO_SHADOW:
+            radius, height = radii[item.shadow] * unit_width, heights[item.shadow]
+            if item.shadow == BOX_SHADOW:
+                radius, height = (half_x + half_y) * unit_width, sizes[row, 2]
+            elif item.shadow == SILHOUETTE_SHADOW:
+                radius, height = max(-left, right), -top / projection.rise
+            caster_limits[0], caster_limits[1] = (
+                max(caster_limits[0], z + height),
+                max(caster_limits[1], radius),
+            )
+            top = min(top, -height * projection.rise)
+            left, right, bottom = min(left, 0), max(right, 0), max(bottom, 0)
+        spatial.put(index, row, item.across + left, item.down + top, item.across + right, item.down + bottom)

@@ -1,0 +1,89 @@
+"""Casting shadows on each view's fragments."""
+
+import numpy as np
+
+from isoecs.arrays import Array
+from isoecs.render import stencil, volumes
+from isoecs.render.buffers import joined
+from isoecs.render.lighting import SUN
+from isoecs.render.records import ITEM, NO_LOOK, SILHOUETTE_SHADOW
+from isoecs.render.resample import Style
+from isoecs.render.spatial import Rect
+from isoecs.render.volumes import REACH, VOLUME, Casters, Volumes
+
+from .base import RenderSystem
+from .renderer import CameraView
+
+_PLANES_PER_VOLUME = 16
+
+
+class StencilShadowSystem(RenderSystem):
+    """From casters, and each view's `lights` and `fragments`, to a stencil for each light that casts shadows."""
+
+    name = "stencil_shadow"
+
+    def process(self, dt: float) -> None:
+        for view in self.renderer.views if self.renderer.switches.shadows else ():
+            casting = np.flatnonzero(view.lights.records["shadows"]).tolist()
+            if casting and (built := self._volumes(view, casting)).used[0]:
+                view.lights = stencil.mark(
+                    view.buffers, view.threads, view.lens, view.scene, view.fragments, view.lights, built
+                )
+
+    def _volumes(self, view: CameraView, casting: list[int]) -> Volumes:
+        renderer, art, lights = self.renderer, self.renderer.art, view.lights.records
+        floor = float(view.items["z0"].min(initial=0))
+        rect = self._casting_ground(view, casting, floor)
+        items = joined([renderer.sprites.casters(rect), renderer.scenery.casters(rect)], ITEM)
+        looks = np.where(items["shadow"] == SILHOUETTE_SHADOW, items["look"], NO_LOOK)
+        blurs = {number: self._silhouette_zoom(view, float(lights["softness"][number])) for number in casting}
+        common = art.projection.unit_width, art.projection.rise, renderer.sprites.shapes.shapes, floor
+        casters = {
+            zoom: Casters(items, *art.whole_slots(looks, Style(zoom)), *common)
+            for zoom in set(blurs.values())
+        }
+        room = len(items) + 64
+        while True:
+            planes = view.buffers.get("planes", 6 * room * _PLANES_PER_VOLUME, np.float32).reshape(6, -1)
+            built = Volumes(
+                view.buffers.get("volumes", room, VOLUME),
+                view.buffers.get("volume rects", room, np.int64, 4),
+                planes,
+                np.zeros(2, np.int64),
+            )
+            if all(
+                volumes.build(view.lens, lights, number, casters[zoom], art.atlas.stamps, built)
+                for number, zoom in blurs.items()
+            ):
+                return built
+            room *= 4
+
+    def _silhouette_zoom(self, view: CameraView, softness: float) -> float:
+        """A silhouette is blurred by casting it from a smaller stamp."""
+        blur = max(softness * self.renderer.art.projection.unit_width / 2, 1 / view.style.zoom, 1)
+        return float(2 ** -np.round(np.log2(blur)))
+
+    def _casting_ground(self, view: CameraView, casting: list[int], floor: float) -> Rect:
+        """The part of the plane that holds every caster whose shadow may fall in a view."""
+        renderer, projection = self.renderer, self.renderer.art.projection
+        placers = renderer.scenery.placers
+        tallest = max([renderer.sprites.caster_limits[0], *(placer.tallest for placer in placers)])
+        widest = max([renderer.sprites.caster_limits[1], *(placer.widest for placer in placers)])
+        rects: list[Array] = []
+        for number in casting:
+            light = view.lights.records[number]
+            way = (
+                light["right"] * projection.unit_width,
+                light["near"] * projection.unit_depth - light["z"] * projection.rise,
+            )
+            if number == SUN:
+                run = min((tallest - floor) / max(light["z"], 1e-9), REACH)
+                rects += [np.array(view.seen), view.seen + np.tile(way, 2) * run]
+            else:
+                half = light["radius"] * np.array(
+                    [projection.unit_width, projection.unit_depth + projection.rise]
+                )
+                rects.append(np.concatenate([way - half, way + half]))
+        margin = widest + float(view.lights.records["softness"].max()) * projection.unit_width
+        (left, top), (right, bottom) = np.min(rects, axis=0)[:2] - margin, np.max(rects, axis=0)[2:] + margin
+        return left, top, right, bottom
