@@ -82,12 +82,14 @@ class App(Scene):
 
     @property
     def display_scale(self) -> float:
-        """The display's pixels to a point. The GUI grows by it."""
+        """The display's pixels to a point. The GUI and the cameras' zoom grow with it."""
         return self.gui.scale
 
     @display_scale.setter
     def display_scale(self, scale: float) -> None:
-        self.gui.scale = scale
+        before, self.gui.scale = self.gui.scale, scale
+        for camera in self.cameras:
+            camera.zoom *= scale / before
 
     @property
     def overlay(self) -> bool:
@@ -235,7 +237,8 @@ class App(Scene):
 
     def _wire(self) -> None:
         renderer, world, add = self.renderer, self.world, self.add_system
-        self.input.filter = self.gui.handle
+        self.input.filter, self.gui.copy = self.gui.handle, self.input.copy
+        self.gui.images = lambda name: self.assets.image(name).pixels
         self.gui.locate, self.gui.alive = self._locate, world.has
         self._tick_drawing.style = self._frame_drawing.style = lambda: self.gui.style
         world.on_teleport += [lambda entity: renderer.motion.jump(world.row(entity)), self._follow.jump]
