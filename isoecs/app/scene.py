@@ -11,7 +11,7 @@ from isoecs.app.world import World
 from isoecs.arrays import Color
 from isoecs.assets import Assets
 from isoecs.assets.look import Look
-from isoecs.errors import InvalidValueError, naming
+from isoecs.errors import InvalidValueError
 from isoecs.geometry import COORDINATE_LIMIT, Camera, Grid
 from isoecs.geometry.camera import MAX_FRAME_SIDE, Area
 from isoecs.render.layers import Layer, Tile, TileLayer
@@ -131,11 +131,7 @@ class Scene:
         """
         from isoecs.maps import load_level
 
-        level = load_level(path, self.assets, layers=layers, rise=self._rise)
-        for layer in level.scenery:
-            for material in {tile.material for tile in layer.tiles}:
-                with naming(f'{path}: layer "{layer.name}"'):
-                    self.materials.number(material)
+        level = load_level(path, self.assets, layers=layers, rise=self._rise, materials=list(self.materials))
         self.level, self.layers[:] = level, level.scenery
         if level.grid != self.grid:
             self.renderer.set_grid(level.grid)

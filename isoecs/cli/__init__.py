@@ -5,6 +5,7 @@ import sys
 import typer
 
 from isoecs.cli.bake import bake
+from isoecs.cli.maps import render, view
 from isoecs.cli.play import play
 from isoecs.errors import IsoecsError
 
@@ -15,6 +16,8 @@ commands = typer.Typer(
     pretty_exceptions_enable=False,
 )
 commands.command()(play)
+commands.command()(view)
+commands.command()(render)
 commands.command()(bake)
 
 

@@ -18,6 +18,7 @@ from isoecs.geometry.projection import Projection
 
 ORIENTATIONS = ("isometric", "staggered", "hexagonal", "orthogonal")
 MAX_TILE_SIZE = 4096
+_CHOICES = {"orientation": ORIENTATIONS, "stagger_axis": ("x", "y"), "stagger_index": ("odd", "even")}
 
 
 class Lattice(NamedTuple):
@@ -42,8 +43,9 @@ class Grid:
     hex_side: int = 0
 
     def __post_init__(self) -> None:
-        if self.orientation not in ORIENTATIONS:
-            raise InvalidValueError(unknown("orientation", self.orientation, ORIENTATIONS))
+        for name, known in _CHOICES.items():
+            if getattr(self, name) not in known:
+                raise InvalidValueError(unknown(name, getattr(self, name), known))
         smallest = 2 if self.in_rows else 1
         if np.shape(self.tile) != (2,) or not all(smallest <= side <= MAX_TILE_SIZE for side in self.tile):
             raise InvalidValueError(

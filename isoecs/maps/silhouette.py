@@ -41,6 +41,8 @@ class Silhouette(NamedTuple):
     """The middle of where it meets the ground."""
     side: float = 1.0
     """Of its footprint, in cells."""
+    wide: bool = False
+    """Whether it spreads over several cells."""
 
     @property
     def fills(self) -> bool:
@@ -78,6 +80,8 @@ def silhouette(pixels: Pixels, look: Look, grid: Grid) -> Silhouette:
     fills = spans * share(step[1] / 2 - halves - surface, halves - floor - step[1] / 2) >= _FILLED
     lying = (0, crest) if crest <= base else (0,)  # Thin art may be painted for the top of thick ground.
     rim = max(_rim(tops + level, bottoms + level, halves, step[1]) for level in lying) * spans
+    at_sides = np.abs(rights[[0, -1]]) >= grid.cell_size[0] / 2 - step[0]
+    rim = max(rim, float((mask[:, [0, -1]].sum(axis=0) * at_sides).mean()) * step[1] / grid.cell_size[1])
     if wide:
         base, crest, surface = 0.0, crest - base, surface - base
     return Silhouette(
@@ -91,6 +95,7 @@ def silhouette(pixels: Pixels, look: Look, grid: Grid) -> Silhouette:
         float(mask.sum() * step[0] * step[1] / (width * height)),
         bool((bottoms >= grid.cell_size[1] / 2 - step[1] / 2).mean() > 0.5),
         *_footing(rights, bottoms, step[0], height, grid),
+        bool(wide),
     )
 
 

@@ -147,7 +147,7 @@ class Terrain:
         return max(lowest, 0.0) if lowest <= _STEP * self._unit else 0.0
 
     def _stances(self, survey: _Survey) -> list[Stance]:
-        sheet = survey.sheet
+        sheet, cell_height = survey.sheet, self._grid.cell_size[1]
         level, laid = self._level, survey.mostly(survey.laid)
         if _GROUND_NAMES.search(sheet.name) and not _UPRIGHT_NAMES.search(sheet.name):
             level, laid = max(level, self._ground_level([survey], named=True)), np.zeros_like(laid)
@@ -160,14 +160,13 @@ class Terrain:
         for kind, shape in enumerate(sheet.shapes):
             tall = self._stands_on_ground(shape, sheet.name) if laid[kind] else self._rises(shape, level)
             survey.tall[kind] = tall = tall or self._is_named_upright(shape, sheet.name)
-            right, down = shape.foot
-            if shape.fills and shape.width < 1.4 * self._grid.cell_size[0]:
-                right, down = 0.0, -max(shape.base, 0.0)
-            if down - lift[kind] < -level - self._grid.cell_size[1] / 2 - _THIN * self._unit:
-                down = lift[kind] - level  # It hangs above its cell, or is the upper storey of a wall.
+            right, down = (0.0, -max(shape.base, 0.0)) if shape.fills and not shape.wide else shape.foot
+            down += lift[kind]  # An upper storey stands where the wall under it does.
+            if not shape.wide and down < -level - cell_height / 2 - _THIN * self._unit:
+                down = -level  # It hangs above its cell.
             elif self._grid.orientation == "orthogonal" and shape.cut_below and not shape.fills:
-                down += self._grid.cell_size[1] * (continued[kind] and shape.crest <= 0 and shape.rim < 0.5)
-            stances.append(self._stance(shape, tall, (right, down)))
+                down += cell_height * (continued[kind] and shape.crest <= 0 and shape.rim < 0.5)
+            stances.append(self._stance(shape, tall, (right, float(down))))
         return stances
 
     def _rises(self, shape: Silhouette, level: float) -> bool:
@@ -190,7 +189,7 @@ class Terrain:
             return not (shape.fills and _GROUND_NAMES.search(layer_name))
         if shape.base > self._level + height and not shape.fills:
             return True  # It hangs on a wall.
-        if shape.fills or shape.rim >= 0.25 or shape.density < 0.33:
+        if shape.fills or shape.rim >= 0.3 or shape.density < 0.33:
             return self._is_named_upright(shape, layer_name)
         if self._top_down:
             return shape.height >= 0.6 * height
@@ -202,7 +201,7 @@ class Terrain:
 
     def _stance(self, shape: Silhouette, tall: bool, foot: Pair) -> Stance:
         projection = self._grid.projection
-        block = shape.fills and shape.width < 1.4 * self._grid.cell_size[0]
+        block = shape.fills and not shape.wide
         block = block and shape.peak - self._grid.cell_size[1] / 2 - shape.surface < _STEP * self._unit
         side = 1.0 if block else min(shape.side, _WIDEST_OBJECT)
         top = shape.surface if block else shape.peak - projection.footprint(side, side)[1] / 2
