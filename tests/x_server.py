@@ -7,6 +7,7 @@ import shutil
 import subprocess
 import sys
 import time
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -24,6 +25,12 @@ def wait_for(look, seconds=20):
         assert time.monotonic() < deadline, "timed out"
         time.sleep(0.02)
     return found
+
+
+def publish(report, seen):
+    """For a program under test: replace its report in one step."""
+    report.with_suffix(".new").write_text(json.dumps(seen))
+    report.with_suffix(".new").replace(report)
 
 
 @contextlib.contextmanager
@@ -62,6 +69,7 @@ class Window:
     @classmethod
     @contextlib.contextmanager
     def open(cls, environment, script, report, *arguments):
+        environment = environment | {"PYTHONPATH": str(Path(__file__).parent)}
         with started(sys.executable, script, report, *arguments, env=environment) as process:
             yield cls(process, environment, report)
 

@@ -10,12 +10,12 @@ from numpy.typing import ArrayLike
 
 from isoecs.arrays import Array, Pixels
 from isoecs.errors import InvalidValueError, unknown
+from isoecs.gui.attributes import ANCHORS
 from isoecs.gui.canvas import Align, Canvas
 from isoecs.gui.pixels import WHITE, Paint, Rect, Surface, packed, rgba
 from isoecs.gui.style import Style
 from isoecs.gui.text import RichText, lay_out
 from isoecs.gui.theme import Theme
-from isoecs.gui.widget import ANCHORS
 
 ToScreen = Callable[[Any, Any, Any], tuple[Any, Any]]
 

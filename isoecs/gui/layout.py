@@ -5,12 +5,13 @@ from collections.abc import Sequence
 from typing import Literal, TypeVar, Unpack
 
 from isoecs.errors import InvalidValueError
+from isoecs.gui.attributes import ANCHORS
 from isoecs.gui.canvas import SHARES, Canvas
 from isoecs.gui.display import Label
 from isoecs.gui.pixels import Rect, Size
 from isoecs.gui.skins import Skin
 from isoecs.gui.style import Style
-from isoecs.gui.widget import ANCHORS, Options, Widget
+from isoecs.gui.widget import Options, Widget
 
 Child = TypeVar("Child", bound=Widget)
 Crosswise = Literal["stretch", "start", "center", "end"]

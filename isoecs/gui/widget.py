@@ -1,33 +1,19 @@
 """What all widgets share. Assigning to an attribute is enough to have a widget painted again."""
 
-import math
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Iterator
 from typing import TYPE_CHECKING, Any, ClassVar, Self, TypedDict, Unpack
 
-import numpy as np
-
 from isoecs.errors import InvalidValueError, unknown
-from isoecs.gui.canvas import SHARES, Canvas, State
-from isoecs.gui.pixels import Point, Rect, Size, rgba
+from isoecs.gui.attributes import fault, is_same
+from isoecs.gui.canvas import Canvas, State
+from isoecs.gui.pixels import Point, Rect, Size
 from isoecs.gui.style import Style
-from isoecs.gui.text import RichText, Span
+from isoecs.gui.text import RichText
 
 if TYPE_CHECKING:
     from isoecs.gui.gui import Gui
     from isoecs.gui.root import Root
 
-ANCHORS: dict[str, Point] = {
-    "top_left": (0, 0), "top": (0.5, 0), "top_right": (1, 0),
-    "left": (0, 0.5), "center": (0.5, 0.5), "right": (1, 0.5),
-    "bottom_left": (0, 1), "bottom": (0.5, 1), "bottom_right": (1, 1),
-    "fill": (0, 0),
-}  # fmt: skip
-LONGEST_SIDE = 16384
-"""The most units that a width or a height may be."""
-
-_CHOICES: dict[str, Collection[str]] = {"anchor": ANCHORS, "align": SHARES}
-_LENGTHS = ("width", "height", "gap", "padding", "margin", "grow")
-_COMPARABLE = (str, int, float, tuple, list, Span)
 _DISABLED_OPACITY = 0.45
 
 
@@ -107,32 +93,17 @@ class Widget:
         if name[0] == "_":
             object.__setattr__(self, name, value)
             return
-        self._check(name, value)
+        if problem := fault(name, value):
+            raise InvalidValueError(f"{self!r}: {problem}")
         old = getattr(self, name, self)
         object.__setattr__(self, name, value)
-        if _same(old, value):
+        if is_same(old, value):
             return
         if self._root is not None and name in ("modal", "follow"):
             self._root.gui.add(self)  # these decide what it is in front of
         # A root's place and opacity are applied as its picture is laid, so they cost no painting.
         if self._root is None or name not in ("offset", "opacity", "above"):
             self.invalidate(layout=name not in self.looks)
-
-    def _check(self, name: str, value: Any) -> None:
-        if value is None:
-            return
-        problem = None
-        if name in _CHOICES and value not in _CHOICES[name]:
-            problem = unknown(name, value, _CHOICES[name])
-        elif name in _LENGTHS and not 0 <= value <= LONGEST_SIDE:
-            problem = f"{name} must be from 0 to {LONGEST_SIDE}, not {value!r}"
-        elif name in ("value", "maximum", "minimum", "opacity", "above", "offset", "size", "scroll"):
-            if not all(map(math.isfinite, value if name == "offset" else [value])):
-                problem = f"{name} must be finite, not {value!r}"
-        elif name == "color":
-            rgba(value)
-        if problem:
-            raise InvalidValueError(f"{self!r}: {problem}")
 
     def __repr__(self) -> str:
         return type(self).__name__ + (f' "{self.name}"' if self.name else "")
@@ -324,12 +295,3 @@ class Widget:
 
     def reveal(self, rect: Rect) -> None:
         """Scroll so that `rect` can be seen."""
-
-
-def _same(old: object, new: object) -> bool:
-    if old is new:
-        return not isinstance(new, list | np.ndarray)  # these may have been changed in place
-    try:
-        return type(old) is type(new) and isinstance(new, _COMPARABLE) and old == new
-    except ValueError:  # they hold arrays
-        return False

@@ -31,6 +31,7 @@ def places(width, height):
 @pytest.mark.skipif(sys.platform != "linux", reason="other systems always have a display")
 def test_without_a_display_the_error_says_what_to_do(tmp_path):
     environment = {name: value for name, value in os.environ.items() if name != "DISPLAY"}
+    environment["PYTHONPATH"] = str(HOST.parents[1])
     command = [sys.executable, HOST, tmp_path / "seen.json", "fit"]
     last_line = subprocess.run(command, env=environment, capture_output=True, text=True).stderr.splitlines()[
         -1

@@ -1,10 +1,10 @@
 """A small host for the window's tests, run as a script. It keeps a file up to date with what it has seen."""
 
-import json
 import sys
 from pathlib import Path
 
 import numpy as np
+from x_server import publish
 
 from isoecs.input import Input
 from isoecs.platform.window import run
@@ -32,8 +32,7 @@ class Host:
             input.copy("copiéd")
         seen = {name: getattr(self, name) for name in SEEN}
         seen["held"] = [name for name in dict.fromkeys(self.pressed) if input.held(name)]
-        self.report.with_suffix(".new").write_text(json.dumps(seen))
-        self.report.with_suffix(".new").replace(self.report)
+        publish(self.report, seen)
         return picture(*self.size)
 
 
