@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Collection, Mapping, Sequence
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 from numpy.typing import ArrayLike
@@ -11,12 +12,13 @@ from isoecs.app.world import World
 from isoecs.arrays import Color
 from isoecs.assets import Assets
 from isoecs.assets.look import Look
-from isoecs.errors import InvalidValueError
+from isoecs.errors import InvalidValueError, unknown
 from isoecs.geometry import COORDINATE_LIMIT, Camera, Grid
 from isoecs.geometry.camera import MAX_FRAME_SIDE, Area
-from isoecs.render.layers import Layer, Tile, TileLayer
+from isoecs.render.layers import MAX_COST, MIN_COST, Layer, Tile, TileLayer
 from isoecs.render.parallel import MAX_THREADS
 from isoecs.systems import Hit, Picker, Renderer
+from isoecs.terrain import Terrain
 
 if TYPE_CHECKING:
     from isoecs.maps import Level
@@ -34,6 +36,8 @@ class Scene:
         self.camera = self.add_camera()
         self.level: Level | None = None
         """The map that `load_map` last loaded."""
+        self.terrain = Terrain(self.renderer)
+        """What each cell of the layers is like: solid, opaque, raised, dear to cross."""
         self._rise = grid.rise
         self._picker = Picker(self.renderer)
 
@@ -103,11 +107,15 @@ class Scene:
         box: tuple[float, float, float] | None = None,
         origin: tuple[int, int] = (0, 0),
         name: str = "",
+        solid: bool | Collection[str] = False,
+        ramps: Collection[str] = (),
+        costs: Mapping[str, float] | None = None,
     ) -> TileLayer:
         """Lay a layer over those already there: `cells[y, x]` indexes `names`, and -1 is empty.
 
         `heights`, shaped like `cells`, raises cells; the image `sides` covers what that bares. With a `box`
         the tiles stand up, to sort among entities and cast shadows. `origin` is the cell of `cells[0, 0]`.
+        `solid` (True for all), `ramps` and `costs` say by image name what the tiles are like to walk on.
         """
         if isinstance(names, str):
             raise InvalidValueError(f'names must be a list of image names, such as ["{names}"]')
@@ -119,6 +127,7 @@ class Scene:
         tiles = tuple(
             each if isinstance(each, Tile) else self._tile(each, material, box, sides) for each in names
         )
+        tiles = _for_walking(tiles, solid, ramps, costs or {})
         origin = checks.numbers("origin", origin, 2, -COORDINATE_LIMIT, COORDINATE_LIMIT, whole=True)
         layer = TileLayer(name=name, tiles=tiles, cells=cells, heights=heights, origin=origin)  # type: ignore[arg-type]
         self.layers.append(layer)
@@ -133,6 +142,7 @@ class Scene:
 
         level = load_level(path, self.assets, layers=layers, rise=self._rise, materials=list(self.materials))
         self.level, self.layers[:] = level, level.scenery
+        self.terrain.unset_all()
         if level.grid != self.grid:
             self.renderer.set_grid(level.grid)
         return level
@@ -155,6 +165,28 @@ class Scene:
             box = info.box or (1, 1, max((top - info.content[1] - cell_height / 2) / projection.rise, 0))
         shadow = "box" if box and box[2] else None
         return Tile(Look(image, (-left, -top)), box, material, shadow, keeps_order=box is None, side=side)  # type: ignore[arg-type]
+
+
+def _for_walking(
+    tiles: tuple[Tile, ...], solid: bool | Collection[str], ramps: Collection[str], costs: Mapping[str, float]
+) -> tuple[Tile, ...]:
+    images = [tile.look.image for tile in tiles]
+    if isinstance(solid, bool):
+        solid = images if solid else []
+    solid, ramps = ([names] if isinstance(names, str) else names for names in (solid, ramps))
+    for image in (*solid, *ramps, *costs):
+        if image not in images:
+            raise InvalidValueError(unknown("tile", image, images))
+    costs = {name: checks.number(f'the cost of "{name}"', costs[name], MIN_COST, MAX_COST) for name in costs}
+    return tuple(
+        replace(
+            tile,
+            solid=tile.solid or image in solid,
+            ramp=tile.ramp or image in ramps,
+            cost=costs.get(image, tile.cost),
+        )
+        for tile, image in zip(tiles, images, strict=True)
+    )
 
 
 def checked_size(size: tuple[int, int]) -> tuple[int, int]:

@@ -14,6 +14,7 @@ from isoecs.geometry import COORDINATE_LIMIT
 
 MAX_CELLS = 8192 * 8192
 MAX_CELL_HEIGHT = 64
+MIN_COST, MAX_COST = 0.125, 1000
 MAX_PARALLAX = 1000
 MAX_PIXELS = 1e9
 _EDITS_REMEMBERED = 1024
@@ -42,6 +43,11 @@ class Tile:
     """An image that repeats over the sides of a raised cell, in place of the tile's mean colour."""
     foot: tuple[float, float] = (0.0, 0.0)
     """How far along x and y the centre of its box is from its place."""
+    cost: float | None = None
+    """How dear it is for a path to cross, where plain ground is 1."""
+    ramp: bool = False
+    shaped: bool = False
+    """Whether collision shapes of its own stand in for the whole cell, if it is solid."""
 
 
 @dataclass(eq=False, kw_only=True)

@@ -1,0 +1,1 @@
+"""Bodies that walk, push, jump and hit things."""
