@@ -5,6 +5,7 @@ import numpy as np
 from isoecs import checks
 from isoecs.render import debugging
 from isoecs.render.buffers import Buffers
+from isoecs.render.veil import NO_VEIL
 
 from .base import RenderSystem
 from .renderer import Renderer
@@ -23,9 +24,9 @@ class CompositeSystem(RenderSystem):
         renderer, (width, height) = self.renderer, self.renderer.size
         *color, alpha = checks.numbers("background", renderer.background, 4, 0, 255)
         background = (*(channel * alpha / 255 for channel in color), alpha)
-        pictures = []
+        pictures, veil = [], NO_VEIL if renderer.veil is None else renderer.veil.samples
         for view in renderer.views:
-            view.air = view.air._replace(background=background)
+            view.air = view.air._replace(background=background, veil=veil)
             pictures.append(view.composite())
             if renderer.switches.view is not None:
                 debugging.show(renderer.switches.view, view, pictures[-1])

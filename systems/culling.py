@@ -2,11 +2,9 @@
 
 import numpy as np
 
-from isoecs.components import Transform
-
 from .base import RenderSystem
 from .lamps import Lamps
-from .renderer import CameraView, Renderer, parallax_center
+from .renderer import CameraView, Fading, Renderer, parallax_center
 
 
 class CullingSystem(RenderSystem):
@@ -25,30 +23,38 @@ class CullingSystem(RenderSystem):
         for view in renderer.views:
             center = parallax_center(view.camera)
             ground = renderer.scenery.ground(view.style, view.window, view.seen, center, view.threads)
+            loose = [source(view.seen) for source in renderer.sources]
             view.cull(
-                renderer.art, renderer.materials.table, [*ground, *renderer.standing(view.seen, center)]
+                renderer.art,
+                renderer.materials.table,
+                [*ground, *renderer.standing(view.seen, center), *loose],
             )
             view.place_lights(lights)
             self._fade(view)
 
     def _fade(self, view: CameraView) -> None:
-        holes = []
+        holes: dict[int, Fading] = {}
         for index, fading in self.renderer.faded(view.items):
-            strength = fading.progress * (1 - fading.alpha)
-            if fading.radius is None or not self.world.has(fading.entity, Transform):
-                view.items["alpha"][index] *= 1 - strength
-                continue
-            item, zoom = self.renderer.sprites.items[self.world.row(fading.entity)], view.style.zoom
-            _, top, _, bottom = self.renderer.art.extents[item["look"]]
-            across, down = item["across"] * zoom, (item["down"] + (top + bottom) / 2) * zoom
-            holes.append(
-                (
-                    across - view.lens.left,
-                    down - view.lens.top,
-                    fading.radius / view.lens.right_per_pixel,
-                    strength,
+            if fading.radius is None:
+                view.items["alpha"][index] *= 1 - fading.strength
+            else:
+                holes[fading.entity] = max(
+                    holes.get(fading.entity, fading), fading, key=lambda each: each.progress
                 )
-            )
-            view.items["cut"][index] = len(holes)
+                view.items["cut"][index] = list(holes).index(fading.entity) + 1
         if holes:
-            view.holes = np.array(holes)
+            view.air = view.air._replace(
+                holes=np.array([self._hole(view, fading) for fading in holes.values()])
+            )
+
+    def _hole(self, view: CameraView, fading: Fading) -> tuple[float, float, float, float]:
+        """Centred on the middle of the entity's sprite, where that is shown in this frame."""
+        if fading.radius is None or not self.world.has(fading.entity):
+            return 0.0, 0.0, 1.0, 0.0
+        item, zoom = self.renderer.sprites.items[self.world.row(fading.entity)], view.style.zoom
+        _, top, _, bottom = self.renderer.art.extents[item["look"]]
+        across, down = (
+            item["across"] * zoom - view.lens.left,
+            (item["down"] + (top + bottom) / 2) * zoom - view.lens.top,
+        )
+        return across, down, fading.radius / view.lens.right_per_pixel, fading.strength

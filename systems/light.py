@@ -32,7 +32,7 @@ class LightSystem(RenderSystem):
                 (1 - shadow, 0.0) if sun["z"] < 0 else (1.0, shadow)
             )  # the ground hides a sun that has set
             red, green, blue = (channel * day / 255 for channel in ambient)
-            view.air = Air(lit=True, ambient=(red, green, blue), shadow=shadow)
+            view.air = view.air._replace(lit=True, ambient=(red, green, blue), shadow=shadow)
             if renderer.switches.fog and (row := self._fogs.newest()) is not None:
                 view.air = self._fogged(view, self._fogs.table.entity(row))
 

@@ -1,5 +1,6 @@
 """What the frame's systems share."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Literal
 
@@ -8,6 +9,7 @@ import numpy as np
 from isoecs.arrays import Array, Color, Pixels
 from isoecs.assets import Assets
 from isoecs.ecs import World
+from isoecs.errors import InvalidValueError
 from isoecs.geometry import Camera, Grid
 from isoecs.render.art import Art
 from isoecs.render.culling import Batch
@@ -18,9 +20,11 @@ from isoecs.render.post import Effects
 from isoecs.render.resample import Style
 from isoecs.render.scenery import Center, Scenery
 from isoecs.render.spatial import Rect
+from isoecs.render.veil import Veil
 from isoecs.render.view import View
 
 from .motion import Motion
+from .rows import NO_ROWS
 from .sprite_index import SpriteIndex
 
 
@@ -46,6 +50,10 @@ class Fading:
     radius: float | None
     seconds: float
     progress: float = 0.0
+
+    @property
+    def strength(self) -> float:
+        return self.progress * (1 - self.alpha)
 
 
 class CameraView(View):
@@ -79,6 +87,9 @@ class Renderer:
     threads: int = field(default_factory=available_cores)
     fading: dict[int, Fading] = field(default_factory=dict)
     """By the id of the item that fades."""
+    veil: Veil | None = None
+    sources: list[Callable[[Rect], Batch]] = field(default_factory=list)
+    """Each gives more items to draw, but not to pick, for a rectangle of the plane."""
     views: list[CameraView] = field(default_factory=list)
     """This frame's, one for each camera that draws anything."""
     pixels: Pixels | None = None
@@ -87,6 +98,7 @@ class Renderer:
 
     def __post_init__(self) -> None:
         self.motion = Motion(self.world)
+        self._concealed = NO_ROWS
         self.set_grid(self.grid)
 
     def set_grid(self, grid: Grid) -> None:
@@ -103,9 +115,15 @@ class Renderer:
     def refresh(self) -> None:
         """Catch up with the world, the layers and the assets."""
         self._replaced |= self.art.catch_up()
-        self.sprites.refresh(self._replaced)
+        self.sprites.refresh(self._replaced, self._concealed)
         self.scenery.update(self.layers, self.world.time, self._replaced)
         self._replaced = set()
+
+    def conceal(self, rows: Array) -> None:
+        """Leave out these rows' entities, and no others: they are not drawn or picked, and cast no shadow."""
+        self._concealed = np.unique(np.asarray(rows, np.int64))
+        if len(self._concealed) and not 0 <= self._concealed[0] <= self._concealed[-1] < self.world.capacity:
+            raise InvalidValueError(f"the rows to conceal must be from 0 to {self.world.capacity - 1}")
 
     def style_of(self, camera: Camera) -> Style:
         return Style(camera.zoom, camera.sampling == "smooth", bool(self.switches.textures))

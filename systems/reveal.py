@@ -1,7 +1,5 @@
 """Walls and roofs that give way in front of an entity."""
 
-import math
-
 import numpy as np
 
 from isoecs.components import Reveal, Sprite, Transform
@@ -11,6 +9,8 @@ from isoecs.render.view import View
 
 from .base import RenderSystem
 from .renderer import Fading, Renderer
+
+_REACH = 1024  # pixels; of a huge sprite, only the part round its foot is looked at
 
 
 class RevealSystem(RenderSystem):
@@ -25,7 +25,7 @@ class RevealSystem(RenderSystem):
     def process(self, dt: float) -> None:
         fading, hiding = self.renderer.fading, set()
         for entity, (reveal, _, _) in self.world.query(Reveal, Sprite, Transform):
-            for identity in self._in_front_of(entity):
+            for identity in self._in_front_of(entity, reveal.radius):
                 progress = fading[identity].progress if identity in fading else 0.0
                 fading[identity] = Fading(entity, reveal.alpha, reveal.radius, reveal.seconds, progress)
                 hiding.add(identity)
@@ -35,27 +35,30 @@ class RevealSystem(RenderSystem):
             if each.progress < 1e-9:
                 del fading[identity]
 
-    def _in_front_of(self, entity: int) -> set[int]:
-        """The things that fade and have a fragment in front of one of the entity's."""
+    def _in_front_of(self, entity: int, radius: float | None) -> set[int]:
+        """The things that fade and hide some of an entity. If any does, so do all that its hole would cut."""
         renderer, view = self.renderer, self._view
         renderer.refresh()
         item = renderer.sprites.items[self.world.row(entity)]
-        left, top, right, bottom = renderer.art.extents[item["look"]] + [item["across"], item["down"]] * 2
-        reach = 1024  # of a huge sprite, only the part round its foot is looked at
-        left, top = max(left, item["across"] - reach), max(top, item["down"] - reach)
-        window = (
-            math.floor(left),
-            math.floor(top),
-            math.ceil(min(right, left + 2 * reach)) + 1,
-            math.ceil(min(bottom, top + 2 * reach)) + 1,
+        left, top, right, bottom = np.clip(renderer.art.extents[item["look"]], -_REACH, _REACH)
+        if radius is not None:
+            half, middle = min(radius * renderer.art.projection.unit_width, _REACH), (top + bottom) / 2
+            left, top, right, bottom = (
+                min(left, -half),
+                min(top, middle - half),
+                max(right, half),
+                max(bottom, middle + half),
+            )
+        across, down = round(item["across"]), round(item["down"])
+        renderer.probe(
+            view,
+            Style(),
+            (across + int(left) - 1, down + int(top) - 1, across + int(right) + 2, down + int(bottom) + 2),
         )
-        if window[0] >= window[2] or window[1] >= window[3]:
-            return set()
-        renderer.probe(view, Style(), window)
         ids, fades = view.items["id"], view.items["flags"] & FADES != 0
-        if not fades.any():
-            return set()
         view.order = view.order[(fades | (ids == entity))[view.order]]
+        if len(view.order) < 2:
+            return set()
         view.items["alpha"] = 0.5  # so that nothing closes a pixel
         view.rasterize()
         found: set[int] = set()
@@ -65,4 +68,7 @@ class RevealSystem(RenderSystem):
             masks = fragments.masks[first:end].view(np.uint64)[..., 0]
             for own in np.flatnonzero(owners == entity).tolist():
                 found.update(owners[:own][(masks[:own] & masks[own]).any(axis=1)].tolist())
+        if found - {entity} and radius is not None:
+            in_order = ids[view.order].tolist()
+            found.update(in_order[: in_order.index(entity)])
         return found - {entity}

@@ -41,6 +41,7 @@ class _Styles(NamedTuple):
     materials: Array
     shadows: Array
     blends: Array
+    concealed: Array
     has_sprite: Array
     box: Array
     alpha: Array
@@ -64,13 +65,21 @@ class SpriteIndex:
         self._index = SpatialIndex()
         self._sizes = np.zeros((0, 3))
         self._shadow_of_code = np.zeros(0, np.int32)
-        self._unstyled = self._glided = NO_ROWS
+        self._is_concealed = np.zeros(0, bool)
+        self._unstyled = self._glided = self._concealed = NO_ROWS
 
-    def refresh(self, replaced: set[str]) -> None:
-        """Catch up with the world, and with images that have been replaced."""
+    def refresh(self, replaced: set[str], concealed: Array) -> None:
+        """Catch up with the world, with images that have been replaced, and with the rows to leave out."""
         capacity = self._world.capacity
         self.items, self._sizes = grown(self.items, capacity), grown(self._sizes, capacity)
         self._index.reserve(capacity)
+        self._is_concealed = grown(self._is_concealed, capacity)
+        if concealed is not self._concealed:
+            self._is_concealed[self._concealed], self._is_concealed[concealed] = False, True
+            self._unstyled = union(
+                self._unstyled, np.setxor1d(self._concealed, concealed, assume_unique=True)
+            )
+            self._concealed = concealed
         # Kept until they are done, so that a row with a bad name is met again once that is put right.
         self._unstyled = restyled = union(self._unstyled, *(watcher.take() for watcher in self._restyles))
         if replaced:
@@ -119,6 +128,7 @@ class SpriteIndex:
             self._material_numbers(rows),
             self._shadows(rows),
             blends[columns["blend"][rows]],
+            self._is_concealed,
             sprites.present,
             *(columns[name] for name in ("box", "alpha", "tint", "visible")),
         )
@@ -158,7 +168,7 @@ def _restyle(rows: Array, styles: _Styles, items: Array, sizes: Array) -> None:
         given = has_sprite and not np.isnan(styles.box[row, 0])
         for axis in range(3):
             sizes[row, axis] = styles.box[row, axis] if given else appearance.box[axis]
-        shown = has_sprite and styles.visible[row] and styles.alpha[row] > 0
+        shown = has_sprite and styles.visible[row] and styles.alpha[row] > 0 and not styles.concealed[row]
         item.look, item.material, item.blend = appearance.look, styles.materials[n], styles.blends[n]
         item.red, item.green, item.blue = (
             styles.tint[row, 0] / 255,

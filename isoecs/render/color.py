@@ -35,7 +35,7 @@ def clamp(value: Lanes) -> Lanes:
 
 
 @inline
-def _neighbours(place: Lanes, size: int) -> tuple[Lanes, Lanes, Lanes]:
+def neighbours(place: Lanes, size: int) -> tuple[Lanes, Lanes, Lanes]:
     """The texels to either side of a place, and the second's share. The edge repeats, so reads stay inside."""
     place = minimum(maximum(place - 0.5, 0), size - 1)
     first = truncate(place)
@@ -45,8 +45,8 @@ def _neighbours(place: Lanes, size: int) -> tuple[Lanes, Lanes, Lanes]:
 @inline
 def corners(texels: Array, stamp: Record, plane: int, u: Lanes, v: Lanes) -> tuple[Channels, Channels]:
     """The four texels round (u, v), in texels from a stamp's corner, and the bilinear weight of each."""
-    left, right, across = _neighbours(u, stamp.width)
-    upper, lower, down = _neighbours(v, stamp.height)
+    left, right, across = neighbours(u, stamp.width)
+    upper, lower, down = neighbours(v, stamp.height)
     upper, lower, start = upper * stamp.width, lower * stamp.width, stamp.start + plane
     return (
         gather(texels, start, upper + left),

@@ -7,11 +7,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from isoecs.arrays import Array, Pixels, Record
+from isoecs.arrays import Array, Pixels
 from isoecs.jit import inline, kernel
 from isoecs.render.buffers import Buffers
 from isoecs.render.color import Channels, channels, clamp, packed
-from isoecs.render.lanes import WIDTH, Lanes, floats, ints, load, minimum, ramp, scratch, sqrt, store, where
+from isoecs.render.lanes import WIDTH, Lanes, floats, load, minimum, ramp, scratch, sqrt, store, where
 from isoecs.render.lighting import CHANNEL, Lights, Strip, illuminate, is_evenly_lit
 from isoecs.render.parallel import share, take
 from isoecs.render.records import (
@@ -31,6 +31,7 @@ from isoecs.render.records import (
     Scene,
 )
 from isoecs.render.surface import Corner, Surface, colors_of, corner_of, position, surface_of, visible
+from isoecs.render.veil import NO_VEIL, Samples, write_veil
 
 _HOLE_EDGE = 0.3  # the share of a cut-away's radius over which the wall returns
 _RUN = 4  # tiles to a ticket
@@ -50,6 +51,9 @@ class Air(NamedTuple):
     fog_per_depth: float = 0.0
     fog_top: float = 0.0
     fog_per_height: float = 0.0
+    veil: Samples = NO_VEIL
+    holes: Array = np.zeros((0, 4))
+    """The centre, radius and strength of each cut-away."""
 
 
 def composite(
@@ -61,12 +65,11 @@ def composite(
     patches: Array,
     lights: Lights,
     air: Air,
-    holes: Array,
 ) -> Pixels:
-    """The view's picture, premultiplied. `holes` is N x 4: the centre, radius and strength of each cut-away."""
+    """The view's picture, premultiplied."""
     stride = lens.columns * TILE + 2 * WIDTH  # never a large power of two, which would crowd a few cache sets
     canvas = buffers.get("canvas", lens.rows * TILE * stride, np.uint32).reshape(-1, stride)
-    share(threads, _composite, lens, scene, fragments, patches, lights, air, holes, canvas)
+    share(threads, _composite, lens, scene, fragments, patches, lights, air, canvas)
     left, top, right, bottom = lens.clip
     return canvas.view(np.uint8).reshape(-1, stride, 4)[top:bottom, left:right]
 
@@ -75,8 +78,7 @@ def composite(
 def _blend(sums: Array, row: int, color: Channels, blend: int) -> None:
     red, green, blue, alpha = color
     keep = 1 - alpha * (1 / 255)
-    at = row * 4 * WIDTH
-    below = load(sums, at), load(sums, at + WIDTH), load(sums, at + 2 * WIDTH), load(sums, at + 3 * WIDTH)
+    below = _get(sums, row)
     if blend == NORMAL:
         result = (
             red + below[0] * keep,
@@ -99,6 +101,12 @@ def _blend(sums: Array, row: int, color: Channels, blend: int) -> None:
             alpha + below[3] * keep,
         )
     _put(sums, row, result)
+
+
+@inline
+def _get(sums: Array, row: int) -> Channels:
+    at = row * 4 * WIDTH
+    return load(sums, at), load(sums, at + WIDTH), load(sums, at + 2 * WIDTH), load(sums, at + 3 * WIDTH)
 
 
 @inline
@@ -139,10 +147,75 @@ def _outside_hole(holes: Array, hole: int, corner: Corner, strip: int, row: int)
 
 
 @inline
-def _tint_of(item: Record, piece: Record) -> tuple[float, float, float]:
-    return (
-        (np.float32(1), np.float32(1), np.float32(1)) if piece.patched else (item.red, item.green, item.blue)
-    )  # type: ignore[return-value]
+def _draw_plain(
+    fragments: Fragments, index: int, strip: Strip, source: Array, start: int, gain: Channels, sums: Array
+) -> None:
+    """Blend a strip whose fragments all get the same light, and nothing else."""
+    stride = fragments.pieces[index].stride
+    for row in range(strip.top, strip.bottom):
+        texels = load(source, start + row * stride)
+        red, green, blue, alpha = channels(where(visible(fragments, index, strip.strip, row), texels, 0))
+        _blend(sums, row, (red * gain[0], green * gain[1], blue * gain[2], alpha * gain[3]), NORMAL)
+
+
+@inline
+def _draw(
+    lens: Lens,
+    scene: Scene,
+    fragments: Fragments,
+    patches: Array,
+    lights: Lights,
+    air: Air,
+    corner: Corner,
+    index: int,
+    strip: Strip,
+    work: Array,
+    sums: Array,
+) -> None:
+    """Shade one strip of one piece, and blend it over `sums`."""
+    piece = fragments.pieces[index]
+    item = scene.items[piece.item]
+    source, start = colors_of(scene, patches, piece)
+    start += strip.strip * WIDTH
+    lit = air.lit and item.flags & TAKES_LIGHT != 0
+    varies = lit and not is_evenly_lit(lights, air.shadow, item, scene.stamps[item.stamp], strip)
+    red_gain, green_gain, blue_gain = air.ambient if lit and not varies else (1.0, 1.0, 1.0)
+    if not piece.patched:
+        red_gain, green_gain, blue_gain = red_gain * item.red, green_gain * item.green, blue_gain * item.blue
+    gain, opacity = (floats(red_gain), floats(green_gain), floats(blue_gain)), floats(item.alpha)
+    veiled = air.veil.brightness.size > 0 and item.blend != MULTIPLY
+    if not (varies or veiled or item.cut or air.fog_density or item.blend != NORMAL):
+        _draw_plain(
+            fragments,
+            index,
+            strip,
+            source,
+            start,
+            (gain[0] * opacity, gain[1] * opacity, gain[2] * opacity, opacity),
+            sums,
+        )
+        return
+
+    surface, veil = surface_of(lens, scene, piece.item, corner, strip.strip), work[3 * CHANNEL :]
+    if varies:
+        illuminate(lens, air.ambient, air.shadow, lights, item, corner, surface, scene.texels, strip, work)
+    veiled = veiled and write_veil(lens, air.veil, corner, surface, strip.top, strip.bottom, veil)
+    foggy, cut, blend, stride = air.fog_density > 0, item.cut, item.blend, piece.stride
+    for row in range(strip.top, strip.bottom):
+        texels = load(source, start + row * stride)
+        red, green, blue, alpha = channels(where(visible(fragments, index, strip.strip, row), texels, 0))
+        red, green, blue = red * gain[0], green * gain[1], blue * gain[2]
+        if varies:  # no brighter than its own alpha allows, or soft edges would glow
+            red = minimum(red * load(work, row * WIDTH), alpha)
+            green = minimum(green * load(work, CHANNEL + row * WIDTH), alpha)
+            blue = minimum(blue * load(work, 2 * CHANNEL + row * WIDTH), alpha)
+        if foggy:
+            red, green, blue, alpha = _fogged(
+                air, corner, surface, scene.texels, row, (red, green, blue, alpha), blend
+            )
+        shown = opacity * _outside_hole(air.holes, cut - 1, corner, strip.strip, row) if cut else opacity
+        bright = shown * load(veil, row * WIDTH) if veiled else shown
+        _blend(sums, row, (red * bright, green * bright, blue * bright, alpha * shown), blend)
 
 
 @kernel
@@ -155,18 +228,13 @@ def _composite(
     patches: Array,
     lights: Lights,
     air: Air,
-    holes: Array,
     canvas: Array,
 ) -> None:
-    sums, gain = scratch(4 * CHANNEL, np.float32), scratch(3 * CHANNEL, np.float32)
+    sums, work = scratch(4 * CHANNEL, np.float32), scratch(4 * CHANNEL, np.float32)
     pixels = scratch(TILE * TILE, np.uint32)
-    background = (
-        floats(air.background[0]),
-        floats(air.background[1]),
-        floats(air.background[2]),
-        floats(air.background[3]),
-    )
-    tiles = lens.columns * lens.rows
+    red, green, blue, alpha = air.background
+    background = floats(red), floats(green), floats(blue), floats(alpha)
+    tiles, spans = lens.columns * lens.rows, fragments.spans
     while True:
         run = take(tickets) * _RUN
         if run >= tiles:
@@ -178,92 +246,13 @@ def _composite(
                 for row in range(TILE):
                     _put(sums, row, background)
                 for index in range(end - 1, first - 1, -1):
-                    top, bottom = fragments.spans[index, TOP, column], fragments.spans[index, BOTTOM, column]
-                    if top == bottom:
-                        continue
-                    piece = fragments.pieces[index]
-                    item = scene.items[piece.item]
-                    mask = end - first + fragments.spans[index, GROUP, column] * WIDTH
-                    strip = Strip(tile, index - first, column, top, bottom, mask)
-                    source, start = colors_of(scene, patches, piece)
-                    start, stride = start + column * WIDTH, piece.stride
-                    tint = _tint_of(item, piece)
-                    lit = air.lit and item.flags & TAKES_LIGHT != 0
-                    varies = lit and not is_evenly_lit(
-                        lights, air.shadow, item, scene.stamps[item.stamp], strip
-                    )
-                    even = air.ambient if lit and not varies else (1.0, 1.0, 1.0)
-                    red_gain, green_gain, blue_gain = (
-                        floats(tint[0] * even[0]),
-                        floats(tint[1] * even[1]),
-                        floats(tint[2] * even[2]),
-                    )
-                    opacity = floats(item.alpha)
-                    if not (varies or item.cut or air.fog_density or item.blend != NORMAL):
-                        red_gain, green_gain, blue_gain = (
-                            red_gain * opacity,
-                            green_gain * opacity,
-                            blue_gain * opacity,
-                        )
-                        for row in range(top, bottom):
-                            texels = where(
-                                visible(fragments, index, column, row),
-                                load(source, start + row * stride),
-                                ints(0),
-                            )
-                            red, green, blue, alpha = channels(texels)
-                            _blend(
-                                sums,
-                                row,
-                                (red * red_gain, green * green_gain, blue * blue_gain, alpha * opacity),
-                                NORMAL,
-                            )
-                        continue
-                    surface = surface_of(lens, scene, piece.item, corner, column)
-                    if varies:
-                        illuminate(
-                            lens,
-                            air.ambient,
-                            air.shadow,
-                            lights,
-                            item,
-                            corner,
-                            surface,
-                            scene.texels,
-                            strip,
-                            gain,
-                        )
-                    for row in range(top, bottom):
-                        texels = where(
-                            visible(fragments, index, column, row),
-                            load(source, start + row * stride),
-                            ints(0),
-                        )
-                        red, green, blue, alpha = channels(texels)
-                        red, green, blue = red * red_gain, green * green_gain, blue * blue_gain
-                        if varies:  # no brighter than its own alpha allows, or soft edges would glow
-                            red = minimum(red * load(gain, row * WIDTH), alpha)
-                            green = minimum(green * load(gain, CHANNEL + row * WIDTH), alpha)
-                            blue = minimum(blue * load(gain, 2 * CHANNEL + row * WIDTH), alpha)
-                        if air.fog_density:
-                            red, green, blue, alpha = _fogged(
-                                air, corner, surface, scene.texels, row, (red, green, blue, alpha), item.blend
-                            )
-                        left = (
-                            opacity * _outside_hole(holes, item.cut - 1, corner, column, row)
-                            if item.cut
-                            else opacity
-                        )
-                        _blend(sums, row, (red * left, green * left, blue * left, alpha * left), item.blend)
+                    top, bottom = spans[index, TOP, column], spans[index, BOTTOM, column]
+                    if top < bottom:
+                        mask = end - first + spans[index, GROUP, column] * WIDTH
+                        strip = Strip(tile, index - first, column, top, bottom, mask)
+                        _draw(lens, scene, fragments, patches, lights, air, corner, index, strip, work, sums)
                 for row in range(TILE):
-                    at = row * 4 * WIDTH
-                    color = packed(
-                        load(sums, at),
-                        load(sums, at + WIDTH),
-                        load(sums, at + 2 * WIDTH),
-                        load(sums, at + 3 * WIDTH),
-                    )
-                    store(pixels, row * TILE + column * WIDTH, color)
+                    store(pixels, row * TILE + column * WIDTH, packed(*_get(sums, row)))
             for row in range(TILE):
                 at = (corner.top + row) * canvas.shape[1] + corner.left
                 for across in range(0, TILE, WIDTH):

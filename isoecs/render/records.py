@@ -36,6 +36,7 @@ NO_SHADOW, BOX_SHADOW, SILHOUETTE_SHADOW = range(3)
 
 UNRANKED = -1
 NO_LOOK = 0
+LOOSE = -(1 << 62)  # the id of what is neither an entity nor a tile, such as a particle: never picked
 AUTOMATIC = -1  # a shading or blend that is left to the material class
 
 

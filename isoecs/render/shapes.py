@@ -1,5 +1,6 @@
 """The table of shadow casters' shapes, each cut into convex prisms."""
 
+import itertools
 import math
 from collections.abc import Sequence
 
@@ -51,7 +52,7 @@ def circle(radius: float) -> list[Point]:
 
 def convex_parts(points: list[Point]) -> list[list[Point]]:
     """Clip ears off a simple polygon until what is left is convex."""
-    if sum(_turn(points[0], a, b) for a, b in zip(points, points[1:], strict=False)) < 0:
+    if sum(_turn(points[0], a, b) for a, b in itertools.pairwise(points)) < 0:
         points = points[::-1]
     parts = []
     while True:

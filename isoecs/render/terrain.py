@@ -48,8 +48,8 @@ def with_sides(art: Art, grid: Grid, layer: Layer, items: Array, kinds: Array, r
 
 def _side_look(art: Art, grid: Grid, tile: Tile, depth: int) -> Look:
     assets, look = art.assets, tile.look
-    affine = resample.placement(look, 1.0)
-    left, top, right, bottom = window = resample.extent(affine, assets.info(look.image).content)
+    affine, (width, height) = resample.placement(look, 1.0), assets.info(look.image).size
+    left, top, right, bottom = window = resample.extent(affine, (0, 0, width, height))
     editions = art.editions[look.image], art.editions[tile.side or ""]
     name = f"sides of {look} from {tile.side}, {depth} deep, edition {editions}, on {grid}"
 
@@ -62,8 +62,6 @@ def _side_look(art: Art, grid: Grid, tile: Tile, depth: int) -> Look:
             _extruded(face, texture, depth, -left if grid.orientation != "orthogonal" else right - left)
         )
 
-    if right <= left:
-        return look
     if name not in assets:
         assets.add_source(name, (right - left, bottom - top + depth), load)
     return Look(name, (left, top))
@@ -73,11 +71,15 @@ def _extruded(face: Array, texture: Array | None, depth: int, middle: int) -> Ar
     """The pixels that a tile sweeps as it sinks by `depth`. They begin behind it, so no gap can show."""
     height, width = face.shape[:2]
     solid = face[..., 3] >= 128
+    mean = face[solid].mean(axis=0) if solid.any() else np.zeros(4)
+    # A diamond's tips are thinner than a pixel, but the sides below them are not.
+    for tips, inner in ((np.s_[:, :-1], np.s_[:, 1:]), (np.s_[:, 1:], np.s_[:, :-1])):
+        solid[tips] |= solid[inner] & ~solid[tips].any(axis=0)
     first, last = solid.argmax(axis=0), height - 1 - solid[::-1].argmax(axis=0)
     rows = np.arange(height + depth)[:, None]
     shown = solid.any(axis=0) & (rows > (first + last) // 2) & (rows <= last + depth)
     if texture is None:
-        texture = face[solid].mean(axis=0).reshape(1, 1, 4) if solid.any() else face
+        texture = mean.reshape(1, 1, 4)
     color = texture[
         np.maximum(rows - last - 1, 0) % texture.shape[0], np.arange(width) % texture.shape[1], :3
     ]

@@ -16,7 +16,6 @@ from isoecs.render.spatial import Rect
 
 _ONLY_THE_SUN = np.zeros(1, LIGHT)
 _NO_TEXELS = np.zeros(0, np.uint32)
-_NO_HOLES = np.zeros((0, 4))
 
 
 class View:
@@ -30,7 +29,6 @@ class View:
     fragments: Fragments
     patches: Array
     """The colours of the pieces that are `patched`."""
-    holes: Array
     lights: Lights
     air: Air
 
@@ -42,7 +40,7 @@ class View:
         """Look at a window of the output, and return the part of the plane whose art may reach it."""
         self.style, self.window, self.threads = style, window, threads
         self.lens = culling.lens_for(art.projection, style.zoom, window)
-        self.patches, self.holes, self.air = _NO_TEXELS, _NO_HOLES, Air()
+        self.patches, self.air = _NO_TEXELS, Air()
         return culling.seen_by(self.lens, style.zoom)
 
     def cull(self, art: Art, materials: Array, batches: list[Batch]) -> None:
@@ -77,5 +75,4 @@ class View:
             self.patches,
             self.lights,
             self.air,
-            self.holes,
         )

@@ -1,0 +1,93 @@
+"""A brightness for each place in the world, which darkens whatever stands there: fog of war."""
+
+import itertools
+from typing import NamedTuple
+
+import numpy as np
+
+from isoecs import checks
+from isoecs.arrays import Array
+from isoecs.errors import InvalidValueError
+from isoecs.geometry import COORDINATE_LIMIT
+from isoecs.jit import inline
+from isoecs.render.color import clamp, neighbours
+from isoecs.render.lanes import WIDTH, Lanes, floats, gather, store, to_bits
+from isoecs.render.records import Lens
+from isoecs.render.surface import Corner, Surface
+
+_ROWS_TO_A_SAMPLE = 8
+_editions = itertools.count(1)
+
+
+class Samples(NamedTuple):
+    brightness: Array
+    x: float
+    y: float
+    per_cell: float
+
+
+NO_VEIL = Samples(np.zeros((0, 0), np.float32), 0.0, 0.0, 1.0)
+
+
+class Veil:
+    """`brightness[row, column]`, from 0 to 1, holds at `origin + (column, row) * step`, and its edges go on for ever.
+
+    The array is shared, not copied: write to it, then call `touch`.
+    """
+
+    def __init__(self, brightness: Array, origin: tuple[float, float] = (0, 0), step: float = 1) -> None:
+        is_plain = isinstance(brightness, np.ndarray) and brightness.flags.c_contiguous
+        if not (
+            is_plain
+            and brightness.dtype == np.float32
+            and brightness.ndim == 2
+            and 0 < brightness.size < 2**31
+        ):
+            raise InvalidValueError("a veil's brightness must be a contiguous 2-D array of float32")
+        x, y = checks.numbers("a veil's origin", origin, 2, -COORDINATE_LIMIT, COORDINATE_LIMIT)
+        self.brightness = brightness
+        self.samples = Samples(
+            brightness, x, y, 1 / checks.number("a veil's step", step, 1e-3, COORDINATE_LIMIT)
+        )
+        self.touch()
+
+    def touch(self) -> None:
+        self.edition = next(_editions)
+
+
+@inline
+def _sample(lens: Lens, veil: Samples, corner: Corner, right: Lanes, near: Lanes) -> Lanes:
+    (x_right, x_near), (y_right, y_near), (height, width) = lens.x_axis, lens.y_axis, veil.brightness.shape
+    x = right * x_right + near * x_near + (corner.right * x_right + corner.near * x_near - veil.x)
+    y = right * y_right + near * y_near + (corner.right * y_right + corner.near * y_near - veil.y)
+    left, after, across = neighbours(x * veil.per_cell + 0.5, width)
+    upper, lower, down = neighbours(y * veil.per_cell + 0.5, height)
+    total = floats(0)
+    for row, share in ((upper * width, 1 - down), (lower * width, down)):
+        first = gather(veil.brightness, 0, row + left)
+        total += (first + (gather(veil.brightness, 0, row + after) - first) * across) * share
+    return clamp(total)
+
+
+@inline
+def write_veil(
+    lens: Lens, veil: Samples, corner: Corner, surface: Surface, top: int, bottom: int, rows: Array
+) -> bool:
+    """Write the brightness of some rows of a strip, and say whether any is dimmed.
+
+    What stands up takes that of its foot, all the way up.
+    """
+    is_flat = surface.z0 == surface.z1
+    first = top - top % _ROWS_TO_A_SAMPLE
+    near = floats((first + 0.5) * surface.near_per_pixel + surface.z0 * surface.near_per_z)
+    after = _sample(lens, veil, corner, surface.right, near if is_flat else surface.wall)
+    dimmed = after < 0.999
+    for start in range(first, bottom, _ROWS_TO_A_SAMPLE):
+        before = after
+        if is_flat:
+            near += _ROWS_TO_A_SAMPLE * surface.near_per_pixel
+            after = _sample(lens, veil, corner, surface.right, near)
+            dimmed |= after < 0.999
+        for row in range(_ROWS_TO_A_SAMPLE):
+            store(rows, (start + row) * WIDTH, before + (after - before) * (row / _ROWS_TO_A_SAMPLE))
+    return bool(to_bits(dimmed))
