@@ -1,0 +1,1 @@
+"""The generated scenes that speed is measured on."""
