@@ -34,9 +34,11 @@ def view(path: MapPath) -> None:
 def render(
     path: MapPath,
     output: Annotated[Path, typer.Option("--output", "-o", help="The PNG file to write.")],
+    repeat: Annotated[bool, typer.Option(help="Fill the picture with image layers that repeat.")] = False,
 ) -> None:
-    """Draw all of a map, at its own scale on a clear background."""
+    """Draw all of a map, at its own scale on a clear background, with no parallax."""
     from isoecs import App
+    from isoecs.render.layers import PictureLayer
 
     if output.suffix.lower() != ".png":
         raise InvalidValueError(f"{output}: the picture's name must end in .png")
@@ -51,6 +53,9 @@ def render(
             f"{path}: its picture would be {width:,} x {height:,} pixels, past the limit"
             f" of {MAX_PICTURE_SIDE:,} a side and {MAX_PICTURE_PIXELS:,} in all"
         )
+    for layer in app.layers:
+        if isinstance(layer, PictureLayer) and not repeat:
+            layer.repeat = (0, 0)
     app.camera.sampling, app.camera.parallax = "nearest", False
     _write_png(output, width, height, _bands(app, left, top, width, height))
 

@@ -72,6 +72,10 @@ class _Nested(NamedTuple):
     overrides: Settings
 
     @property
+    def tinted(self) -> bool:
+        return self.color[:3] != (1, 1, 1)
+
+    @property
     def z(self) -> float:
         return float((self.settings | self.overrides).get("z", 0.0))
 
@@ -151,7 +155,7 @@ class _Builder:
         for nested in layers:
             layer, origin, shift = nested.layer, nested.data.origin, self._shift(nested)
             palette = layer._palette = Palette(
-                self._tiles, layer.path, nested.settings, nested.overrides, shift
+                self._tiles, layer.path, nested.settings, nested.overrides, shift, nested.tinted
             )
             with blaming(f'layer "{layer.path}"'):
                 cells, nested.data.gids = palette.number(nested.data.gids, origin), None
@@ -162,7 +166,8 @@ class _Builder:
         order = (-1 if "left" in self._data.renderorder else 1, -1 if "up" in self._data.renderorder else 1)
         for nested, palette, sheet, stances in zip(layers, palettes, sheets, terrain.stances, strict=True):
             stances = [_in_world(stance, nested) for stance in stances]
-            offset = tuple(np.add(self._shift(nested), self._space.odd_halves).tolist())
+            rounding = self._space.rounding(sheet.cells, sheet.origin, palette.tilesets)
+            offset = tuple(np.sum([self._shift(nested), self._space.odd_halves, rounding], axis=0).tolist())
             nested.layer.scenery = scenery = TileLayer(
                 tiles=palette.stand(terrain, stances),
                 cells=sheet.cells,
@@ -178,7 +183,7 @@ class _Builder:
         objects, pictures = [], []
         for item in nested.data.objects:
             with blaming(f"object {item.id}" + (f' ("{item.name}")' if item.name else "")):
-                flat = item.tile and self._tiles.flat(item.tile, item)
+                flat = item.tile and self._tiles.flat(item.tile, nested.tinted, item)
                 objects.append(self._object(item, flat, nested))
                 if flat and item.visible:
                     pictures.append((item.y, *self._tile_object(item, flat, nested, terrain)))
@@ -229,7 +234,8 @@ class _Builder:
         return _in_world(stance._replace(foot=(stance.foot[0] + across, stance.foot[1] + down)), nested)
 
     def _image_layer(self, nested: _Nested, terrain: Terrain) -> None:
-        look = Look(self._tiles.pictures.of_image(nested.data.image), (0.0, 0.0))
+        pictures = self._tiles.pictures
+        look = Look(pictures.altered(pictures.of_image(nested.data.image), tinted=nested.tinted), (0.0, 0.0))
         tile, settings = Tile(look), nested.settings | nested.overrides
         if settings:
             stance = self._loose_stance(look, nested, terrain)._replace(tall=False)
@@ -303,6 +309,9 @@ def _in_world(stance: Stance, nested: _Nested) -> Stance:
 
 def _nudged(tile: Tile, by: Pair) -> Tile:
     """Art that is neither scaled nor turned lands on whole pixels, so that its copies can share one look."""
+    # Where a pixel's centre falls exactly between two of the art's, Tiled takes the earlier.
+    a, b, c, d = tile.look.matrix
+    by = by[0] + (a + b) * 1e-3, by[1] + (c + d) * 1e-3
     if all(value in (-1, 0, 1) for value in tile.look.matrix):
         by = tuple(np.floor(np.add(tile.look.offset, by) + 0.5) - tile.look.offset)
     return shifted(tile, by)

@@ -12,7 +12,7 @@ from isoecs.assets import Assets
 from isoecs.assets.look import Look
 from isoecs.errors import ContentError, InvalidValueError
 from isoecs.maps.files import Files, blaming
-from isoecs.maps.model import ID_MASK, MapData, ObjectData, Properties, TileRef, find_tile
+from isoecs.maps.model import ID_MASK, MapData, ObjectData, Properties, TileRef, TilesetData, find_tile
 from isoecs.maps.objects import MapTile, collision_shapes
 from isoecs.maps.pictures import Pictures
 from isoecs.maps.settings import Settings, settings_in, stood
@@ -40,7 +40,7 @@ class Tiles:
         self._shapes: dict[Look, Silhouette] = {}
         self._first_gids = {tileset: first for first, tileset in data.tilesets.items()}
 
-    def flat(self, tile: TileRef, item: ObjectData | None = None) -> Tile:
+    def flat(self, tile: TileRef, tinted: bool, item: ObjectData | None = None) -> Tile:
         """A tile with its animation, as a cell or an object shows it, not yet stood up."""
         grid, image = self.space.grid, self.pictures.of_tile(tile)
         drawn: Pair = self.pictures.size(image)
@@ -50,10 +50,10 @@ class Tiles:
             drawn = grid.tile
 
         def look(image: str) -> Look:
+            image = self.pictures.altered(image, opacity=item.opacity if item else 1, tinted=tinted)
             if item is None:
                 return self.space.on_cell(tile, image, self.pictures.size(image), drawn)
-            faded = self.pictures.faded(image, item.opacity)
-            return self.space.as_object(tile, faded, self.pictures.size(image), drawn, item.rotation)
+            return self.space.as_object(tile, image, self.pictures.size(image), drawn, item.rotation)
 
         frames = tuple(
             (look(self.pictures.of_tile(tile._replace(id=frame.tileid))), frame.duration / 1000)
@@ -101,8 +101,10 @@ class Tiles:
 class Palette:
     """The kinds of tile in one tile layer. `shift` is from a cell's centre to where its tile is placed."""
 
-    def __init__(self, tiles: Tiles, name: str, settings: Settings, overrides: Settings, shift: Pair) -> None:
-        self._tiles, self._name, self._shift = tiles, name, shift
+    def __init__(
+        self, tiles: Tiles, name: str, settings: Settings, overrides: Settings, shift: Pair, tinted: bool
+    ) -> None:
+        self._tiles, self._name, self._shift, self._tinted = tiles, name, shift, tinted
         self._settings, self._overrides = settings, overrides
         self._kinds: dict[int, int] = {}
         self._refs: list[TileRef] = []
@@ -110,6 +112,10 @@ class Palette:
         self._described: dict[int, MapTile] = {}
         self._terrain: Terrain | None = None
         self.shapes: list[Silhouette] = []
+
+    @property
+    def tilesets(self) -> set[TilesetData]:
+        return {tile.tileset for tile in self._refs}
 
     def number(self, gids: Array, origin: tuple[int, int]) -> Array:
         """Give each global id a kind, and return the cells' kinds."""
@@ -157,7 +163,7 @@ class Palette:
 
     def _add(self, gid: int) -> int:
         tile = find_tile(self._tiles.data.tilesets, gid)
-        flat = self._tiles.flat(tile)
+        flat = self._tiles.flat(tile, self._tinted)
         self._kinds[gid] = len(self._refs)
         self._refs.append(tile)
         self._flat.append(flat)

@@ -69,14 +69,19 @@ class Pictures:
         self._pixels[name] = sheet[top : top + height, left : left + width]
         return name
 
-    def faded(self, name: str, opacity: float) -> str:
-        if opacity == 1:
+    def altered(self, name: str, *, opacity: float = 1, tinted: bool = False) -> str:
+        """Tiled tints art as if it lay on white, which pales its soft pixels."""
+        if opacity == 1 and not tinted:
             return name
-        if (faded := f"{name}*{opacity}") not in self._pixels:
+        if (altered := f"{name} at {opacity:g}{', to tint' * tinted}") not in self._pixels:
             self._count(self._pixels[name])
-            pixels = self._pixels[faded] = self._pixels[name].copy()
+            pixels = self._pixels[altered] = self._pixels[name].copy()
+            if tinted:
+                pixels[..., :3] = (
+                    255 - ((255 - pixels[..., :3]) * pixels[..., 3:].astype(np.uint16) + 127) // 255
+                )
             pixels[..., 3] = np.rint(pixels[..., 3] * opacity)
-        return faded
+        return altered
 
     def register(self, assets: Assets) -> None:
         """Add those that are new since the last call."""

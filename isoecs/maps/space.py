@@ -1,7 +1,7 @@
 """Where Tiled puts things, on the plane."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 import numpy as np
 
@@ -9,11 +9,12 @@ from isoecs.arrays import Array
 from isoecs.assets.look import Look
 from isoecs.errors import ContentError, InvalidValueError
 from isoecs.geometry import Grid
-from isoecs.maps.model import FLIP_ACROSS, FLIP_DOWN, SWAP_AXES, TURN_120, MapData, TileRef
+from isoecs.maps.model import FLIP_ACROSS, FLIP_DOWN, SWAP_AXES, TURN_120, MapData, TileRef, TilesetData
 
 Pair = tuple[float, float]
 Bounds = tuple[float, float, float, float]
 """Left, top, right and bottom."""
+_CHUNK = 16  # Tiled keeps cells in squares of this side.
 
 
 class Space:
@@ -47,8 +48,40 @@ class Space:
     def pixels_to_screen(self, x: float, y: float) -> Pair:
         if self.grid.orientation != "isometric":
             return x, y
-        right, down = self.grid.projection.to_plane(x / self.grid.tile[1], y / self.grid.tile[1])
-        return right - self.origin[0], down
+        width, height = self.grid.tile
+        x, y = x / height, y / height
+        return (x - y) * width / 2 - self.origin[0], (x + y) * height / 2
+
+    def rounding(self, cells: Array, origin: tuple[int, int], tilesets: Collection[TilesetData]) -> Pair:
+        """The fraction of a pixel by which to move a layer so that its cells round as in Tiled's pictures.
+
+        With an odd tile size, every other diagonal of diamonds falls between pixels. Tiled walks the diagonals
+        in whole steps from a corner of the layer, so which way they round depends on where that walk starts.
+        """
+        width, height = self.grid.tile
+        if self.grid.orientation != "isometric" or not (width % 2 or height % 2) or not tilesets:
+            return 0.0, 0.0
+        j, i = (np.flatnonzero((cells >= 0).any(axis=axis)) for axis in (1, 0))
+        first_i, first_j, last_j = np.array([i[0], j[0], j[-1]]) + np.take(origin, [0, 1, 1]) & -_CHUNK
+        largest = max(max(each.tilewidth, each.tileheight) for each in tilesets)
+        margin_x, margin_y = np.max(
+            [(0, 0), *((each.tileoffset.x, each.tileoffset.y) for each in tilesets)], 0
+        )
+        left = (first_i - last_j - _CHUNK) * width / 2 - (largest + margin_x - width)
+        top = (first_i + first_j) * height / 2 - margin_y
+
+        # The top corner of the diamond that the walk starts on, and its errors so far.
+        right, down = self.grid.projection.to_plane(*np.floor(self.grid.projection.to_world(left, top)))
+        upper, leftward = down + height - top > height // 2, left - right + width // 2 < width // 2
+        half = width % 2 / 2
+        step = half if leftward else -half
+        right, error = right - self.origin[0] - width / 2, half + step * upper
+        right += (-width if leftward else width) / 2 * upper
+        errors = [math.trunc(right + error) - right]
+        step = half if upper != leftward else -half
+        right += (-width if upper != leftward else width) / 2
+        errors.append(math.trunc(right + error + step) - right)
+        return float(min(errors)), height % 2 / 2 * float(upper)
 
     def cell_bounds(self, first_i: int, first_j: int, end_i: int, end_j: int) -> Bounds:
         """What a block of cells spans on the plane."""
