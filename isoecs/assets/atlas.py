@@ -77,7 +77,7 @@ class Atlas:
 
     @functools.cached_property
     def _contents(self) -> dict[str, Bounds]:
-        """Frames of one size share their bounds, so that they infer one anchor and box. Slices stand alone."""
+        """Frames of one size share their bounds, so as to infer one anchor and box. Slices do not."""
         pixels, slices = self.read_page().pixels, set(self.sheet.slices.values())
         groups = {name: name if name in slices else cut.size for name, cut in self.cuts.items()}
         shared: dict[object, Bounds] = {}

@@ -96,7 +96,7 @@ def read_text(path: Path, limit: int) -> str:
 
 
 def find_file(reference: str, folder: Path, within: Path | None = None) -> Path | None:
-    """Find a file that another names, as written on any system: by its path from `folder`, or else in `folder`.
+    """Find a file that another names, as any system writes it: by its path from `folder`, or else in it.
 
     Letter case matters only between files that differ in nothing else. Nothing outside `within` is found.
     """

@@ -13,7 +13,7 @@ from .layouts import Layout, is_sheet, json_layout
 
 
 def files_below(folder: Path, suffixes: tuple[str, ...]) -> Iterator[Path]:
-    """The files with these suffixes, in order, without hidden ones, system litter or links that lead outside."""
+    """The files with these suffixes, in order, but no hidden ones, system litter or links to outside."""
     if not folder.is_dir():
         raise ContentError(f"{folder}: no such folder")
     for parent, folders, names in os.walk(folder):
@@ -26,7 +26,7 @@ def files_below(folder: Path, suffixes: tuple[str, ...]) -> Iterator[Path]:
 
 
 def art_files(folder: Path) -> list[tuple[list[str], Path | Layout]]:
-    """Each image and sheet with its names: the path without suffix and, where that is unique, its last part."""
+    """Each image and sheet with its names: the path without suffix and, if unique, its last part."""
     paths = list(files_below(folder, (".json", *IMAGE_SUFFIXES)))
     found: dict[str, Path | Layout] = {}
     for path in paths:

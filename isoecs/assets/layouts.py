@@ -1,5 +1,6 @@
 """The layouts of sheets: plain grids, and the JSON that Aseprite, TexturePacker and the baker write."""
 
+import itertools
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
@@ -17,6 +18,7 @@ from .sheet import DEFAULT_DURATION, Direction, Sheet, Tag
 JSON_LIMIT = 64 * 2**20
 FRAME_LIMIT = 100_000
 
+_FRAME_NUMBER = re.compile(r"( \(.*\))?( #.*?)?( \d+)?\.(aseprite|ase|png|gif)$")  # with its layer and tag
 _Number = Annotated[float, msgspec.Meta(ge=-1e9, le=1e9)]
 
 
@@ -81,8 +83,14 @@ class _Meta(msgspec.Struct, rename="camel"):
     isoecs: _Own = msgspec.field(default_factory=_Own)
 
 
+class _Page(msgspec.Struct):
+    image: str
+    frames: list[_Frame]
+
+
 class _Document(msgspec.Struct):
-    frames: list[_Frame] | dict[str, _Frame]
+    frames: list[_Frame] | dict[str, _Frame] = []
+    textures: list[_Page] = []  # in place of the frames, as TexturePacker writes for Phaser
     meta: _Meta = msgspec.field(default_factory=_Meta)
     animations: dict[str, list[str]] = {}
 
@@ -106,10 +114,8 @@ def grid_layout(
     tags: Mapping[str, Iterable[int]],
 ) -> Layout:
     """Frames of one size, numbered along the rows."""
-    if (
-        not all(isinstance(each, int) for each in (*cell, margin, spacing))
-        or min(*cell, margin + 1, spacing + 1) < 1
-    ):
+    whole_numbers = len(cell) == 2 and all(isinstance(each, int) for each in (*cell, margin, spacing))
+    if not whole_numbers or min(cell) < 1 or min(margin, spacing) < 0:
         raise InvalidValueError(
             f"{path}: no grid has frames of {cell}, margin {margin} and spacing {spacing}"
         )
@@ -122,7 +128,7 @@ def grid_layout(
     )
     if not 0 < len(xs) * len(ys) <= FRAME_LIMIT:
         raise ContentError(
-            f"{path}: its {size[0]} x {size[1]} pixels hold {len(xs) * len(ys):,} frames of {width} x {height},"
+            f"{path}: its {size[0]} x {size[1]} pixels hold {len(xs) * len(ys):,} frames of {cell},"
             f" not 1 to {FRAME_LIMIT:,}"
         )
     places = [(x, y) for y in ys for x in xs]
@@ -133,9 +139,9 @@ def grid_layout(
 
 
 def is_sheet(path: Path) -> bool:
-    """Whether a JSON file is meant as a sheet. It goes by the text, so that a broken one is still reported."""
+    """Whether JSON is meant as a sheet. This goes by the text, so that a broken one is still reported."""
     with path.open("rb") as file:
-        text = file.read(JSON_LIMIT).replace(b"\0", b"")  # UTF-16 is recognised too, to be told that it is
+        text = file.read(JSON_LIMIT).replace(b"\0", b"")  # so that UTF-16 is reported too
     return bool(
         re.search(rb'"frames"\s*:\s*[\[{]', text) and re.search(rb'"frame"\s*:\s*{|"frameTags"', text)
     )
@@ -148,6 +154,10 @@ def json_layout(name: str, path: Path, within: Path | None) -> Layout:
     except (msgspec.DecodeError, InvalidValueError, RecursionError) as error:
         raise ContentError(f"{path}: cannot read the sheet: {error}") from None
     meta, own = document.meta, document.meta.isoecs
+    if len(document.textures) > 1:
+        raise ContentError(f"{path}: it has {len(document.textures)} pages; export a JSON file for each")
+    for page in document.textures:
+        document.frames, meta.image = page.frames, page.image
     if isinstance(document.frames, dict):
         keys, listed = list(document.frames), list(document.frames.values())
     else:
@@ -176,13 +186,11 @@ def json_layout(name: str, path: Path, within: Path | None) -> Layout:
 
     slices: dict[str, str] = {}
     for each in meta.slices:
-        if (
-            each.keys
-            and each.keys[0].bounds.w > 0 < each.keys[0].bounds.h
-            and 0 <= each.keys[0].frame < len(frames)
-        ):
+        # A key with no area hides its slice from that frame on.
+        shown = (key for key in each.keys if min(key.bounds.w, key.bounds.h) > 0)
+        if first := next((key for key in shown if 0 <= key.frame < len(frames)), None):
             image = slices[_unused(each.name, slices)] = _unused(f"{name}/{each.name}", cuts)
-            cuts[image] = _slice_cut(cuts[frames[each.keys[0].frame]], each.keys[0])
+            cuts[image] = _slice_cut(cuts[frames[first.frame]], first)
 
     plain = Sheet(name, str(path), frames, durations, tags)
     clips = {
@@ -240,27 +248,27 @@ def _slice_cut(frame: Cut, key: _SliceKey) -> Cut:
 
 
 def _tag_starts(keys: Sequence[str], tags: Sequence[_Tag]) -> list[int]:
-    """The frame from which each tag counts. In a sheet of several sprites, each sprite's tags count from 0.
+    """The frame from which each tag counts. In a sheet of several sprites, each one's tags count from 0.
 
     The file does not say whose a tag is. But frames are named after their sprite, and a sprite's tags are
-    listed together, by first frame and then longest first: a tag out of that order starts the next sprite.
+    listed together and in order: so a tag that goes back belongs to the next sprite that is long enough.
     """
-    titles = [
-        re.sub(r"( #.*?)?( \d+)?\.(aseprite|ase|png|gif)$", "", key) if "." in key else "" for key in keys
-    ]
+    titles = [_FRAME_NUMBER.sub("", key) if "." in key else "" for key in keys]
     starts = [index for index, title in enumerate(titles) if not index or title != titles[index - 1]]
-    lengths = [end - start for start, end in zip(starts, [*starts[1:], len(keys)], strict=True)]
-    sprite, found = 0, []
-    for index, tag in enumerate(tags):
-        before = tags[index - 1]
-        if index and (tag.first, -tag.last) <= (before.first, -before.last):
-            sprite += 1
-        while sprite < len(starts) and tag.last >= lengths[sprite]:
-            sprite += 1
-        if sprite >= len(starts):  # so they are not numbered sprite by sprite
-            return [0] * len(tags)
-        found.append(starts[sprite])
-    return found
+    lengths = [end - start for start, end in itertools.pairwise([*starts, len(keys)])]
+    for nested in (False, True):  # whether a tag may begin with the one before it, and lie inside it
+        sprite, found = -1, []
+        for before, tag in itertools.pairwise([_Tag("", len(keys), 0), *tags]):
+            if tag.first < before.first or (
+                tag.first == before.first and not (nested and tag.last < before.last)
+            ):
+                sprite = next((at for at in range(sprite + 1, len(starts)) if tag.last < lengths[at]), -1)
+            if sprite < 0 or tag.last >= lengths[sprite]:
+                break
+            found.append(starts[sprite])
+        else:
+            return found
+    return [0] * len(tags)  # they are not numbered sprite by sprite
 
 
 def _tag(

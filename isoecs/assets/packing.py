@@ -1,6 +1,7 @@
 """Writing a baked sheet: frames packed into PNGs, and JSON in Aseprite's layout with a section of our own."""
 
 import math
+import re
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -11,7 +12,9 @@ import numpy as np
 from isoecs.arrays import Array
 from isoecs.errors import ContentError, InvalidValueError
 
+from .files import SIDE_MAPS, read_file
 from .image import Box, Image, check_size
+from .layouts import JSON_LIMIT
 
 
 class BakedClip(NamedTuple):
@@ -77,20 +80,28 @@ def write_sheet(folder: Path, name: str, clips: Mapping[str, BakedClip], box: Bo
     return _save(folder / name, pages, {"meta": meta | {"isoecs": own, "frameTags": tags}, "frames": frames})
 
 
+def check_overwrite(folder: Path, name: str) -> None:
+    """Refuse to write over what is not an earlier bake: a model's texture is often named like the model."""
+    paths = [
+        folder / f"{name}{suffix}" for suffix in (".json", ".png", *(f".{kind}.png" for kind in SIDE_MAPS))
+    ]
+    if not (paths[0].is_file() and re.search(rb'"app":\s*"isoecs"', read_file(paths[0], JSON_LIMIT))):
+        for path in filter(Path.exists, paths):
+            raise ContentError(f"{path}: baking would overwrite this file; move it, or use another folder")
+
+
 def _save(stem: Path, pages: Mapping[str, Array | None], document: object) -> Path:
     import PIL.Image
 
+    path = Path(f"{stem}.json")
     try:
         stem.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(msgspec.json.format(msgspec.json.encode(document), indent=0) + b"\n")
         for suffix, page in pages.items():
-            if page is None:
-                Path(f"{stem}{suffix}.png").unlink(
-                    missing_ok=True
-                )  # an earlier bake's would be read with this one
+            if page is None:  # an earlier bake's would be read with this one
+                Path(f"{stem}{suffix}.png").unlink(missing_ok=True)
             else:
                 PIL.Image.fromarray(page).save(f"{stem}{suffix}.png")
-        path = Path(f"{stem}.json")
-        path.write_bytes(msgspec.json.format(msgspec.json.encode(document), indent=0) + b"\n")
     except OSError as error:
         raise ContentError(f"{error.filename or stem}: cannot write the sheet: {error.strerror}") from None
     return path

@@ -1,161 +1,220 @@
 """The first half of rasterizing: which triangle is nearest at each sample, and how deep it is there.
 
-Samples are stored row by row, in blocks of 16 that are tested at once. Edges are found from homogeneous
+Samples are stored row by row, in blocks of 8 that are tested at once. Edges are found from homogeneous
 corners, so a perspective needs no clipping. Two triangles compute their shared edge from the same numbers,
 so no sample falls between them.
 """
 
-import math
+from typing import NamedTuple, cast
 
 import numpy as np
 
 from isoecs.arrays import Array
 from isoecs.jit import inline, kernel
-from isoecs.meshes.lanes import if_less, load, store
+from isoecs.meshes.material import Tables
 from isoecs.meshes.texture import mip_level, texel
-
-BLOCK = 16
-FAR = np.float32(1e30)
-
-FOUR_SAMPLES = np.array(
-    [np.add.outer(range(4), [0.375, 0.875, 0.125, 0.625]).ravel(), [0.125, 0.375, 0.625, 0.875] * 4],
-    np.float32,
+from isoecs.render.lanes import (
+    WIDTH,
+    Lanes,
+    element,
+    floats,
+    ints,
+    load,
+    maximum,
+    minimum,
+    ramp,
+    scratch,
+    store,
+    where,
 )
-"""The x and y of a block's samples: four pixels, each with a turned grid that softens edges of any slope."""
-ONE_SAMPLE = np.array([np.arange(BLOCK) + 0.5, [0.5] * BLOCK], np.float32)
+
+FAR = cast(float, np.float32(1e30))
+SAMPLE_X = np.array([0.375, 0.875, 0.125, 0.625, 1.375, 1.875, 1.125, 1.625], np.float32)
+SAMPLE_Y = np.array([0.125, 0.375, 0.625, 0.875] * 2, np.float32)
+"""A block of a picture is two pixels. Each has four samples, on a turned grid that softens any slope."""
+
+_THINNEST = 1e-4  # pixels: across anything thinner, depth would be all rounding error
 
 Line = tuple[float, float, float]
 """(a, b, c), whose value at a point is a x + b y + c."""
 
 
+class Corner(NamedTuple):
+    vertex: int
+    x: float
+    y: float
+    depth: float
+    w: float
+
+
+class _Triangle(NamedTuple):
+    corners: tuple[Corner, Corner, Corner]
+    edges: tuple[Line, Line, Line]
+    """Opposite each corner, and above 0 inside."""
+    size: float
+    bounds: tuple[int, int, int, int]
+    """Its first and last column, and row."""
+    material: int
+    owner: int
+
+
 @kernel
 def project(points: Array, matrix: Array, corners: Array) -> tuple[float, float, float, float]:
     """Fill V x 4 `corners` with (x w, y w, depth w, w). Return the bounds of x w and y w."""
-    left = top = math.inf
-    right = bottom = -math.inf
-    x, y, z, shift = load(matrix, 0, 4), load(matrix, 4, 4), load(matrix, 8, 4), load(matrix, 12, 4)
+    left = top = FAR
+    right = bottom = -FAR
     for vertex in range(len(points)):
-        corner = x * points[vertex, 0] + y * points[vertex, 1] + z * points[vertex, 2] + shift
-        store(corners, 4 * vertex, corner)
-        left, right = min(left, corner[0]), max(right, corner[0])
-        top, bottom = min(top, corner[1]), max(bottom, corner[1])
+        x, y, z = points[vertex, 0], points[vertex, 1], points[vertex, 2]
+        for axis in range(4):
+            row = 4 * axis
+            corners[vertex, axis] = (
+                matrix[row] * x + matrix[row + 1] * y + matrix[row + 2] * z + matrix[row + 3]
+            )
+        left, right = lesser(left, corners[vertex, 0]), greater(right, corners[vertex, 0])
+        top, bottom = lesser(top, corners[vertex, 1]), greater(bottom, corners[vertex, 1])
     return left, top, right, bottom
 
 
 @inline
-def edge(corners: Array, start: int, end: int) -> Line:
-    """The line through two corners. Its value, over the triangle's `volume`, weighs the third corner."""
-    x0, y0, w0 = np.float64(corners[start, 0]), np.float64(corners[start, 1]), np.float64(corners[start, 3])
-    x1, y1, w1 = np.float64(corners[end, 0]), np.float64(corners[end, 1]), np.float64(corners[end, 3])
-    return y0 * w1 - y1 * w0, w0 * x1 - w1 * x0, x0 * y1 - x1 * y0
+def lesser(a: float, b: float) -> float:
+    """One instruction, where `min` takes several. It is `b` if either is NaN."""
+    return a if a < b else b
 
 
 @inline
-def volume(corners: Array, corner: int, opposite: Line) -> float:
-    """Twice the triangle's area, where w is 1; positive for one that faces the camera."""
-    x, y, w = corners[corner, 0], corners[corner, 1], corners[corner, 3]
-    return np.float64(opposite[0] * x + opposite[1] * y + opposite[2] * w)
+def greater(a: float, b: float) -> float:
+    return a if a > b else b
 
 
 @inline
-def _scaled(line: Line, factor: float) -> Line:
-    return line[0] * factor, line[1] * factor, line[2] * factor
+def corner(triangles: Array, corners: Array, index: int) -> Corner:
+    vertex = int(element(triangles, index))
+    x, y = np.float64(element(corners, 4 * vertex)), np.float64(element(corners, 4 * vertex + 1))
+    depth, w = np.float64(element(corners, 4 * vertex + 2)), np.float64(element(corners, 4 * vertex + 3))
+    return Corner(vertex, x, y, depth, w)
 
 
 @inline
-def _span(corners: Array, a: int, b: int, c: int, axis: int, count: int, margin: float) -> tuple[int, int]:
-    """The first and last pixel, along one axis, that has a sample within the triangle's bounds."""
-    p, q, r = corners[a, axis], corners[b, axis], corners[c, axis]
-    wa, wb, wc = corners[a, 3], corners[b, 3], corners[c, 3]
-    if wa != 1 or wb != 1 or wc != 1:
-        if min(wa, wb, wc) <= 0:  # it passes the eye, so it may be anywhere
-            return 0, count - 1 if max(wa, wb, wc) > 0 else -1
-        p, q, r = p / wa, q / wb, r / wc
-    first, last = min(p, q, r) + margin, max(p, q, r) - margin + 1
-    return int(min(max(first, 0.0), count)), int(min(max(last, 0.0), count)) - 1
+def edge(p: Corner, q: Corner) -> Line:
+    """The line through two corners. Its value, over the triangle's `signed_size`, weighs the third."""
+    return p.y * q.w - q.y * p.w, p.w * q.x - q.w * p.x, p.x * q.y - q.x * p.y
+
+
+@inline
+def signed_size(a: Corner, b: Corner, c: Corner) -> float:
+    """Twice the triangle's area, where w is 1; above 0 if it faces the camera."""
+    opposite = edge(b, c)
+    return opposite[0] * a.x + opposite[1] * a.y + opposite[2] * a.w
 
 
 @kernel
-def cover(
-    model: tuple[Array, ...],
-    corners: Array,
-    pattern: Array,
-    supersample: int,
-    depths: Array,
-    owners: Array,
-    drawn: Array,
-) -> int:
+def cover(model: Tables, corners: Array, supersample: int, depths: Array, owners: Array, drawn: Array) -> int:
     """Leave the least depth at each sample, and in `owners` 1 + its triangle's place in `drawn`, or 0.
 
-    Return how many triangles were drawn. With `ONE_SAMPLE` their backs are drawn too, as shadows need.
+    Return how many were drawn. A `supersample` of 0 makes a depth map: one sample a pixel, and backs drawn.
     """
-    _, attributes, uvs, triangles, material_ids, materials, texels = model
-    height, stride = depths.shape
-    shift = 4 if pattern[1, 0] == 0.5 else 2  # a block holds 1 << shift pixels
-    width, margin = stride // BLOCK << shift, 0.124 if shift == 2 else 0.499
-    sample_x, sample_y = load(pattern, 0, 16), load(pattern, BLOCK, 16)
-    for at in range(0, depths.size, BLOCK):
-        store(depths, at, sample_x * 0 + FAR)
-        store(owners, at, sample_x * 0)
+    height, width = depths.shape[0], depths.shape[1] >> (2 if supersample else 0)
+    margin = 0.124 if supersample else 0.499
+    for at in range(0, depths.size, WIDTH):
+        store(depths, at, floats(FAR))
+        store(owners, at, ints(0))
     count = 0
-    for triangle in range(len(triangles)):
-        a, b, c = triangles[triangle, 0], triangles[triangle, 1], triangles[triangle, 2]
-        material = materials[material_ids[triangle]]
-        facing_a = edge(corners, b, c)
-        size = volume(corners, a, facing_a)
-        if not (size > 0 or (size < 0 and (material.two_sided or shift == 4))):
+    for index in range(len(model.triangles)):
+        a = corner(model.triangles, corners, 3 * index)
+        b = corner(model.triangles, corners, 3 * index + 1)
+        c = corner(model.triangles, corners, 3 * index + 2)
+        size, material = signed_size(a, b, c), int(element(model.material_ids, index))
+        if size < 0 and (model.materials[material].two_sided or not supersample):
+            b, c, size = c, b, -size
+        if not size > 0:
             continue
-        left, right = _span(corners, a, b, c, 0, width, margin)
-        top, bottom = _span(corners, a, b, c, 1, height, margin)
-        if left > right or top > bottom:
+        edges = edge(b, c), edge(c, a), edge(a, b)
+        if size < _THINNEST * (abs(edges[0][0]) + abs(edges[0][1])) * abs(a.w):
             continue
-        drawn[count] = triangle
+        if a.w == 1 and b.w == 1 and c.w == 1:
+            bounds = _span(a.x, b.x, c.x, width, margin) + _span(a.y, b.y, c.y, height, margin)
+        elif a.w > 0 and b.w > 0 and c.w > 0:
+            columns = _span(a.x / a.w, b.x / b.w, c.x / c.w, width, margin)
+            bounds = columns + _span(a.y / a.w, b.y / b.w, c.y / c.w, height, margin)
+        else:  # one that passes the eye may be anywhere
+            bounds = 0, width - 1 if a.w > 0 or b.w > 0 or c.w > 0 else -1, 0, height - 1
+        if bounds[0] > bounds[1] or bounds[2] > bounds[3]:
+            continue
+        drawn[count] = index
         count += 1
-        inward = math.copysign(1.0, size)
-        ea = _scaled(facing_a, inward)
-        eb, ec = _scaled(edge(corners, c, a), inward), _scaled(edge(corners, a, b), inward)
-        per_size = inward / size
-        za, zb, zc = corners[a, 2] * per_size, corners[b, 2] * per_size, corners[c, 2] * per_size
-        per_x, per_y = ea[0] * za + eb[0] * zb + ec[0] * zc, ea[1] * za + eb[1] * zb + ec[1] * zc
-        # Measured from the triangle's own corner, a steep slope keeps its precision in float32.
-        base = ea[2] * za + eb[2] * zb + ec[2] * zc + per_x * left + per_y * top
-        level = mip_level(material, uvs, a, b, c, abs(size) / supersample**2) if material.see_through else 0
-        for block in range(left >> shift, (right >> shift) + 1):
-            x = sample_x + (block << shift)
-            xa, xb, xc = x * ea[0] + ea[2], x * eb[0] + eb[2], x * ec[0] + ec[2]
-            x_depth = (x - left) * per_x + base
-            for row in range(top, bottom + 1):
-                y = sample_y + row
-                wa, wb, wc = xa + y * ea[1], xb + y * eb[1], xc + y * ec[1]
-                least = if_less(wa, wb, wa, wb)
-                depth = if_less(if_less(least, wc, least, wc), 0, FAR, x_depth + (y - top) * per_y)
-                at = row * stride + block * BLOCK
-                if not material.see_through:
-                    before = load(depths, at, 16)
-                    store(owners, at, if_less(depth, before, count, load(owners, at, 16)))
-                    store(depths, at, if_less(depth, before, depth, before))
-                    continue
-                for lane in range(BLOCK):
-                    column = block * BLOCK + lane
-                    if not depth[lane] < depths[row, column]:
-                        continue
-                    total = wa[lane] + wb[lane] + wc[lane]
-                    p, q, r = wa[lane] / total, wb[lane] / total, wc[lane] / total
-                    alpha = (p * attributes[a, 3] + q * attributes[b, 3] + r * attributes[c, 3]) / 255
-                    if material.levels:
-                        u = p * uvs[a, 0] + q * uvs[b, 0] + r * uvs[c, 0]
-                        v = p * uvs[a, 1] + q * uvs[b, 1] + r * uvs[c, 1]
-                        alpha *= texel(material, level, texels, u, v)[3]
-                    needed = material.cutoff
-                    if needed < 0:
-                        needed = _threshold(row, column, supersample) if shift == 2 else 0.5
-                    if alpha >= needed:
-                        depths[row, column], owners[row, column] = depth[lane], count
+        triangle = _Triangle((a, b, c), edges, size, bounds, material, count)
+        if model.materials[material].see_through:  # compiled apart, to keep the usual loop tight
+            _fill(model, triangle, supersample, depths, owners, True)
+        else:
+            _fill(model, triangle, supersample, depths, owners, False)
     return count
 
 
 @inline
-def _threshold(row: int, column: int, supersample: int) -> float:
-    """Spread evenly over a pixel's samples, so that a blended surface covers the share that is its alpha."""
-    part = row % supersample * supersample + (column >> 2) % supersample
-    return ((column & 3) + (part + 0.5) / supersample**2) / 4
+def _span(p: float, q: float, r: float, count: int, margin: float) -> tuple[int, int]:
+    """The first and last pixel, along one axis, that has a sample between the corners."""
+    first, last = lesser(lesser(p, q), r) + margin, greater(greater(p, q), r) - margin + 1
+    return int(lesser(greater(first, 0.0), float(count))), int(lesser(greater(last, 0.0), float(count))) - 1
+
+
+@inline
+def _fill(
+    model: Tables, triangle: _Triangle, supersample: int, depths: Array, owners: Array, see_through: bool
+) -> None:
+    (a, b, c), (ea, eb, ec), (left, right, top, bottom) = triangle.corners, triangle.edges, triangle.bounds
+    per_size = 1 / triangle.size
+    per_x = (ea[0] * a.depth + eb[0] * b.depth + ec[0] * c.depth) * per_size
+    per_y = (ea[1] * a.depth + eb[1] * b.depth + ec[1] * c.depth) * per_size
+    # Measured from the triangle's own bounds, a steep slope keeps its precision in float32.
+    base = (ea[2] * a.depth + eb[2] * b.depth + ec[2] * c.depth) * per_size + per_x * left + per_y * top
+    shift, sample_x, sample_y = 1, load(SAMPLE_X, 0), load(SAMPLE_Y, 0)
+    if not supersample:
+        shift, sample_x, sample_y = 3, ramp() + 0.5, floats(0.5)
+    for block in range(left >> shift, (right >> shift) + 1):
+        x, y = sample_x + (block << shift), sample_y + top
+        xa, xb, xc = x * ea[0] + ea[2], x * eb[0] + eb[2], x * ec[0] + ec[2]
+        x_depth, down = (x - left) * per_x + base, sample_y
+        for row in range(top, bottom + 1):
+            at = row * depths.shape[1] + block * WIDTH
+            wa, wb, wc = y * ea[1] + xa, y * eb[1] + xb, y * ec[1] + xc
+            depth, before = down * per_y + x_depth, load(depths, at)
+            wins = (minimum(minimum(wa, wb), wc) >= 0) & (depth < before)
+            if see_through:
+                wins &= _opacity(model, triangle, supersample, wa, wb, wc, wins) >= _needed(
+                    model.materials[triangle.material].cutoff, supersample, row, block
+                )
+            # Storing a bare `where(wins, new, old)` compiles to a masked store, which crawls on AMD chips.
+            store(depths, at, where(wins, depth, before) + 0)
+            store(owners, at, maximum(where(wins, ints(triangle.owner), 0), load(owners, at)))
+            y, down = y + 1, down + 1
+
+
+@inline
+def _opacity(
+    model: Tables, triangle: _Triangle, supersample: int, wa: Lanes, wb: Lanes, wc: Lanes, wanted: Lanes
+) -> Lanes:
+    """At the samples that weigh the corners so, 0..1."""
+    a, b, c = triangle.corners[0].vertex, triangle.corners[1].vertex, triangle.corners[2].vertex
+    material, uvs, attributes = model.materials[triangle.material], model.uvs, model.attributes
+    share = where(wanted, 1 / (wa + wb + wc), 0)
+    opacity = (wa * attributes[a, 3] + wb * attributes[b, 3] + wc * attributes[c, 3]) * share / 255
+    if material.levels:
+        level = mip_level(material, uvs, a, b, c, triangle.size / max(supersample, 1) ** 2)
+        u, v, alpha = scratch(8, np.float32), scratch(8, np.float32), scratch(16, np.float32)
+        store(u, 0, (wa * uvs[a, 0] + wb * uvs[b, 0] + wc * uvs[c, 0]) * share)
+        store(v, 0, (wa * uvs[a, 1] + wb * uvs[b, 1] + wc * uvs[c, 1]) * share)
+        for lane in range(WIDTH):
+            store(alpha, WIDTH, texel(material, level, model.texels, u[lane], v[lane]))
+            alpha[lane] = alpha[WIDTH + 3]
+        opacity *= load(alpha, 0)
+    return opacity
+
+
+@inline
+def _needed(cutoff: float, supersample: int, row: int, block: int) -> Lanes:
+    """How opaque a surface must be to cover each sample. One that blends covers its alpha's share of them."""
+    if cutoff >= 0 or not supersample:
+        return floats(cutoff if cutoff >= 0 else 0.5)
+    first = row % supersample * supersample + 0.5
+    part = where(ramp() < 4, first + 2 * block % supersample, first + (2 * block + 1) % supersample)
+    return load(SAMPLE_Y, 0) + (part / supersample**2 - 0.5) / 4

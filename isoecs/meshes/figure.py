@@ -29,7 +29,7 @@ class _Part(NamedTuple):
 
 
 class Figure:
-    """Named parts, each modelled where it is at rest, that turn about their joints and carry their children."""
+    """Named parts, each modelled where it rests, that turn about their joints and carry their children."""
 
     def __init__(self) -> None:
         self._parts: dict[str, _Part] = {}

@@ -188,7 +188,8 @@ def _world_matrices(nodes: list[Json], roots: list[int]) -> dict[int, Array]:
         if "matrix" in node and not node.keys() & {"translation", "rotation", "scale"}:
             own = np.reshape(node["matrix"], (4, 4)).T
         else:
-            own = quaternion_matrix(np.roll(node.get("rotation", (0, 0, 0, 1)), 1))
+            x, y, z, w = node.get("rotation", (0, 0, 0, 1))
+            own = quaternion_matrix((w, x, y, z))  # type: ignore[no-untyped-call]
             own[:3, :3] *= node.get("scale", 1)
             own[:3, 3] = node.get("translation", 0)
         matrices[index] = parent @ own

@@ -31,7 +31,7 @@ class _Channel(NamedTuple):
             return np.asarray(start + (end - start) * t * t * (3 - 2 * t) + slopes)
         if self.turns:  # at an even pace, the shorter way round; the length is put right later
             end = end * np.copysign(1, start @ end)
-            turn = np.arccos(min(unit(start) @ unit(end), 1)) / np.pi
+            turn = np.arccos(min(float(unit(start) @ unit(end)), 1.0)) / np.pi
             return np.asarray(start * (1 - t) * np.sinc(turn * (1 - t)) + end * t * np.sinc(turn * t))
         return np.asarray(start + (end - start) * t)
 
@@ -52,7 +52,7 @@ class GltfAnimation:
                 self._channels[target["node"], target["path"]] = _Channel(
                     times.astype(float), keys.astype(float), interpolation, target["path"] == "rotation"
                 )
-        times = np.concatenate([channel.times for channel in self._channels.values()] or [[0]])
+        times = np.concatenate([channel.times for channel in self._channels.values()] or [np.zeros(1)])
         self._start, self.duration = float(times.min()), float(np.ptp(times))
         if not np.isfinite(self.duration):
             raise ContentError(f'animation "{animation.get("name", "")}" has a time that is not a number')

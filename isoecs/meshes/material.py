@@ -2,7 +2,7 @@
 
 import functools
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, NamedTuple
 
 import numpy as np
 
@@ -30,6 +30,18 @@ MATERIAL_ROW = np.dtype(
     ],
     align=True,
 )
+
+
+class Tables(NamedTuple):
+    """A model as kernels read it."""
+
+    attributes: Array
+    """V x 8: red, green, blue, alpha, the normal and glow."""
+    uvs: Array
+    triangles: Array
+    material_ids: Array
+    materials: Array
+    texels: Array
 
 
 @dataclass(frozen=True, eq=False)
@@ -67,6 +79,8 @@ class Material:
             level[..., 7] = self.glow
         if self.alpha == "opaque":
             level[..., 3] = 255
+        else:  # premultiplied, so that what is painted in holes does not bleed out of them
+            level[..., :3] = np.rint(level[..., :3] * (level[..., 3:4] / np.float32(255)))
         levels = [level]
         while levels[-1].size > 8:
             levels.append(_halved(levels[-1]))
@@ -96,7 +110,6 @@ def _halved(level: Array) -> Array:
 
     size = max(level.shape[1] // 2, 1), max(level.shape[0] // 2, 1)
     half = np.full((size[1], size[0], 8), 255, np.uint8)
-    # Pillow weighs colours by alpha, so what is painted in holes does not bleed out of them.
-    half[..., :4] = PIL.Image.fromarray(level[..., :4]).resize(size, PIL.Image.Resampling.BOX)
-    half[..., 7] = PIL.Image.fromarray(level[..., 7]).resize(size, PIL.Image.Resampling.BOX)
+    for channel in (0, 1, 2, 3, 7):
+        half[..., channel] = PIL.Image.fromarray(level[..., channel]).resize(size, PIL.Image.Resampling.BOX)
     return half

@@ -2,7 +2,6 @@
 
 import io
 import re
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -13,57 +12,73 @@ from isoecs.assets.files import find_file, read_file, read_pixels
 from isoecs.errors import ContentError, unknown
 
 from .model import FILE_LIMIT, GREY, Model
+from .surface import triangulated
 
+_Material = dict[str, Any]
+_NO_MATERIAL = ("", "none", "(null)", "default")
 _LENGTHS = {"v": 3, "vt": 2, "vn": 3}
 _TEXTURE_OPTIONS = re.compile(r"^(-\w+( (-?[\d.]+|on|off|[rgbmlz])(?= ))+ )+")
 
 
 def read_obj(path: Path, within: Path | None) -> Model:
     """The model in the file's own axes."""
-    from trimesh.exchange.obj import load_obj, parse_mtl
+    from trimesh.exchange.obj import load_obj
 
-    statements, materials = [], {}
-    counts = dict.fromkeys(_LENGTHS, 0)
+    text, names, libraries = _tidied(path)
+    materials: dict[str, _Material] = {}
+    if libraries and (wanted := [name for name in names if name.lower() not in _NO_MATERIAL]):
+        for library in libraries:
+            for file in _library_files(library, path.parent, within):
+                materials |= _read_library(file)
+        if missing := [name for name in wanted if name not in materials]:
+            raise ContentError(unknown("material", missing[0], materials))
+    # Given numbered stand-ins for the materials, trimesh sorts the faces and says whose each part is.
+    resolver: Any = {"numbered": "\n".join(f"newmtl {number}" for number in range(len(names)))}
+    meshes = load_obj(io.StringIO(f"mtllib numbered\n{text}"), resolver=resolver)["geometry"].values()
+    textures: dict[Path, Pixels] = {}
+    return Model.join(
+        _part(mesh, materials.get(names[int(mesh["visual"].material.name)], {}), textures, within)
+        for mesh in meshes
+    )
+
+
+def _tidied(path: Path) -> tuple[str, list[str], list[str]]:
+    """The geometry, checked and in the plain form that trimesh reads rightly; its materials; their files."""
+    lines, libraries, material = [], [], ""
+    vertices: dict[str, list[list[float]]] = {keyword: [] for keyword in _LENGTHS}
+    faces: dict[tuple[str, int, bool], list[str]] = {}  # by material, and by what a corner lists
     for number, keyword, rest in _statements(path):
         try:
-            if keyword in counts:
-                counts[keyword] += 1
-                statements.append(f"{keyword} {_vertex(keyword, rest)}")
+            if keyword in vertices:
+                vertices[keyword].append(numbers := _vertex(keyword, rest))
+                lines.append(" ".join([keyword, *map(str, numbers)]))
             elif keyword == "f":
-                statements.append(f"f {_face(rest, counts)}")
+                corners = [_corner(word, vertices) for word in rest.partition("#")[0].split()]
+                outline = [vertices["v"][int(corner.partition("/")[0]) - 1] for corner in corners]
+                triangles = [f"f {corners[a]} {corners[b]} {corners[c]}" for a, b, c in triangulated(outline)]
+                faces.setdefault((material, corners[0].count("/"), "//" in corners[0]), []).extend(triangles)
             elif keyword == "usemtl":
-                statements.append(f"usemtl {rest.encode().hex()}")  # trimesh looks for keywords inside names
+                material = rest
+            elif keyword == "mtllib":
+                libraries.append(rest)
         except ValueError as error:
             raise ContentError(f'line {number}, "{keyword} {rest[:60]}": {error}') from None
-        if keyword == "mtllib":
-            for library in _libraries(rest, path.parent, within):
-                # Under another keyword the texture's name is kept; trimesh would pass over a missing file.
-                text = "\n".join(
-                    f"{key.replace('map_kd', 'map')} {value}" for _, key, value in _statements(library)
-                )
-                materials |= {
-                    name: {**each, "folder": library.parent} for name, each in parse_mtl(text).items()
-                }
-    if not any(statement.startswith("f ") for statement in statements):
+    if not faces:
         raise ContentError("the model is empty: it has no faces")
-
-    names = "\n".join(f"newmtl {line[7:]}" for line in set(statements) if line.startswith("usemtl "))
-    text, resolver = "\n".join(["mtllib names", *statements]), {"names": names}
-    parts, textures = [], dict[Path, Pixels]()
-    for mesh in load_obj(io.StringIO(text), resolver=resolver)["geometry"].values():  # type: ignore[arg-type]
-        name = getattr(getattr(mesh["visual"], "material", None), "kwargs", {}).get("name")
-        name = name or getattr(getattr(mesh["visual"], "material", None), "name", None) or ""
-        name = bytes.fromhex(name).decode() if re.fullmatch("([0-9a-f]{2})+", name) else ""
-        if materials and name not in materials and name.lower() not in ("", "none", "(null)", "default"):
-            raise ContentError(unknown("material", name, materials))
-        parts.append(_part(mesh, materials.get(name, {}), textures, within))
-    return Model.join(parts)
+    for number, own in enumerate(faces.values()):
+        lines += [f"usemtl {number}", *own]
+    return "\n".join(lines), [material for material, *_ in faces], libraries
 
 
 def convert_trimesh(mesh: Any) -> Model:
     """A Trimesh or a Scene, in its own axes. Edges sharper than 30 degrees are shaded as creases."""
     if hasattr(mesh, "geometry"):
-        return Model.join(convert_trimesh(each) for each in mesh.dump() if hasattr(each, "faces"))
+        placed = (
+            (matrix, mesh.geometry[name]) for matrix, name in map(mesh.graph.get, mesh.graph.nodes_geometry)
+        )
+        return Model.join(
+            convert_trimesh(each).transformed(at) for at, each in placed if hasattr(each, "faces")
+        )
     visual, color, texture, uvs = mesh.visual, GREY, None, None
     points, triangles = mesh.vertices[mesh.faces].reshape(-1, 3), np.arange(mesh.faces.size).reshape(-1, 3)
     if visual.kind == "texture":
@@ -91,29 +106,24 @@ def _statements(path: Path) -> list[tuple[int, str, str]]:
     return [(number, each[0].lower(), " ".join(each[1:])) for number, each in enumerate(words, 1) if each]
 
 
-def _vertex(keyword: str, rest: str) -> str:
-    words, length = rest.partition("#")[0].split(), _LENGTHS[keyword]
-    if len([float(word) for word in words]) < length:
+def _vertex(keyword: str, rest: str) -> list[float]:
+    numbers, length = [float(word) for word in rest.partition("#")[0].split()], _LENGTHS[keyword]
+    if len(numbers) < length:
         raise ValueError(f"it needs {length} numbers")
-    return " ".join(words[: 6 if keyword == "v" and len(words) >= 6 else length])  # 3 more are a colour
+    return numbers[: 6 if keyword == "v" and len(numbers) >= 6 else length]  # 3 more are a colour
 
 
-def _face(rest: str, counts: dict[str, int]) -> str:
+def _corner(corner: str, vertices: dict[str, list[list[float]]]) -> str:
     """With indices checked and counted from the start: trimesh counts negative ones from the file's end."""
-    corners = []
-    for corner in rest.partition("#")[0].split():
-        indices = []
-        for word, (keyword, count) in zip(corner.split("/"), counts.items(), strict=False):
-            if word and not 0 < abs(int(word)) <= count:
-                raise ValueError(f'there is no "{keyword}" {word}; {count} come before it')
-            indices.append(str(count + 1 + int(word)) if word.startswith("-") else word)
-        corners.append("/".join(indices).rstrip("/"))
-    if len(corners) < 3:
-        raise ValueError("a face needs 3 corners")
-    return " ".join(corners)
+    indices = []
+    for word, (keyword, known) in zip(corner.split("/"), vertices.items(), strict=False):
+        if word and not 0 < abs(int(word)) <= len(known):
+            raise ValueError(f'there is no "{keyword}" {word}; {len(known)} come before it')
+        indices.append(str(len(known) + 1 + int(word)) if word.startswith("-") else word)
+    return "/".join(indices).rstrip("/")
 
 
-def _libraries(names: str, folder: Path, within: Path | None) -> list[Path]:
+def _library_files(names: str, folder: Path, within: Path | None) -> list[Path]:
     """One name that has spaces in it, or several."""
     found = [find_file(names.strip('"'), folder, within)]
     found = found if found[0] else [find_file(name, folder, within) for name in names.split()]
@@ -122,14 +132,28 @@ def _libraries(names: str, folder: Path, within: Path | None) -> list[Path]:
     return [path for path in found if path]
 
 
-def _part(
-    mesh: dict[str, Any], material: dict[str, Any], textures: dict[Path, Pixels], within: Path | None
-) -> Model:
-    from trimesh.geometry import triangulate_quads
+def _read_library(path: Path) -> dict[str, _Material]:
+    """The materials by name. trimesh would pass over a missing texture or a bad number without a word."""
+    materials: dict[str, _Material] = {}
+    material: _Material = {}
+    for number, keyword, rest in _statements(path):
+        if keyword == "newmtl":
+            material = materials[rest] = {"name": rest, "folder": path.parent}
+        elif keyword == "map_kd":
+            material["texture"] = _TEXTURE_OPTIONS.sub("", rest).strip('"')
+        elif keyword in ("kd", "ke", "d"):
+            try:
+                material[keyword] = np.broadcast_to(np.array(rest.split(), float), 3).clip(0, 1) * 255
+            except ValueError:
+                raise ContentError(f'{path}: line {number}: "{rest}" is not 1 or 3 numbers') from None
+    return materials
 
+
+def _part(
+    mesh: dict[str, Any], material: _Material, textures: dict[Path, Pixels], within: Path | None
+) -> Model:
     color, texture, uvs = np.array(GREY, float), None, getattr(mesh["visual"], "uv", None)
-    if "map" in material:
-        reference = _TEXTURE_OPTIONS.sub("", " ".join(material["map"])).strip('"')
+    if reference := material.get("texture"):
         if not (path := find_file(reference, material["folder"], within)):
             raise ContentError(f'material "{material["name"]}": its texture "{reference}" is not found')
         if uvs is None:
@@ -142,22 +166,19 @@ def _part(
         colors = mesh["vertex_colors"]
         color = colors * 255 if colors.max() <= 1.001 else colors
     elif "kd" in material:
-        color = np.ones(3) * material["kd"] * 255
-    glow = np.ones(3) * np.array(material.get("ke", 0), float).clip(0, 1) * 255
+        color = material["kd"]
+    glow = material.get("ke", np.zeros(3))
     color = np.maximum(color, glow).clip(0, 255)
-    alpha = np.full((*color.shape[:-1], 1), float(material.get("d", [1])[-1]) * 255).clip(0, 255)
+    alpha = np.full((*color.shape[:-1], 1), material.get("d", [255])[0])
     model = Model.of(
         mesh["vertices"],
-        triangulate_quads(mesh["faces"]),
+        mesh["faces"],
         np.concatenate([color, alpha], axis=-1),
         normals=mesh.get("vertex_normals"),
         uvs=None if uvs is None else _from_top(uvs),
         texture=texture,
     )
-    return replace(
-        model,
-        emissive=glow.max() / np.maximum(model.colors[:, :3].max(axis=1), glow.max() or 1).astype(float),
-    )
+    return model.glowing(glow.max() / np.maximum(color.max(axis=-1), 1))
 
 
 def _from_top(uvs: Array) -> Array:

@@ -32,7 +32,8 @@ def cylinder(
     radius: float = 0.5, height: float = 1, color: Paint = GREY, *, top: float | None = None, sides: int = 16
 ) -> Model:
     """A cylinder that stands on the origin. It tapers to the radius `top`, so 0 makes a cone."""
-    foot, rim = (radius, 0), (radius if top is None else top, height)
+    # A cone ends in a tiny ring, since one point could not have a normal for each side.
+    foot, rim = (radius, 0), (radius if top is None else top or radius / 200, height)
     return lathe([(0, 0), foot, foot, rim, rim, (0, height)], color, sides=sides)
 
 

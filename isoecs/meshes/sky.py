@@ -5,11 +5,12 @@ from dataclasses import replace
 
 import numpy as np
 
+from isoecs.arrays import Array
 from isoecs.assets import Image
 from isoecs.geometry.projection import Projection
 
 from .model import Model, placement
-from .raster import draw_depth
+from .raster import Canvas, draw_depth, rasterize_into
 from .surface import unit
 
 _DIRECTIONS = 64
@@ -21,6 +22,7 @@ class Sky:
     """A model's depth maps from all round. They tell how much of the sky each point of it sees."""
 
     def __init__(self, model: Model) -> None:
+        self._model = model
         index = np.arange(_DIRECTIONS)
         up, spin = 1 - (2 * index + 1) / _DIRECTIONS, index * math.pi * (3 - math.sqrt(5))
         level = np.sqrt(1 - up**2)
@@ -38,25 +40,32 @@ class Sky:
 
     def painted(self, image: Image, projection: Projection, heading: float, strength: float) -> Image:
         """Darken the model's own image where it sees less light than level ground in the open does."""
-        assert image.depth is not None and image.normals is not None and image.anchor is not None
-        shown = rows, columns = np.nonzero(image.pixels[..., 3])
-        z = image.depth[shown]
-        x, y = projection.to_world(columns + 0.5 - image.anchor[0], rows + 0.5 - image.anchor[1], z)
+        # A pixel that mixes two surfaces is a point of neither, so light is found on a finer grid.
+        (width, height), (x, y) = image.size, image.anchor or (0, 0)
+        fine, finer = Canvas.of_size(2 * width, 2 * height), projection.zoomed(2)
+        rasterize_into(fine, (2 * x, 2 * y), self._model, finer, heading=heading)
+        shown = rows, columns = np.nonzero(fine.pixels[..., 3])
+        z = fine.depth[shown]
+        points = np.column_stack([*finer.to_world(columns + 0.5 - 2 * x, rows + 0.5 - 2 * y, z), z])
+        normals = unit((fine.normals[shown] / 127.5 - 1) @ finer.view_axes())
+        # Lifted off its surface, and toward the camera, no point shades itself or enters another part.
+        points += normals * self._texel + finer.view_axes()[2] * (self._texel + 1 / finer.unit_width)
         to_model = placement(heading=heading)[:3, :3]
-        normals = unit((image.normals[shown] / 127.5 - 1) @ projection.view_axes()) @ to_model
-        # Lifted off the surface by more than a texel and a pixel are wide, a point does not shade itself.
-        lift = 1.5 * self._texel + 0.5 / projection.unit_width
-        points = (np.column_stack([x, y, z]) @ to_model + normals * lift).T.astype(np.float32)
-        light = np.zeros(len(z))
-        for toward, brightness, matrix, depths in zip(
-            self._directions, self._brightness, self._matrices, self._maps, strict=True
-        ):
-            seen = matrix[:3, :3] @ points + matrix[:3, 3:]
-            column, row = seen[:2].astype(int).clip(0, _MAP_SIDE - 1)
-            light += (seen[2] <= depths[row, column]) * np.maximum(normals @ toward, 0) * brightness
-        dark = 1 - np.minimum(light / (np.maximum(self._directions[:, 2], 0) @ self._brightness), 1)
-        if image.emissive is not None:
-            dark *= 1 - image.emissive[shown] / 255
+        dark = self._darkness(points @ to_model, normals @ to_model) * (1 - fine.emissive[shown] / 255)
+        cover, pixel = fine.pixels[..., 3][shown], rows // 2 * width + columns // 2
+        mean = np.bincount(pixel, dark * cover, width * height) / np.bincount(
+            pixel, cover, width * height
+        ).clip(1)
         pixels = image.pixels.copy()
-        pixels[rows, columns, :3] = np.rint(pixels[rows, columns, :3] * (1 - strength * dark[:, None]))
+        pixels[..., :3] = np.rint(pixels[..., :3] * (1 - strength * mean.reshape(height, width, 1)))
         return replace(image, pixels=pixels)
+
+    def _darkness(self, points: Array, normals: Array) -> Array:
+        points, normals = (np.ascontiguousarray(each.T, np.float32) for each in (points, normals))
+        light = np.maximum(self._directions.astype(np.float32) @ normals, 0)
+        for lit, matrix, depths in zip(light, self._matrices, self._maps, strict=True):
+            seen = matrix[:3, :3] @ points + matrix[:3, 3:]
+            column, row = seen[:2].clip(0, _MAP_SIDE - 1).astype(np.int32)
+            lit *= seen[2] <= depths.take(row * _MAP_SIDE + column)
+        in_the_open = self._brightness @ np.maximum(self._directions[:, 2], 0)
+        return np.asarray(1 - np.minimum(self._brightness @ light / in_the_open, 1))

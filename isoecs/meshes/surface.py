@@ -1,10 +1,14 @@
 """The geometry of a surface of triangles: its normals, and whether it has an inside."""
 
 import itertools
+from collections import deque
+from collections.abc import Sequence
 
 import numpy as np
 
 from isoecs.arrays import Array
+
+CORNER_LIMIT = 2000
 
 
 def unit(vectors: Array) -> Array:
@@ -50,6 +54,41 @@ def is_solid(points: Array, triangles: Array) -> bool:
     there, back = starts * len(points) + ends, ends * len(points) + starts
     closed = np.array_equal(np.sort(there, axis=None), np.sort(back, axis=None))
     return closed and bool(np.linalg.det(points[triangles].astype(float)).sum() > 0)
+
+
+def triangulated(outline: Sequence[Sequence[float]]) -> list[tuple[int, int, int]]:
+    """Cut a polygon, which may be concave, into triangles of its corners, one ear at a time."""
+    if not 3 <= len(outline) <= CORNER_LIMIT:
+        raise ValueError(f"a face needs 3 to {CORNER_LIMIT} corners")
+    if len(outline) == 3:
+        return [(0, 1, 2)]
+    sides = list(itertools.pairwise([*outline, outline[0]]))
+    _, u, v = max(
+        (sum(p[u] * q[v] - q[u] * p[v] for p, q in sides), u, v)
+        for u, v in itertools.permutations(range(3), 2)
+    )  # the flat view in which it is largest and runs anticlockwise
+
+    def turn(a: int, b: int, c: int) -> float:
+        p, q, r = outline[a], outline[b], outline[c]
+        return (q[u] - p[u]) * (r[v] - p[v]) - (q[v] - p[v]) * (r[u] - p[u])
+
+    def blocks(dent: int, a: int, b: int, c: int) -> bool:
+        apart = outline[dent] not in (outline[a], outline[b], outline[c])
+        return apart and min(turn(a, b, dent), turn(b, c, dent), turn(c, a, dent)) >= 0
+
+    ring, triangles, misses = deque(range(len(outline))), [], 0
+    dents = [at - 1 for at in ring if turn(at - 2, at - 1, at) < 0]
+    while len(ring) >= 3:
+        ear = ring[0], ring[1], ring[2]
+        # A polygon that crosses itself may have no ear left; then any corner will do.
+        if misses > len(ring) or (turn(*ear) >= 0 and not any(blocks(dent, *ear) for dent in dents)):
+            triangles.append(ear)
+            del ring[1]
+            misses = misses if misses > len(ring) + 1 else 0
+        else:
+            ring.rotate(-1)
+            misses += 1
+    return triangles
 
 
 def _places(points: Array, apart: Array | None = None) -> Array:

@@ -6,8 +6,10 @@ import numpy as np
 
 from isoecs.arrays import Array, Record
 from isoecs.jit import inline
-from isoecs.meshes.lanes import Lanes, load
 from isoecs.meshes.material import CLAMP, MIRROR
+from isoecs.render.lanes import Lanes, greatest, load, ramp, to_floats, where
+
+_HALF = np.float32(0.5)
 
 
 @inline
@@ -39,7 +41,7 @@ def _wrapped(index: int, count: int, wrap: int) -> int:
 def texel(material: Record, level: int, texels: Array, u: float, v: float) -> Lanes:
     """The 8 factors, 0..1, by which the texture at (u, v) multiplies a vertex's attributes."""
     start, width, height = material.mips[level, 0], material.mips[level, 1], material.mips[level, 2]
-    x, y = np.float32(u * width - 0.5), np.float32(v * height - 0.5)
+    x, y = np.float32(u) * np.float32(width) - _HALF, np.float32(v) * np.float32(height) - _HALF
     column, row = math.floor(x), math.floor(y)
     across, down = x - np.float32(column), y - np.float32(row)
     if material.nearest:
@@ -47,7 +49,11 @@ def texel(material: Record, level: int, texels: Array, u: float, v: float) -> La
     left, right = _wrapped(column, width, material.wrap[0]), _wrapped(column + 1, width, material.wrap[0])
     top = start + width * _wrapped(row, height, material.wrap[1])
     bottom = start + width * _wrapped(row + 1, height, material.wrap[1])
-    upper, lower = load(texels, 8 * (top + left), 8), load(texels, 8 * (bottom + left), 8)
-    upper = upper + (load(texels, 8 * (top + right), 8) - upper) * across
-    lower = lower + (load(texels, 8 * (bottom + right), 8) - lower) * across
-    return (upper + (lower - upper) * down) * (1 / 255)
+    upper, lower = to_floats(load(texels, 8 * (top + left))), to_floats(load(texels, 8 * (bottom + left)))
+    upper = upper + (to_floats(load(texels, 8 * (top + right))) - upper) * across
+    lower = lower + (to_floats(load(texels, 8 * (bottom + right))) - lower) * across
+    mixed = upper + (lower - upper) * down
+    if material.see_through:
+        alpha = greatest(where(ramp() == 3, mixed, 1e-3))
+        return mixed / where(ramp() < 3, alpha, 255)
+    return mixed * (1 / 255)
