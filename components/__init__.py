@@ -1,11 +1,14 @@
 """Plain data that entities carry."""
 
+from .animation import Animation
 from .appearance import Decal, MaterialClass, Reveal, Sprite
 from .lighting import DayCycle, Fog, Light, ShadowCaster, Sun
+from .minimap import Marker
 from .placement import Attached, Transform
 from .shapes import Box, Cylinder, Prism, Shape, Silhouette
 
 __all__ = [
+    "Animation",
     "Attached",
     "Box",
     "Cylinder",
@@ -13,6 +16,7 @@ __all__ = [
     "Decal",
     "Fog",
     "Light",
+    "Marker",
     "MaterialClass",
     "Prism",
     "Reveal",

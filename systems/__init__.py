@@ -1,5 +1,6 @@
 """The processors that run each tick and each frame, and what they share."""
 
+from .animation import AnimationSystem
 from .attach import AttachSystem
 from .camera import CameraSystem
 from .composite import CompositeSystem
@@ -10,6 +11,7 @@ from .decal_life import DecalLifeSystem
 from .follow import FollowSystem
 from .gui import GuiSystem
 from .light import LightSystem
+from .minimap import MinimapSystem
 from .picking import Hit, Picker
 from .post import PostSystem
 from .raster import RasterSystem
@@ -19,6 +21,7 @@ from .sort import SortSystem
 from .stencil_shadow import StencilShadowSystem
 
 __all__ = [
+    "AnimationSystem",
     "AttachSystem",
     "CameraSystem",
     "CameraView",
@@ -31,6 +34,7 @@ __all__ = [
     "GuiSystem",
     "Hit",
     "LightSystem",
+    "MinimapSystem",
     "Picker",
     "PostSystem",
     "RasterSystem",

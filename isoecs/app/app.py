@@ -3,7 +3,8 @@
 import math
 import os
 from collections.abc import Callable
-from typing import Literal
+from functools import cached_property
+from typing import TYPE_CHECKING, Literal
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -20,6 +21,9 @@ from isoecs.input import Input
 from isoecs.platform.scaling import check_scaling
 from isoecs.render import listing, resample
 from isoecs.render.listing import FragmentList
+
+if TYPE_CHECKING:
+    from isoecs.minimap import Minimap
 
 _LONGEST_CATCH_UP = 0.25  # seconds; after a longer stall the game slows rather than spirals
 
@@ -71,6 +75,7 @@ class App(Scene):
         self._unticked = 0.0
         self._frame_seconds = 1 / self.tick_rate
         self._follow = systems.FollowSystem(self.renderer)
+        self._minimap = systems.MinimapSystem(self.renderer)
         self._wire()
         if content is not None:
             self.assets.add_folder(content)
@@ -79,6 +84,11 @@ class App(Scene):
     def draw(self) -> Draw:
         """Lines, circles, polygons and text, for one frame. What a tick draws stays until the next tick."""
         return self._tick_drawing if self._is_ticking else self._frame_drawing
+
+    @cached_property
+    def minimap(self) -> "Minimap":
+        """The map from above. `app.minimap.show()` puts it on the screen."""
+        return self._minimap.make(self.gui)
 
     @property
     def display_scale(self) -> float:
@@ -264,5 +274,6 @@ class App(Scene):
             systems.CompositeSystem(renderer),
             systems.PostSystem(renderer),
             systems.GuiSystem(renderer, self.gui, [self._tick_drawing, self._frame_drawing]),
+            self._minimap,
         ):
             add(drawing, stage="frame")

@@ -97,7 +97,12 @@ class Chart:
         j = np.clip([first_j, first_j + 1, end_j - 2, end_j - 1], first_j, end_j - 1)
         right, down = self._grid.center_on_plane(i, j[:, None])
         (width, height), right, down = self._grid.cell_size, right + layer.offset[0], down + layer.offset[1]
-        return right.min() - width / 2, down.min() - height / 2, right.max() + width / 2, down.max() + height / 2
+        return (
+            right.min() - width / 2,
+            down.min() - height / 2,
+            right.max() + width / 2,
+            down.max() + height / 2,
+        )
 
     def _forget(self, bounds: Bounds) -> None:
         reach = 2 * _WIDEST_RIM + 1  # a change of height shades its surroundings
@@ -148,7 +153,9 @@ class Chart:
         cell = self._grid.projection.unit_width * self._scale
         rim = round(min(max(cell / 4, 1), _WIDEST_RIM) * SAMPLES)
         side, step = PAGE * SAMPLES + 4 * rim, 1 / (self._scale * SAMPLES)
-        rights, downs = ((np.arange(side) + (n * PAGE * SAMPLES - 2 * rim + 0.5)) * step for n in (column, row))
+        rights, downs = (
+            (np.arange(side) + (n * PAGE * SAMPLES - 2 * rim + 0.5)) * step for n in (column, row)
+        )
         samples = np.zeros((side, side, 5), np.float32)
         for key in self._keys:
             if isinstance(layer := key.layer, TileLayer):
@@ -156,14 +163,18 @@ class Chart:
                 to_world = affine(self._grid.projection, corner, step)
                 heights = _LEVEL if layer.heights is None else layer.heights
                 first = int(layer.origin[0]), int(layer.origin[1])
-                survey.lay_cells(samples, to_world, axes_of(self._grid), first, layer.cells, heights, key.swatches)
+                survey.lay_cells(
+                    samples, to_world, axes_of(self._grid), first, layer.cells, heights, key.swatches
+                )
             elif isinstance(layer, PictureLayer):
                 self._lay_pictures(samples, rights, downs, layer, key)
         pixels = np.empty((PAGE, PAGE, 4), np.uint8)
         survey.shade(samples, rim, pixels)
         return Stamp.of(pixels)
 
-    def _lay_pictures(self, samples: Array, rights: Array, downs: Array, layer: PictureLayer, key: _Key) -> None:
+    def _lay_pictures(
+        self, samples: Array, rights: Array, downs: Array, layer: PictureLayer, key: _Key
+    ) -> None:
         """One that stands is a blot on its foot. One that lies flat is itself."""
         columns, rows = np.searchsorted(rights, key.boxes[:, ::2]), np.searchsorted(downs, key.boxes[:, 1::2])
         for n in np.flatnonzero((columns[:, 0] < columns[:, 1]) & (rows[:, 0] < rows[:, 1])).tolist():
