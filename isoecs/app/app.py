@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from isoecs import checks, systems
+from isoecs.app.animations import Animations
 from isoecs.app.scene import Scene, checked_size
 from isoecs.arrays import Pixels
 from isoecs.components import Transform
@@ -77,6 +78,7 @@ class App(Scene):
         self._follow = systems.FollowSystem(self.renderer)
         self._minimap = systems.MinimapSystem(self.renderer)
         self._wire()
+        self.animations = Animations(self)
         if content is not None:
             self.assets.add_folder(content)
 
@@ -167,6 +169,7 @@ class App(Scene):
             self._is_ticking = True
             try:
                 self.schedule.tick(1 / self.tick_rate)
+                self.animations.settle()  # now, so that the state never depends on whether a frame follows
             finally:
                 self._is_ticking = False
 

@@ -18,6 +18,7 @@ from .files import DEPTH_RANGE, PathLike, read_image, read_size
 from .folders import art_files
 from .image import (
     Anchor,
+    Bounds,
     Box,
     Image,
     ImageInfo,
@@ -115,8 +116,12 @@ class Assets:
         *,
         anchor: Anchor | None = None,
         box: Box | None = None,
+        content: Bounds | None = None,
     ) -> None:
-        """Add an image of this width and height that `load` makes on first use, and again after an unload."""
+        """Add an image of this width and height that `load` makes on first use, and again after an unload.
+
+        `content` states its bounds, so that it can be placed without being loaded.
+        """
         with _naming(name):
             width, height = size
             check_size(width, height)
@@ -130,7 +135,8 @@ class Assets:
                 )
             return replace(image, anchor=anchor or image.anchor, box=box or image.box)
 
-        self._add(name, _Entry(load_checked))
+        info = content and ImageInfo((width, height), anchor, box, content)
+        self._add(name, _Entry(load_checked, info=info))
 
     def add_file(
         self,
