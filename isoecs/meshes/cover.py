@@ -70,19 +70,19 @@ def project(points: Array, matrix: Array, corners: Array) -> tuple[float, float,
             corners[vertex, axis] = (
                 matrix[row] * x + matrix[row + 1] * y + matrix[row + 2] * z + matrix[row + 3]
             )
-        left, right = lesser(left, corners[vertex, 0]), greater(right, corners[vertex, 0])
-        top, bottom = lesser(top, corners[vertex, 1]), greater(bottom, corners[vertex, 1])
+        left, right = _lesser(left, corners[vertex, 0]), _greater(right, corners[vertex, 0])
+        top, bottom = _lesser(top, corners[vertex, 1]), _greater(bottom, corners[vertex, 1])
     return left, top, right, bottom
 
 
 @inline
-def lesser(a: float, b: float) -> float:
+def _lesser(a: float, b: float) -> float:
     """One instruction, where `min` takes several. It is `b` if either is NaN."""
     return a if a < b else b
 
 
 @inline
-def greater(a: float, b: float) -> float:
+def _greater(a: float, b: float) -> float:
     return a if a > b else b
 
 
@@ -153,8 +153,10 @@ def cover(model: Tables, corners: Array, supersample: int, depths: Array, owners
 @inline
 def _span(p: float, q: float, r: float, count: int, margin: float) -> tuple[int, int]:
     """The first and last pixel, along one axis, that has a sample between the corners."""
-    first, last = lesser(lesser(p, q), r) + margin, greater(greater(p, q), r) - margin + 1
-    return int(lesser(greater(first, 0.0), float(count))), int(lesser(greater(last, 0.0), float(count))) - 1
+    first, last = _lesser(_lesser(p, q), r) + margin, _greater(_greater(p, q), r) - margin + 1
+    return int(_lesser(_greater(first, 0.0), float(count))), int(
+        _lesser(_greater(last, 0.0), float(count))
+    ) - 1
 
 
 @inline

@@ -108,9 +108,11 @@ def rasterize_into(
     _check_target("emissive", canvas.emissive, (height, width), _BYTE)
     if not isinstance(supersample, int) or not 1 <= supersample <= SUPERSAMPLE_LIMIT:
         raise InvalidValueError(f"supersample must be from 1 to {SUPERSAMPLE_LIMIT}, not {supersample!r}")
-    stride = math.ceil(4 * width * supersample / WIDTH) * WIDTH
+    stride = math.ceil(width / WIDTH) * WIDTH * 4 * supersample  # kernels take eight pixels at a time
     band = max(_BAND_SAMPLES // max(stride * supersample, 1), 1)
     step = _STEP_PIXELS / projection.rise
+    for layer in canvas:
+        layer.fill(0)
     for top in range(0, height, band):
         view = _view(projection, heading, scale, (anchor[0], anchor[1] - top), supersample)
         rows = min(band, height - top) * supersample

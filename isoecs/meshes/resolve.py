@@ -4,13 +4,12 @@ A vertex's 8 attributes (red, green, blue, alpha, the normal's x, y and z, glow)
 """
 
 import math
-from typing import cast
 
 import numpy as np
 
 from isoecs.arrays import Array
 from isoecs.jit import inline, kernel
-from isoecs.meshes.cover import FAR, SAMPLE_X, SAMPLE_Y, corner, edge, greater, lesser, signed_size
+from isoecs.meshes.cover import FAR, SAMPLE_X, SAMPLE_Y, corner, edge, signed_size
 from isoecs.meshes.material import Tables
 from isoecs.meshes.texture import mip_level, texel
 from isoecs.render.lanes import (
@@ -26,6 +25,7 @@ from isoecs.render.lanes import (
     scratch,
     sqrt,
     store,
+    to_bits,
     truncate,
     where,
 )
@@ -34,7 +34,6 @@ PLANE = 40
 """The floats kept for each drawn triangle: attributes at the origin, per x and per y; then its texture."""
 _U, _V, _MATERIAL, _LEVEL, _REACH = 24, 27, 30, 31, 32
 
-_ZERO = cast(float, np.float32(0))
 
 Layers = tuple[Array, Array, Array, Array]
 
@@ -82,11 +81,8 @@ def fit_planes(
                 start, at = uvs[a.vertex, axis], _U + 3 * axis
                 db, dc = uvs[b.vertex, axis] - start, uvs[c.vertex, axis] - start
                 dx, dy = db * bx + dc * cx, db * by + dc * cy
-                planes[row, at], planes[row, at + 1], planes[row, at + 2] = (
-                    start - dx * a.x - dy * a.y,
-                    dx,
-                    dy,
-                )
+                planes[row, at] = start - dx * a.x - dy * a.y
+                planes[row, at + 1], planes[row, at + 2] = dx, dy
 
 
 @kernel
@@ -100,57 +96,59 @@ def resolve(
     premultiplied: bool,
     out: Layers,
 ) -> None:
-    """Write all of `out`. Where its depths differ by over `step`, a pixel takes the nearest, not the mean."""
+    """Draw on a cleared `out`. A pixel whose depths differ by over `step` takes the nearest, not the mean."""
     height, width = out[1].shape
-    sums, spread = scratch(64, np.float32), scratch(24, np.float32)
+    sums = scratch(64, np.float32)
     for row in range(height):
         for start in range(0, width, WIDTH):
-            count = min(WIDTH, width - start)
-            for lane in range(count):
-                if (
-                    supersample == 1 and not model.texels.size
-                ):  # compiled apart, since live meshes are mostly so
-                    total, seen = _pixel(model, planes, depths, owners, row, start + lane, 1, False)
-                else:
-                    total, seen = _pixel(model, planes, depths, owners, row, start + lane, supersample, True)
-                store(sums, 8 * lane, total)
-                spread[lane], spread[WIDTH + lane], spread[2 * WIDTH + lane] = seen
-            _write(sums, spread, 4 * supersample**2, step, premultiplied, out, row * width + start, count)
+            if _is_empty(depths, row, start, supersample):
+                continue
+            if supersample == 1 and not model.texels.size:  # the usual live mesh, compiled apart
+                depth = _depth(depths, row, start, 1, step)
+                _add_up(model, planes, owners, row, start, 1, False, sums)
+            else:
+                depth = _depth(depths, row, start, supersample, step)
+                _add_up(model, planes, owners, row, start, supersample, model.texels.size > 0, sums)
+            color, normal, glow = _averages(sums, 4 * supersample**2, premultiplied)
+            at, count, shown = row * width + start, min(WIDTH, width - start), depth < FAR
+            _write(out, at, count, color, where(shown, 0 - depth, 0), where(shown, normal, 0), glow)
 
 
 @inline
-def _pixel(
-    model: Tables,
-    planes: Array,
-    depths: Array,
-    owners: Array,
-    row: int,
-    column: int,
-    side: int,
-    textured: bool,
-) -> tuple[Lanes, tuple[float, float, float]]:
-    """The sum of a pixel's samples, and the least, the greatest and the sum of their depths."""
-    total, nearest, furthest, depth_sum = floats(0), FAR, -FAR, _ZERO
-    for down in range(side):
-        for across in range(side):
-            x, y = column * side + across, row * side + down
-            at = y * depths.shape[1] + 4 * x
-            for sample in range(4):
-                depth = element(depths, at + sample)
-                nearest, furthest, depth_sum = (
-                    lesser(nearest, depth),
-                    greater(furthest, depth),
-                    depth_sum + depth,
-                )
-            if nearest == FAR:
-                continue
-            four = floats(0)
-            for sample in range(4):
-                four += _sample(planes, owners, at, x, y, sample)[0]
-            total += (
-                _textured(model, planes, owners, at, x, y, four) if textured and model.texels.size else four
-            )
-    return total, (nearest, furthest, depth_sum)
+def _is_empty(depths: Array, row: int, start: int, side: int) -> bool:
+    nearest = floats(FAR)
+    for y in range(row * side, (row + 1) * side):
+        for block in range(4 * side):
+            nearest = minimum(nearest, load(depths, y * depths.shape[1] + 4 * side * start + WIDTH * block))
+    return not to_bits(nearest < FAR)
+
+
+@inline
+def _depth(depths: Array, row: int, start: int, side: int, step: float) -> Lanes:
+    """Of eight pixels, each `side` x `side` groups of four samples."""
+    nearest, furthest, total, each = floats(FAR), floats(-FAR), floats(0), truncate(ramp() * (4 * side))
+    for y in range(row * side, (row + 1) * side):
+        for sample in range(4 * side):
+            depth = gather(depths, y * depths.shape[1] + 4 * side * start + sample, each)
+            nearest, furthest, total = minimum(nearest, depth), maximum(furthest, depth), total + depth
+    return where((furthest - nearest < step) & (nearest < FAR), total / (4 * side * side), nearest)
+
+
+@inline
+def _add_up(
+    model: Tables, planes: Array, owners: Array, row: int, start: int, side: int, textured: bool, sums: Array
+) -> None:
+    """Store the sum of the attributes at the samples of each of eight pixels."""
+    for lane in range(WIDTH):
+        total = floats(0)
+        for down in range(side):
+            for across in range(side):
+                x, y = (start + lane) * side + across, row * side + down
+                at, four = y * owners.shape[1] + 4 * x, floats(0)
+                for sample in range(4):
+                    four += _sample(planes, owners, at, x, y, sample)[0]
+                total += _textured(model, planes, owners, at, x, y, four) if textured else four
+        store(sums, 8 * lane, total)
 
 
 @inline
@@ -202,44 +200,32 @@ def _byte(value: Lanes) -> Lanes:
 
 
 @inline
-def _write(
-    sums: Array,
-    spread: Array,
-    samples: int,
-    step: float,
-    premultiplied: bool,
-    out: Layers,
-    at: int,
-    count: int,
-) -> None:
-    """Finish up to eight pixels, now with a lane for each. Those that are not covered come out as zeros."""
-    pixels, heights, normals, emissive = out
-    each, share = truncate(ramp() * 8), np.float32(1) / np.float32(samples)
-    covered, x, y, z = (
-        gather(sums, 3, each),
-        gather(sums, 4, each),
-        gather(sums, 5, each),
-        gather(sums, 6, each),
-    )
+def _averages(sums: Array, samples: int, premultiplied: bool) -> tuple[Lanes, Lanes, Lanes]:
+    """Colour, normal and glow as packed bytes, now with a lane for each pixel."""
+    each = truncate(ramp() * 8)
+    covered, share = gather(sums, 3, each), floats(1) / samples
+    x, y, z = gather(sums, 4, each), gather(sums, 5, each), gather(sums, 6, each)
     mean = 1 / maximum(covered, 1)
-    tone, length = floats(share) if premultiplied else mean, 127.5 / sqrt(x * x + y * y + z * z + 1e-12)
+    tone, length = share if premultiplied else mean, 127.5 / sqrt(x * x + y * y + z * z + 1e-12)
     color = _byte(gather(sums, 0, each) * tone) | _byte(gather(sums, 1, each) * tone) << 8
     color |= _byte(gather(sums, 2, each) * tone) << 16 | _byte(covered * share * 255) << 24
-    shape = _byte(x * length + 127.5) | _byte(y * length + 127.5) << 8 | _byte(z * length + 127.5) << 16
-    nearest = load(spread, 0)
-    depth = where(load(spread, WIDTH) - nearest < step, load(spread, 2 * WIDTH) * share, nearest)
-    words, glow, height = scratch(16, np.uint32), scratch(8, np.uint8), scratch(8, np.float32)
-    store(words, 0, color)
-    store(words, WIDTH, where(covered > 0, shape, 0))
-    store(glow, 0, _byte(gather(sums, 7, each) * mean))
-    store(height, 0, where(covered > 0, 0 - depth, 0))
+    normal = _byte(x * length + 127.5) | _byte(y * length + 127.5) << 8 | _byte(z * length + 127.5) << 16
+    return color, normal, _byte(gather(sums, 7, each) * mean)
+
+
+@inline
+def _write(out: Layers, at: int, count: int, color: Lanes, height: Lanes, normal: Lanes, glow: Lanes) -> None:
+    pixels, heights, normals, emissive = out
+    words, own_heights = scratch(16, np.uint32), scratch(8, np.float32)
+    store(words, 0, normal | glow << 24)
     if count == WIDTH:
         store(pixels, at, color)
-        store(heights, at, load(height, 0))
-        store(emissive, at, load(glow, 0))
+        store(heights, at, height)
+    else:
+        store(words, WIDTH, color)
+        store(own_heights, 0, height)
+        for lane in range(count):
+            pixels[at + lane], heights.flat[at + lane] = words[WIDTH + lane], own_heights[lane]
     for lane in range(count):
-        to = np.uint64(at + lane)
-        if count < WIDTH:
-            pixels[to], heights.flat[to], emissive[to] = words[lane], height[lane], glow[lane]
-        normal = element(words, WIDTH + lane)
-        normals[to, 0], normals[to, 1], normals[to, 2] = normal, normal >> 8, normal >> 16
+        to, word = np.uint64(at + lane), element(words, lane)
+        normals[to, 0], normals[to, 1], normals[to, 2], emissive[to] = word, word >> 8, word >> 16, word >> 24
