@@ -5,8 +5,10 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from isoecs.app import App, World
+    from isoecs.assets.look import Look
     from isoecs.errors import ContentError, InvalidValueError, IsoecsError, NotFoundError
     from isoecs.geometry import Camera, Grid
+    from isoecs.render.layers import PictureLayer, Tile
     from isoecs.systems import Hit
 
 __all__ = [
@@ -17,11 +19,15 @@ __all__ = [
     "Hit",
     "InvalidValueError",
     "IsoecsError",
+    "Look",
     "NotFoundError",
+    "PictureLayer",
+    "Tile",
     "World",
 ]
 
 _HOMES = {"App": "app", "World": "app", "Camera": "geometry", "Grid": "geometry", "Hit": "systems"}
+_HOMES |= {"Look": "assets.look", "PictureLayer": "render.layers", "Tile": "render.layers"}
 
 if not TYPE_CHECKING:
 

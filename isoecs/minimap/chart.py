@@ -58,6 +58,7 @@ class Chart:
             if [image for image in replaced if self._inks.pop(image, None) is not None]:
                 self._settings = None
         shown = [layer for layer in layers if layer.visible and tuple(layer.parallax) == (1, 1)]
+        shown = [layer for layer in shown if layer.on_minimap]
         settings = grid, [(it, len(it.tiles), it.alpha, *it.tint, it.z, *it.offset) for it in shown]
         if settings != self._settings:
             self._start_afresh(grid, shown)

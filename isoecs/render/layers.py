@@ -57,6 +57,7 @@ class Layer:
     name: str = ""
     tiles: tuple[Tile, ...]
     visible: bool = True
+    on_minimap: bool = True
     alpha: float = 1.0
     tint: Color = (255, 255, 255)
     z: float = 0.0
