@@ -126,7 +126,7 @@ class Renderer:
             raise InvalidValueError(f"the rows to conceal must be from 0 to {self.world.capacity - 1}")
 
     def style_of(self, camera: Camera) -> Style:
-        return Style(camera.zoom, camera.sampling == "smooth", bool(self.switches.textures))
+        return Style(camera.magnification, camera.sampling == "smooth", bool(self.switches.textures))
 
     def standing(self, rect: Rect, center: Center = None) -> list[Batch]:
         """All but the flat ground that may draw on a rectangle of the plane."""

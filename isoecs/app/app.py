@@ -1,4 +1,4 @@
-"""The app: a scene, the systems that run on it, and the clock that drives them."""
+"""The app: a setting, the systems that run on it, and the clock that drives them."""
 
 import math
 import os
@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike
 
 from isoecs import checks, systems
 from isoecs.app.animations import Animations
-from isoecs.app.scene import Scene, checked_size
+from isoecs.app.setting import Setting, checked_size
 from isoecs.arrays import Pixels
 from isoecs.components import Transform
 from isoecs.ecs import Schedule, System
@@ -29,7 +29,7 @@ if TYPE_CHECKING:
 _LONGEST_CATCH_UP = 0.25  # seconds; after a longer stall the game slows rather than spirals
 
 
-class App(Scene):
+class App(Setting):
     """A game. Making one opens no window and compiles nothing.
 
     Args:
@@ -94,14 +94,14 @@ class App(Scene):
 
     @property
     def display_scale(self) -> float:
-        """The display's pixels to a point. The GUI and the cameras' zoom grow with it."""
+        """The display's pixels to a point. The GUI and the cameras' pictures grow with it."""
         return self.gui.scale
 
     @display_scale.setter
     def display_scale(self, scale: float) -> None:
-        before, self.gui.scale = self.gui.scale, scale
+        self.gui.scale = scale
         for camera in self.cameras:
-            camera.zoom *= scale / before
+            camera.display_scale = scale
 
     @property
     def overlay(self) -> bool:
@@ -220,6 +220,8 @@ class App(Scene):
         self._follow.show_at(blend)
         try:
             self._update_overlay(seconds)
+            if self.physics.debug:
+                self.physics.draw(self._frame_drawing)
             self.schedule.run_stage("frame", seconds)
         finally:
             renderer.is_drawing, renderer.motion.blend = False, 1.0
@@ -258,6 +260,7 @@ class App(Scene):
         add(lambda _, dt: self.input.begin_tick(dt), stage="input", name="input")
         add(lambda _, dt: self.gui.update(dt), stage="input", name="widgets")
         add(lambda _, dt: self.effects.advance(dt), stage="input", name="fade")
+        add(systems.PhysicsSystem(self.physics), stage="physics")
         for late in (
             systems.AttachSystem(world),
             systems.DecalLifeSystem(world),

@@ -80,7 +80,7 @@ def viewer(path: Path) -> "App":
         left, top, right, bottom = level.bounds
         camera.center = (left + right) / 2, (top + bottom) / 2
         fitting = min(app.size[0] / (right - left), app.size[1] / (bottom - top))
-        camera.zoom = math.floor(fitting) or fitting
+        camera.zoom = (math.floor(fitting) or fitting) / camera.display_scale
 
     def browse(world: object, dt: float) -> None:
         across, down = keys.vector("left", "right", "up", "down")

@@ -24,6 +24,7 @@ class Camera:
     __slots__ = (
         "_bounds",
         "_center",
+        "_display_scale",
         "_sampling",
         "_scissor",
         "_viewport",
@@ -47,7 +48,7 @@ class Camera:
         self.drift = (0.0, 0.0)
         """While a frame is drawn between two ticks, how far it is from `center`."""
         self._center = (0.0, 0.0)
-        self._zoom = 1.0
+        self._zoom = self._display_scale = 1.0
         self._sampling: Literal["smooth", "nearest"] = "smooth"
         self._bounds: tuple[float, float, float, float] | None = None
         self._viewport: Area | None = None
@@ -75,6 +76,20 @@ class Camera:
     @zoom.setter
     def zoom(self, zoom: float) -> None:
         self._zoom = min(max(checks.number("zoom", zoom, 1e-9, 1e9), MIN_ZOOM), MAX_ZOOM)
+
+    @property
+    def display_scale(self) -> float:
+        """The display's pixels to a point. The app keeps it up to date."""
+        return self._display_scale
+
+    @display_scale.setter
+    def display_scale(self, scale: float) -> None:
+        self._display_scale = checks.number("the display's scale", scale, 0.25, 8)
+
+    @property
+    def magnification(self) -> float:
+        """The frame's pixels to one of the plane's: `zoom` times `display_scale`."""
+        return self._zoom * self._display_scale
 
     @property
     def sampling(self) -> Literal["smooth", "nearest"]:
@@ -134,8 +149,8 @@ class Camera:
         """The pixel of the frame on which the world's origin lands."""
         left, top, width, height = self.viewport
         return (
-            left + width // 2 - math.floor((self._center[0] + self.drift[0]) * self._zoom + 0.5),
-            top + height // 2 - math.floor((self._center[1] + self.drift[1]) * self._zoom + 0.5),
+            left + width // 2 - math.floor((self._center[0] + self.drift[0]) * self.magnification + 0.5),
+            top + height // 2 - math.floor((self._center[1] + self.drift[1]) * self.magnification + 0.5),
         )
 
     def look_at(self, x: float, y: float, z: float = 0.0) -> None:
@@ -145,7 +160,8 @@ class Camera:
 
     def pan(self, right: float, down: float) -> None:
         """Move the view by so many of the frame's pixels, and stop following."""
-        self.center = self._center[0] + right / self._zoom, self._center[1] + down / self._zoom
+        scale = self.magnification
+        self.center = self._center[0] + right / scale, self._center[1] + down / scale
         self.target = None
 
     def follow(self, entity: int | None, *, lag: float = 0.0) -> None:
@@ -159,8 +175,8 @@ class Camera:
         """Change the zoom, keeping what is under a pixel there."""
         left, top, width, height = self.viewport
         px, py = checks.numbers("the pixel to zoom at", (px, py), 2, -_PLANE_LIMIT, _PLANE_LIMIT)
-        before, self.zoom = self._zoom, zoom
-        change = 1 / before - 1 / self._zoom
+        before, self.zoom = self.magnification, zoom
+        change = 1 / before - 1 / self.magnification
         right, down = (px - left - width // 2) * change, (py - top - height // 2) * change
         self.center = self._center[0] + right, self._center[1] + down
 
@@ -168,12 +184,12 @@ class Camera:
         """Where on the frame a point of the world lands. Arrays of points work too."""
         right, down = self.grid.projection.to_plane(x, y, z)
         left, top = self.origin
-        return right * self._zoom + left, down * self._zoom + top
+        return right * self.magnification + left, down * self.magnification + top
 
     def to_world(self, px: Number, py: Number, z: Number | float = 0.0) -> tuple[Number, Number]:
         """The x and y that land on a point of the frame, at height `z`."""
         left, top = self.origin
-        return self.grid.projection.to_world((px - left) / self._zoom, (py - top) / self._zoom, z)
+        return self.grid.projection.to_world((px - left) / self.magnification, (py - top) / self.magnification, z)
 
     def to_cell(self, px: float, py: float) -> tuple[int, int]:
         """The cell of level ground under a point of the frame. Two ints name a pixel, and mean its centre."""

@@ -232,7 +232,7 @@ class Minimap(Widget):
 
     def _view(self, window: Window) -> Rect:
         camera, scale = self._subject.cameras[0], window.scale
-        width, height = (max(round(side * scale / camera.zoom), 3) for side in camera.viewport[2:])
+        width, height = (max(round(side * scale / camera.magnification), 3) for side in camera.viewport[2:])
         left, top = (math.floor(each * scale) for each in camera.center)
         return Rect(left - width // 2 - window.rect.left, top - height // 2 - window.rect.top, width, height)
 

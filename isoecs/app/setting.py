@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 from numpy.typing import ArrayLike
 
 from isoecs import checks
+from isoecs.app.physics import Physics
 from isoecs.app.world import World
 from isoecs.arrays import Color
 from isoecs.assets import Assets
@@ -24,7 +25,7 @@ if TYPE_CHECKING:
     from isoecs.maps import Level
 
 
-class Scene:
+class Setting:
     def __init__(self, size: tuple[int, int], grid: Grid, seed: int | None) -> None:
         self.world = World(seed)
         self.assets = Assets()
@@ -38,6 +39,7 @@ class Scene:
         """The map that `load_map` last loaded."""
         self.terrain = Terrain(self.renderer)
         """What each cell of the layers is like: solid, opaque, raised, dear to cross."""
+        self.physics = Physics(self)
         self._rise = grid.rise
         self._picker = Picker(self.renderer)
 
@@ -93,6 +95,7 @@ class Scene:
         """Add a camera that draws on part of the frame: (left, top, width, height)."""
         camera = Camera(self.grid, self.size)
         camera.viewport, camera.scissor = viewport, scissor
+        camera.display_scale = self.cameras[0].display_scale if self.cameras else 1.0
         self.cameras.append(camera)
         return camera
 
@@ -143,6 +146,7 @@ class Scene:
         level = load_level(path, self.assets, layers=layers, rise=self._rise, materials=list(self.materials))
         self.level, self.layers[:] = level, level.scenery
         self.terrain.unset_all()
+        self.physics.use_level(level, layers)
         if level.grid != self.grid:
             self.renderer.set_grid(level.grid)
         return level
