@@ -2,6 +2,7 @@
 
 from .animation import Animation
 from .appearance import Decal, MaterialClass, Reveal, Sprite
+from .body import Body
 from .lighting import DayCycle, Fog, Light, ShadowCaster, Sun
 from .minimap import Marker
 from .placement import Attached, Transform
@@ -10,6 +11,7 @@ from .shapes import Box, Cylinder, Prism, Shape, Silhouette
 __all__ = [
     "Animation",
     "Attached",
+    "Body",
     "Box",
     "Cylinder",
     "DayCycle",

@@ -12,6 +12,7 @@ from .follow import FollowSystem
 from .gui import GuiSystem
 from .light import LightSystem
 from .minimap import MinimapSystem
+from .physics import PhysicsSystem
 from .picking import Hit, Picker
 from .post import PostSystem
 from .raster import RasterSystem
@@ -35,6 +36,7 @@ __all__ = [
     "Hit",
     "LightSystem",
     "MinimapSystem",
+    "PhysicsSystem",
     "Picker",
     "PostSystem",
     "RasterSystem",

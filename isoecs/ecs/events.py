@@ -38,6 +38,10 @@ class Events:
             if subscription.kind is kind and subscription.handler == handler:
                 self._cancel(subscription)
 
+    def is_heard(self, kind: type) -> bool:
+        """Whether an event of this type would reach any handler. One that is dear to make can be left out."""
+        return any(issubclass(kind, each.kind) for each in self._subscriptions)
+
     def emit(self, event: object) -> None:
         """Call the event's handlers now, in the order in which they subscribed."""
         audience = self._audiences.get(type(event))

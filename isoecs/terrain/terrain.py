@@ -1,6 +1,6 @@
 """The map's layers, a game's marks and what stands still, summed up cell by cell."""
 
-from collections.abc import Callable, Hashable, Iterable, Sequence
+from collections.abc import Callable, Collection, Hashable, Iterable, Sequence
 from typing import Any, Protocol
 
 import numpy as np
@@ -15,6 +15,7 @@ from isoecs.terrain.slopes import cell_shape, ramp_plane
 TALL = 0.5
 """What is solid and at least this high blocks sight and shots."""
 _EDITS_REMEMBERED = 1024
+_CELLS_WORTH_A_CALL = 4096
 _NOWHERE = (0, 0, 0, 0)
 
 
@@ -54,6 +55,8 @@ class Terrain:
         self.extent: CellRange = _NOWHERE
         self.is_level = True
         """True only if every height is 0."""
+        self.has_walls = False
+        """False only if every `wall_height` is 0."""
         self.before_update: list[Callable[[], None]] = []
         """Called at the start of `update`, to `cover` and `uncover`."""
         self.tiles_of: Callable[[TileLayer], Sequence[Tile]] = lambda layer: layer.tiles
@@ -73,6 +76,11 @@ class Terrain:
     def origin(self) -> tuple[int, int]:
         return self.extent[0], self.extent[1]
 
+    @property
+    def layers(self) -> Collection[TileLayer]:
+        """Those that it sums up: all the tile layers that have no parallax."""
+        return self._seen.keys()
+
     def update(self) -> None:
         """Catch up with the layers, the grid and static bodies. It takes microseconds if none has changed."""
         for listener in self.before_update:
@@ -88,8 +96,11 @@ class Terrain:
                 self._seen[layer] = layer.revision
         if self._stale:
             stale, self._stale = dict.fromkeys(self._stale), []
-            for block in [self.extent] if self.extent in stale else stale:
+            whole = _union(stale)
+            is_dense = (whole[2] - whole[0]) * (whole[3] - whole[1]) < len(stale) * _CELLS_WORTH_A_CALL
+            for block in [whole] if is_dense or whole in stale else stale:
                 self._sum_up(block)
+            for block in [whole] if whole in stale else stale:
                 self._record(block)
 
     def edits_since(self, revision: int) -> list[CellRange]:
@@ -205,7 +216,7 @@ class Terrain:
         for name, old in self._marks.items():
             self._marks[name] = np.full(shape, np.nan, np.float32)
             self._marks[name][_within(self._marked, extent)] = old[_within(self._marked, self.extent)]
-        self.extent, self.is_level = extent, True
+        self.extent, self.is_level, self.has_walls = extent, True, False
         self.solid, self.opaque, self.floor, self.ramp, self.filled = np.zeros((5, *shape), bool)
         self.height, self.wall_height, self.cost = (
             np.zeros(shape),
@@ -300,6 +311,7 @@ class Terrain:
             solid |= self._covered[0][where] > 0
             opaque |= self._covered[1][where] > 0
         self.is_level = self.is_level and not height.any()
+        self.has_walls = self.has_walls or bool(top.any())
 
 
 _TRAITS = np.dtype(

@@ -1,0 +1,209 @@
+"""A pymunk space that mirrors the bodies, and the part of the map that is near them."""
+
+import math
+from typing import Any
+
+import numpy as np
+import pymunk
+from pymunk import batch
+
+from isoecs.arrays import Array, Record
+from isoecs.physics.borders import OVERLAP
+from isoecs.physics.colliders import Colliders
+from isoecs.physics.contacts import Contacts, Pair, Part
+from isoecs.physics.outlines import Outline, convex_parts, rounded
+from isoecs.physics.records import CHUNK, DYNAMIC, PROJECTILE, SLOP, STATIC
+from isoecs.physics.scenery import NOTHING, Chunk
+
+_BODY, _CONTACT = batch.BodyFields, batch.ArbiterFields
+_DRIVEN = _BODY.ANGLE | _BODY.POSITION | _BODY.VELOCITY | _BODY.FORCE
+_SOLVED = _BODY.POSITION | _BODY.VELOCITY
+_CONTACTS = (
+    _CONTACT.BODY_A_ID
+    | _CONTACT.BODY_B_ID
+    | _CONTACT.CONTACT_COUNT
+    | _CONTACT.DISTANCE_1
+    | _CONTACT.DISTANCE_2
+)
+_OVERLAP_LEFT = 0.6**60  # after a second
+_ROUNDING = 0.08  # of a moving polygon's corners, so that they ride over the seams between static bodies
+_TICKS_BETWEEN_PRUNINGS = 256
+
+
+class Space:
+    """Everything static hangs on the space's one static body, so that the bulk calls pass over it."""
+
+    def __init__(self, colliders: Colliders, touching: set[Pair], inside: set[Pair]) -> None:
+        self.native = pymunk.Space()
+        self.native.collision_slop, self.native.collision_bias = SLOP, _OVERLAP_LEFT
+        self.contacts = Contacts(self.native, colliders, touching, inside)
+        self.rows = np.zeros(0, np.int64)
+        """The rows of the bodies that move, in pymunk's order."""
+        self._colliders, self._bodies, self._scenery = colliders, colliders.bodies, colliders.scenery
+        self._static = self.native.static_body
+        self._shapes: dict[int, list[Any]] = {}
+        self._moving: dict[int, pymunk.Body] = {}
+        self._row_of_id: dict[int, int] = {}
+        self._chunks: dict[Chunk | None, tuple[Array, list[Any]]] = {}
+        self._visited: set[tuple[int, int, int]] = set()
+        self._scenery_seen, self._steps = -1, 0
+        self._input, self._output, self._contact_output = batch.Buffer(), batch.Buffer(), batch.Buffer()
+        self._bodies.altered.update(self._bodies.targets.tolist())
+        self._find_order()
+
+    def follow_bodies(self) -> None:
+        bodies, reordered = self._bodies, False
+        for row in sorted(bodies.altered):
+            self._remove(self._shapes.pop(row, []))
+            if body := self._moving.pop(row, None):
+                self.native.remove(body)
+                del self._row_of_id[body.id]
+            if bodies.states[row]["live"] and bodies.solids[row]["kind"] != PROJECTILE:
+                self._add_body(row)
+            reordered |= body is not None or row in self._moving
+        bodies.altered.clear()
+        if reordered:
+            self._find_order()
+
+    def follow_scenery(self) -> bool:
+        """Make again the chunks that were edited, and drop those that all have left. True if any was edited."""
+        self._steps += 1
+        if self._steps % _TICKS_BETWEEN_PRUNINGS == 0:
+            self._visited.clear()
+            wanted = self._chunks_round(self.rows)
+            for chunk in [chunk for chunk in self._chunks if chunk and chunk not in wanted]:
+                self._remove(self._chunks.pop(chunk)[1])
+        if self._scenery.revision == self._scenery_seen:
+            return False
+        self._scenery_seen = self._scenery.revision
+        self._visited.clear()
+        edited = [self._load(chunk) for chunk in [None, *filter(None, self._chunks)]]
+        return self.load_round(self.rows) or any(edited)
+
+    def load_round(self, rows: Array) -> bool:
+        """Have the map's solids stand wherever these bodies could be before they next change chunk."""
+        return any([self._load(chunk) for chunk in sorted(self._chunks_round(rows) - self._chunks.keys())])
+
+    def relevel(self, rows: Array) -> None:
+        for row, level in zip(rows.tolist(), self._bodies.solids["level"][rows].tolist(), strict=True):
+            self.contacts.expect(level)
+            for shape in self._shapes[row]:
+                shape.collision_type = level
+
+    def forget_overlap(self, row: int) -> None:
+        """Drop the push that was to part a body from what it overlapped before it was moved."""
+        pymunk.Body.update_position(self._moving[row], 0)
+
+    def step(self, dt: float) -> tuple[Array, Array, Array]:
+        """Run from `driven`. Returns positions and velocities, and the bodies and the gaps of each contact."""
+        self.contacts.prepare()
+        batch.set_space_bodies(self.native, _DRIVEN, self._input)
+        self.native.step(dt)
+        self._output.clear()
+        self._contact_output.clear()
+        batch.get_space_bodies(self.native, _SOLVED, self._output)
+        batch.get_space_arbiters(self.native, _CONTACTS, self._contact_output)
+        return (
+            np.frombuffer(self._output.float_buf()).reshape(-1, 4)[:-1],
+            np.frombuffer(self._contact_output.int_buf(), np.intp).reshape(-1, 3),
+            np.frombuffer(self._contact_output.float_buf()).reshape(-1, 2),
+        )
+
+    def _find_order(self) -> None:
+        """pymunk's order changes whenever a body is removed. The static body always comes last."""
+        self._output.clear()
+        batch.get_space_bodies(self.native, _BODY.BODY_ID, self._output)
+        ids = np.frombuffer(self._output.int_buf(), np.intp)
+        self.rows = np.array([self._row_of_id[each] for each in ids[:-1].tolist()], np.int64)
+        order = np.argsort(ids[:-1])
+        self.ids, self.by_id = np.append(ids[-1], ids[order]), self.rows[order]
+        self.driven = np.zeros((len(ids), 7))
+        self._input.set_float_buf(self.driven)
+
+    def _chunks_round(self, rows: Array) -> set[Chunk]:
+        solids, chunks = self._bodies.solids, set[Chunk]()
+        reach = np.maximum(solids["half_x"][rows], solids["half_y"][rows]) + CHUNK / 2
+        places = np.array([solids["x"][rows] // CHUNK, solids["y"][rows] // CHUNK, np.ceil(reach)], np.int64)
+        for place in set(zip(*places.tolist(), strict=True)) - self._visited:
+            self._visited.add(place)
+            x, y, spare = place[0] * CHUNK, place[1] * CHUNK, place[2]
+            chunks.update(
+                self._scenery.chunks_near((x - spare, y - spare, x + CHUNK + spare, y + CHUNK + spare))
+            )
+        return chunks
+
+    def _load(self, chunk: Chunk | None) -> bool:
+        """None stands for the map's objects. Returns whether anything is different."""
+        solids = self._scenery.objects if chunk is None else self._scenery.solids(chunk)
+        before, shapes = self._chunks.get(chunk, (NOTHING, []))
+        is_new = solids is not before and not np.array_equal(solids, before)
+        if is_new:
+            self._remove(shapes)
+            shapes = [
+                shape
+                for solid in solids
+                if not solid["shots_only"]
+                for shape in self._add(solid, self._static)
+            ]
+            for shape in shapes if chunk else ():
+                _smooth_cut_ends(shape, chunk)
+        self._chunks[chunk] = solids, shapes
+        return is_new
+
+    def _add_body(self, row: int) -> None:
+        solid, columns, body = self._bodies.solids[row], self._bodies.table.columns, self._static
+        if solid["kind"] != STATIC:
+            dynamic = solid["kind"] == DYNAMIC
+            body = (
+                pymunk.Body(columns["mass"][row], math.inf)
+                if dynamic
+                else pymunk.Body(body_type=pymunk.Body.KINEMATIC)
+            )
+            body.position = solid["x"], solid["y"]
+            self.native.add(body)
+            self._moving[row], self._row_of_id[body.id] = body, row
+        self._shapes[row] = self._add(solid, body, row)
+        if solid["kind"] == DYNAMIC:
+            for shape in self._shapes[row]:
+                shape.elasticity, shape.friction = columns["bounce"][row], columns["grip"][row]
+
+    def _add(self, solid: Record, body: pymunk.Body, row: int = -1) -> list[Any]:
+        x, y, bottom, top, cos, sin, *_, number, category, mask, owner, kind, level, _, sensor, _ = (
+            solid.item()
+        )
+        outline = self._colliders.outlines.all[number]
+        if body is self._static:
+            points = tuple((x + px * cos - py * sin, y + px * sin + py * cos) for px, py in outline.points)
+            outline = outline._replace(points=points)
+        shapes = _shapes(body, outline, 0 if body is self._static or sensor else _ROUNDING)
+        self.contacts.expect(level)
+        part = Part(owner, kind, category, sensor, -1 if kind == STATIC else row, bottom, top)
+        for shape in shapes:
+            shape.part, shape.sensor, shape.collision_type = part, sensor, level
+            shape.filter = pymunk.ShapeFilter(0, category, mask)
+            shape.elasticity = shape.friction = 1  # pymunk multiplies, so this leaves it to the dynamic body
+        self.native.add(*shapes)
+        return shapes
+
+    def _remove(self, shapes: list[Any]) -> None:
+        self.native.remove(*shapes)
+        for shape in shapes:
+            shape.body = None  # or the static body would keep it for ever
+
+
+def _shapes(body: pymunk.Body, outline: Outline, rounding: float) -> list[Any]:
+    if outline.radius:
+        return [pymunk.Circle(body, outline.radius, outline.points[0])]
+    if not outline.closed:
+        return [pymunk.Segment(body, start, end, 0) for start, end in outline.edges if start != end]
+    parts = [rounded(part, rounding) if rounding else (part, 0.0) for part in convex_parts(outline.points)]
+    return [pymunk.Poly(body, points, radius=radius) for points, radius in parts]
+
+
+def _smooth_cut_ends(shape: Any, chunk: Chunk) -> None:
+    """Where an edge ends outside its own chunk, the next chunk has the truth, and this end must catch nothing."""
+    if isinstance(shape, pymunk.Segment) and shape.part.bottom == -math.inf:
+        a, b = shape.a, shape.b
+        middle = pymunk.Vec2d(chunk[0] + 0.5, chunk[1] + 0.5) * CHUNK
+        is_cut = [max(map(abs, end - middle)) > (CHUNK + OVERLAP) / 2 for end in (a, b)]
+        shape.set_neighbors(a + (a - b) * is_cut[0], b + (b - a) * is_cut[1])
