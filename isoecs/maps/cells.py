@@ -8,7 +8,7 @@ import numpy as np
 
 from isoecs.arrays import Array
 from isoecs.errors import ContentError, unknown
-from isoecs.maps.files import blaming
+from isoecs.maps.files import Blame
 from isoecs.maps.model import Chunk, Raw, checked
 from isoecs.render.layers import MAX_CELLS
 
@@ -34,7 +34,7 @@ def read_gids(layer: Raw, *, infinite: bool, room: int) -> tuple[Array, tuple[in
         return _decoded(chunks[0], layer), (left, top)
     gids = np.zeros((height, width), np.uint32)
     for chunk in chunks:
-        with blaming(f"chunk ({chunk.x}, {chunk.y})"):
+        with Blame(f"chunk ({chunk.x}, {chunk.y})"):
             gids[chunk.y - top :, chunk.x - left :][: chunk.height, : chunk.width] = _decoded(chunk, layer)
     return gids, (left, top)
 
@@ -66,11 +66,12 @@ def _decoded(chunk: Chunk, layer: Raw) -> Array:
 
 def _numbers(data: object) -> Array:
     try:
-        numbers = np.fromstring(data.strip(), np.int64, sep=",") if isinstance(data, str) else np.array(data)
-    except ValueError:
-        raise ContentError("its data must be whole numbers with commas between them") from None
-    if numbers.ndim != 1 or (numbers.size and numbers.dtype.kind != "i"):
-        raise ContentError("its data must be a list of whole numbers of 32 bits")
+        if isinstance(data, str):
+            numbers = np.fromstring(data.strip(), np.int64, sep=",")
+        else:
+            numbers = np.array(checked(data, list[int]), np.int64)
+    except (ValueError, OverflowError):
+        raise ContentError("its data must be whole numbers of 32 bits, with commas between them") from None
     # Some exporters write a flipped tile as a negative number.
     if len(wrong := numbers[(numbers < -(2**31)) | (numbers >= 2**32)]):
         raise ContentError(f"gid {wrong[0]} does not fit in 32 bits")

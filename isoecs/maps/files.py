@@ -1,8 +1,6 @@
 """The one place where a map, and all that it refers to, meets the file system."""
 
 import os
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 
 from isoecs.errors import ContentError
@@ -41,12 +39,17 @@ def _in_any_case(path: Path) -> Path:
     return min((entry for entry in folder.iterdir() if entry.name.casefold() == wanted), default=exact)
 
 
-@contextmanager
-def blaming(place: object) -> Iterator[None]:
-    """Start the message of any ContentError from inside with the file, layer or object that it is about."""
-    try:
-        yield
-    except ContentError as error:
-        raise ContentError(f"{place}: {error}") from error.__cause__
-    except RecursionError:
-        raise ContentError(f"{place}: it is nested too deeply") from None
+class Blame:
+    """Starts the message of any ContentError from inside with the file, layer or object that it is about."""
+
+    def __init__(self, place: object) -> None:
+        self._place = place
+
+    def __enter__(self) -> None:
+        pass
+
+    def __exit__(self, kind: object, error: BaseException | None, traceback: object) -> None:
+        if isinstance(error, ContentError):
+            raise ContentError(f"{self._place}: {error}") from error.__cause__
+        if isinstance(error, RecursionError):
+            raise ContentError(f"{self._place}: it is nested too deeply") from None

@@ -26,10 +26,10 @@ class MapLayer:
     objects: Objects = field(default_factory=lambda: Objects(()), repr=False)
     children: list["MapLayer"] = field(default_factory=list, repr=False)
     scenery: Layer | None = field(default=None, repr=False)
-    """What the renderer draws of it, whose alpha, tint and offset may be assigned. None if that is nothing."""
+    """What the renderer draws of it, if anything. Its alpha, tint and offset may be assigned."""
+    palette: Palette | None = field(default=None, repr=False)
     _parent: "MapLayer | None" = field(default=None, repr=False)
     _visible: bool = True
-    _palette: Palette | None = field(default=None, repr=False)
 
     @property
     def visible(self) -> bool:
@@ -46,6 +46,10 @@ class MapLayer:
     @property
     def shown(self) -> bool:
         return self._visible and (self._parent is None or self._parent.shown)
+
+    def adopt(self, child: "MapLayer") -> None:
+        child._parent = self
+        self.children.append(child)
 
     def walk(self) -> Iterator["MapLayer"]:
         """Itself, and all that it holds if it is a group."""
@@ -66,9 +70,9 @@ class MapLayer:
         cells.set(i, j, palette.kind_of(gid, cells) if gid else -1)
 
     def _cells(self) -> tuple[TileLayer, Palette]:
-        if not (isinstance(self.scenery, TileLayer) and self._palette):
+        if not (isinstance(self.scenery, TileLayer) and self.palette):
             raise InvalidValueError(f'layer "{self.path}" has no cells: it is not a tile layer')
-        return self.scenery, self._palette
+        return self.scenery, self.palette
 
 
 class Layers:

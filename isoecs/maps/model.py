@@ -201,6 +201,8 @@ def checked(raw: object, kind: type[Checked], name: str = "") -> Checked:
     """Convert a part of a file to `kind`, numbers that are written as text included."""
     try:
         return msgspec.convert(raw, kind, strict=False)
+    except UnicodeError:
+        raise ContentError("it has text that is not valid Unicode") from None
     except msgspec.ValidationError as error:
         cause, _, where = str(error).removesuffix("`").partition(" - at `$")
         cause = re.sub("`|, got `str`$", "", cause[0].lower() + cause[1:])

@@ -2,7 +2,8 @@
 
 import math
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Literal
 
 from isoecs.errors import NotFoundError, unknown
@@ -14,7 +15,7 @@ Shape = Literal["point", "rectangle", "ellipse", "capsule", "polygon", "polyline
 _ARC_STEPS = 8  # to a quarter turn
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(eq=False)
 class MapObject:
     id: int
     name: str
@@ -22,8 +23,6 @@ class MapObject:
     shape: Shape
     position: Pair
     """The x and y of its origin in Tiled: a rectangle's first corner, a tile object's foot."""
-    points: tuple[Pair, ...]
-    """Its outline. Ellipses and capsules have 32 points or so."""
     properties: Properties
     visible: bool = True
     rotation: float = 0.0
@@ -32,6 +31,12 @@ class MapObject:
     layer: str = ""
     text: str | None = None
     tile: "MapTile | None" = None
+    _trace: Callable[[], tuple[Pair, ...]] = field(default=tuple, repr=False)
+
+    @cached_property
+    def points(self) -> tuple[Pair, ...]:
+        """Its outline. Ellipses and capsules have 32 points or so."""
+        return self._trace()
 
     @property
     def center(self) -> Pair:
@@ -95,29 +100,29 @@ def map_object(
     data: ObjectData,
     to_screen: Callable[[float, float], Pair],
     to_world: Callable[[Pair], Pair],
-    *,
     corner: Pair = (0.0, 0.0),
     tile: MapTile | None = None,
     layer: str = "",
     z: float = 0.0,
 ) -> MapObject:
-    """Tiled projects a shape, then turns it about its origin. Tiles and text face the viewer, from `corner`."""
-    shape, outline = _outline(data)
-    origin = to_screen(data.x, data.y)
-    if shape in ("tile", "text"):
-        arms = [(x + corner[0], y + corner[1]) for x, y in outline]
-    else:
-        projected = (to_screen(data.x + x, data.y + y) for x, y in outline)
-        arms = [(right - origin[0], down - origin[1]) for right, down in projected]
-    if data.rotation:
-        arms = [turned(arm, data.rotation) for arm in arms]
+    """Tiled projects a shape, then turns it about its origin. Tiles and text face us, from `corner`."""
+    shape, origin = _shape(data), to_screen(data.x, data.y)
+
+    def trace() -> tuple[Pair, ...]:
+        if shape in ("tile", "text"):
+            arms = [(x + corner[0], y + corner[1]) for x, y in _outline(data, shape)]
+        else:
+            projected = (to_screen(data.x + x, data.y + y) for x, y in _outline(data, shape))
+            arms = [(right - origin[0], down - origin[1]) for right, down in projected]
+        turns = (turned(arm, data.rotation) for arm in arms)
+        return tuple(to_world((origin[0] + right, origin[1] + down)) for right, down in turns)
+
     return MapObject(
         data.id,
         data.name,
         data.class_name or (tile.class_name if tile else ""),
         shape,
         to_world(origin),
-        tuple(to_world((origin[0] + right, origin[1] + down)) for right, down in arms),
         merged(tile.properties, data.properties) if tile else data.properties,
         data.visible,
         math.radians(data.rotation),
@@ -125,6 +130,7 @@ def map_object(
         layer,
         None if data.text is None else str(data.text.get("text", "")),
         tile,
+        trace,
     )
 
 
@@ -146,20 +152,25 @@ def collision_shapes(
     return tuple(map_object(shape, to_image, to_world) for shape in tile.data.shapes)
 
 
-def _outline(data: ObjectData) -> tuple[Shape, list[Pair]]:
-    width, height = data.width, data.height
-    corners = [(0.0, 0.0), (width, 0.0), (width, height), (0.0, height)]
+def _shape(data: ObjectData) -> Shape:
     if data.tile or data.text is not None:
-        return "tile" if data.tile else "text", corners
-    if points := data.polygon or data.polyline:
-        return "polygon" if data.polygon else "polyline", [(point.x, point.y) for point in points]
-    if data.point or not (width or height):  # Before there were points, an object with no size was one.
-        return "point", corners[:1]
-    if data.ellipse:
-        return "ellipse", _rounded(width, height, width / 2, height / 2)
-    if data.capsule:
-        return "capsule", _rounded(width, height, min(width, height) / 2, min(width, height) / 2)
-    return "rectangle", corners
+        return "tile" if data.tile else "text"
+    if data.polygon or data.polyline:
+        return "polygon" if data.polygon else "polyline"
+    if data.point or not (data.width or data.height):  # Old files have points as objects with no size.
+        return "point"
+    return "ellipse" if data.ellipse else "capsule" if data.capsule else "rectangle"
+
+
+def _outline(data: ObjectData, shape: Shape) -> list[Pair]:
+    width, height = data.width, data.height
+    if shape in ("polygon", "polyline"):
+        return [(point.x, point.y) for point in data.polygon or data.polyline or ()]
+    if shape == "ellipse":
+        return _rounded(width, height, width / 2, height / 2)
+    if shape == "capsule":
+        return _rounded(width, height, min(width, height) / 2, min(width, height) / 2)
+    return [(0.0, 0.0)] if shape == "point" else [(0.0, 0.0), (width, 0.0), (width, height), (0.0, height)]
 
 
 def _rounded(width: float, height: float, across: float, down: float) -> list[Pair]:

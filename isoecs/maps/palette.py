@@ -11,12 +11,12 @@ from isoecs.arrays import Array
 from isoecs.assets import Assets
 from isoecs.assets.look import Look
 from isoecs.errors import ContentError, InvalidValueError
-from isoecs.maps.files import Files, blaming
+from isoecs.maps.files import Blame, Files
 from isoecs.maps.model import ID_MASK, MapData, ObjectData, Properties, TileRef, TilesetData, find_tile
 from isoecs.maps.objects import MapTile, collision_shapes
 from isoecs.maps.pictures import Pictures
 from isoecs.maps.settings import Settings, settings_in, stood
-from isoecs.maps.silhouette import Silhouette, silhouette
+from isoecs.maps.silhouette import Silhouette, Silhouettes
 from isoecs.maps.space import Pair, Space, placed
 from isoecs.maps.terrain import Stance, Terrain
 from isoecs.render.layers import Tile, TileLayer
@@ -37,7 +37,7 @@ class Tiles:
         self.pictures = Pictures(files)
         self.warnings: dict[str, None] = {}
         self._materials = materials
-        self._shapes: dict[Look, Silhouette] = {}
+        self._silhouettes = Silhouettes(space.grid)
         self._first_gids = {tileset: first for first, tileset in data.tilesets.items()}
 
     def flat(self, tile: TileRef, tinted: bool, item: ObjectData | None = None) -> Tile:
@@ -72,9 +72,7 @@ class Tiles:
         return width, height
 
     def shape(self, look: Look) -> Silhouette:
-        if look not in self._shapes:
-            self._shapes[look] = silhouette(self.pictures[look.image], look, self.space.grid)
-        return self._shapes[look]
+        return self._silhouettes.of(self.pictures[look.image], look)
 
     def settings(self, properties: Properties, place: str) -> Settings:
         return settings_in(properties, self._materials, partial(self.warn, place))
@@ -104,7 +102,7 @@ class Palette:
     def __init__(
         self, tiles: Tiles, name: str, settings: Settings, overrides: Settings, shift: Pair, tinted: bool
     ) -> None:
-        self._tiles, self._name, self._shift, self._tinted = tiles, name, shift, tinted
+        self._tiles, self._name, self.shift, self._tinted = tiles, name, shift, tinted
         self._settings, self._overrides = settings, overrides
         self._kinds: dict[int, int] = {}
         self._refs: list[TileRef] = []
@@ -149,7 +147,7 @@ class Palette:
             raise InvalidValueError(f'layer "{self._name}": a gid is a whole number of 32 bits, not {gid!r}')
         if gid not in self._kinds:
             assert self._terrain
-            with blaming(f'{self._tiles.data.path}: layer "{self._name}"'):
+            with Blame(f'{self._tiles.data.path}: layer "{self._name}"'):
                 kind = self._add(int(gid))
             self._tiles.pictures.register(self._tiles.assets)
             layer.tiles += (self._stood(kind, self._terrain.late_stance(self.shapes[kind], self._name)),)
@@ -157,7 +155,7 @@ class Palette:
 
     def describe(self, kind: int) -> MapTile:
         if kind not in self._described:
-            look = shifted(self._flat[kind], self._shift).look
+            look = shifted(self._flat[kind], self.shift).look
             self._described[kind] = self._tiles.describe(self._refs[kind], look)
         return self._described[kind]
 
@@ -172,8 +170,8 @@ class Palette:
 
     def _stood(self, kind: int, stance: Stance) -> Tile:
         settings = self._tiles.tile_settings(self._refs[kind], self._settings) | self._overrides
-        stance = stance._replace(foot=(stance.foot[0] + self._shift[0], stance.foot[1] + self._shift[1]))
-        # The halves that an odd cell size leaves go into the layer's offset, to be rounded with each cell's place.
+        stance = stance.moved(self.shift)
+        # The halves of an odd cell size go into the layer's offset, to be rounded with each cell's place.
         across, down = self._tiles.space.odd_halves
         return stood(shifted(self._flat[kind], (-across, -down)), stance, settings, self._tiles.space.grid)
 

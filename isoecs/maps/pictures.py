@@ -9,7 +9,7 @@ import numpy as np
 from isoecs.arrays import Pixels
 from isoecs.assets import Assets, Image, read_pixels
 from isoecs.errors import ContentError
-from isoecs.maps.files import Files, blaming
+from isoecs.maps.files import Blame, Files
 from isoecs.maps.model import ImageData, TileRef
 
 MAX_MAP_PIXELS = 2**29
@@ -41,7 +41,7 @@ class Pictures:
     def of_tile(self, tile: TileRef) -> str:
         tileset, data = tile.tileset, tile.data
         image = data.image or tileset.image
-        with blaming(f'tileset "{tileset.name}"'):
+        with Blame(f'tileset "{tileset.name}"'):
             if image is None:
                 raise ContentError(f"it has no tile {tile.id}")
             sheet = self._sheet(image)
@@ -92,7 +92,7 @@ class Pictures:
     def _sheet(self, image: ImageData) -> Pixels:
         if image not in self._sheets:
             label = f"image {image.source}" if isinstance(image.source, Path) else "embedded image"
-            with blaming(label):
+            with Blame(label):
                 content = self._files.read(image.source) if isinstance(image.source, Path) else image.source
             pixels = read_pixels(content, label)
             self._count(pixels)

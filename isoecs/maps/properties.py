@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from isoecs.errors import ContentError
-from isoecs.maps.files import blaming
+from isoecs.maps.files import Blame
 from isoecs.maps.model import Properties, Raw, checked
 
 PLAIN_TYPES: dict[str, type] = {"int": int, "object": int, "float": float, "bool": bool}
@@ -38,7 +38,7 @@ def read_properties(owner: Raw, locate: Callable[[str], Path]) -> Properties:
     properties = {}
     for entry in checked(entries, list[Raw], "properties"):
         name = str(entry.get("name", ""))
-        with blaming(f'property "{name}"'):
+        with Blame(f'property "{name}"'):
             properties[name] = _value(entry, locate)
     return properties
 

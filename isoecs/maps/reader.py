@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 
 from isoecs.errors import ContentError
 from isoecs.maps.cells import MAX_MAP_CELLS, from_base64, read_gids
-from isoecs.maps.files import Files, blaming
+from isoecs.maps.files import Blame, Files
 from isoecs.maps.model import (
     Count,
     Described,
@@ -28,14 +28,12 @@ from isoecs.maps.tmx import parse_xml
 MAX_LAYERS = 4096
 
 _SHAPES = ("point", "ellipse", "capsule", "polygon", "polyline")
-_FILLED_IN_LATER = dict.fromkeys(
-    ("layers", "objects", "tilesets", "tiles", "shapes", "tile", "gids", "origin")
-)
+_FILLED_IN_LATER = {"layers", "objects", "tilesets", "tiles", "shapes", "tile", "gids", "origin"}
 Part = TypeVar("Part", bound=Described)
 
 
 def read_map(path: Path, files: Files) -> MapData:
-    with blaming(path):
+    with Blame(path):
         return _Reader(files).map(path)
 
 
@@ -75,7 +73,9 @@ class _Reader:
     def _part(self, raw: Raw, kind: type[Part], file: Path, **more: Any) -> Part:
         """One element, with its properties, class and image but none of its children."""
         fields = {
-            key: value for key, value in raw.items() if key not in _FILLED_IN_LATER and value is not None
+            key: value
+            for key, value in raw.items()
+            if key not in _FILLED_IN_LATER and (value is not None or key in ("x", "y"))
         }
         # "type" was the class of tiles and objects before and after Tiled 1.9.
         fields["class_name"] = raw.get("class") or (kind in (TileData, ObjectData) and raw.get("type")) or ""
@@ -94,11 +94,11 @@ class _Reader:
 
     def _tileset_entry(self, entry: Raw, file: Path) -> TilesetData:
         if not entry.get("source"):
-            with blaming(f'tileset "{entry.get("name", "")}"'):
+            with Blame(f'tileset "{entry.get("name", "")}"'):
                 return self._tileset(entry, file)
         path = self._files.locate(str(entry["source"]), file)
         if path not in self._tilesets:
-            with blaming(f"tileset {path}"):
+            with Blame(f"tileset {path}"):
                 self._tilesets[path] = self._tileset(self._document(path, "tileset"), path)
         return self._tilesets[path]
 
@@ -107,7 +107,7 @@ class _Reader:
         if tileset.image and not (tileset.tilewidth and tileset.tileheight):
             raise ContentError('"tilewidth" and "tileheight" must be at least 1')
         for entry in _tile_entries(raw):
-            with blaming(f"tile {entry.get('id')}"):
+            with Blame(f"tile {entry.get('id')}"):
                 tile = self._part(entry, TileData, file)
                 shapes = checked(entry.get("objectgroup") or {}, Raw, "objectgroup")
                 tile.shapes = [self._object(shape, file, None) for shape in _children(shapes, "objects")]
@@ -118,7 +118,7 @@ class _Reader:
         self._layers += 1
         if self._layers > MAX_LAYERS:
             raise ContentError(f"it has more than the limit of {MAX_LAYERS:,} layers")
-        with blaming(f'layer "{raw.get("name", "")}"'):
+        with Blame(f'layer "{raw.get("name", "")}"'):
             layer = self._part(raw, LayerData, owner.path)
             parse_color(layer.tintcolor)
             if layer.type == "tilelayer":
@@ -139,7 +139,7 @@ class _Reader:
 
     def _object(self, raw: Raw, file: Path, tilesets: dict[int, TilesetData] | None) -> ObjectData:
         """Without `tilesets` it is a tile's collision shape, which can show no tile."""
-        with blaming(f"object {raw.get('id', '')}".strip()):
+        with Blame(f"object {raw.get('id', '')}".strip()):
             if tilesets is None or not raw.get("template"):
                 item = self._part(raw, ObjectData, file)
             else:
@@ -156,7 +156,7 @@ class _Reader:
     def _template(self, path: Path) -> tuple[Raw, ObjectData]:
         """The fields that an instance starts from, and the template's own object."""
         if path not in self._templates:
-            with blaming(f"template {path}"):
+            with Blame(f"template {path}"):
                 raw = self._document(path, "template")
                 fields = checked(raw.get("object"), Raw, "object") | {"template": None}
                 entry = checked(raw.get("tileset") or {}, Raw, "tileset")

@@ -10,7 +10,7 @@ from isoecs.errors import ContentError, InvalidValueError, unknown
 from isoecs.geometry import Grid
 from isoecs.maps.model import Properties, checked
 from isoecs.maps.terrain import Stance
-from isoecs.render.layers import Tile
+from isoecs.render.layers import MAX_COST, MIN_COST, Tile
 
 Settings = dict[str, Any]
 Overrides = Mapping[str, str | Mapping[str, object]]
@@ -22,6 +22,8 @@ _KINDS: dict[str, Any] = {
     "footprint": tuple[_Length, _Length],
     "z": Annotated[float, Meta(ge=-1000, le=1000)],
     "solid": bool,
+    "ramp": bool,
+    "cost": Annotated[float, Meta(ge=MIN_COST, le=MAX_COST)],
     "shadow": Literal["box", "silhouette", "none"],
 }
 _STANDING = ("wall", "prop", "actor")
@@ -59,7 +61,7 @@ def settings_in(
         try:
             settings[key] = _setting(key, properties[key], materials)
         except ContentError as error:
-            warn(f"{error}, so that property does not change how it is drawn")
+            warn(f"{error}, so that property is left to the game")
     return settings
 
 
@@ -81,18 +83,19 @@ def _setting(key: str, value: object, materials: Collection[str] | None) -> Any:
 def stood(tile: Tile, stance: Stance, settings: Settings, grid: Grid) -> Tile:
     """A flat tile, made as tall as its settings say or, where they are silent, as its art suggests."""
     material, height = settings.get("material"), settings.get("height")
-    glowing = "effect" if settings.get("blend") == "add" else None
-    tile = replace(tile, solid=settings.get("solid", False))
+    tile = replace(tile, **{key: settings[key] for key in ("solid", "ramp", "cost") if key in settings})
     tall = (stance.tall and material != "ground") or material in _STANDING or "footprint" in settings
     if not (tall if height is None else height > 0):
-        return replace(tile, material=material or glowing or "ground")
+        return replace(tile, material=material or "ground")
     size_x, size_y = settings.get("footprint", (stance.side, stance.side))
-    shadow = settings.get("shadow", "none" if glowing else "box" if height or stance.block else "silhouette")
+    shadow = settings.get(
+        "shadow", "none" if material == "effect" else "box" if height or stance.block else "silhouette"
+    )
     return replace(
         tile,
         box=(size_x, size_y, height or stance.height),
         foot=grid.projection.to_world(*stance.foot),
-        material=material or glowing or ("wall" if stance.side >= 0.45 else "prop"),
+        material=material or ("wall" if stance.side >= 0.45 else "prop"),
         shadow=None if shadow == "none" else shadow,
         keeps_order=height is None,
     )

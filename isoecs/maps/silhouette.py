@@ -13,6 +13,7 @@ from isoecs.maps.space import Pair, look_bounds
 
 _COLUMNS, _ROWS = 32, 16  # samples to a cell
 _MOST_SAMPLES = 256  # to a side
+_SAMPLERS_KEPT = 64
 _SOLID = 0.85  # of the art's greatest alpha, which leaves out painted shadows and glows
 _FILLED = 0.88
 _TOUCHING = 0.15  # cells from the art's nearest edge
@@ -49,9 +50,40 @@ class Silhouette(NamedTuple):
         return not math.isnan(self.surface)
 
 
-def silhouette(pixels: Pixels, look: Look, grid: Grid) -> Silhouette:
-    """Of art that is placed from a cell's centre."""
-    mask, rights, downs, step = _sampled(pixels, look, grid)
+class Silhouettes:
+    """Measures art that is placed from a cell's centre. Most tiles of a set share a few outlines."""
+
+    def __init__(self, grid: Grid) -> None:
+        self._grid = grid
+        self._samplers: dict[object, _Sampler] = {}
+        self._known: dict[object, Silhouette] = {}
+
+    def of(self, pixels: Pixels, look: Look) -> Silhouette:
+        height, width = pixels.shape[:2]
+        if (placing := (width, height, look.offset, look.matrix)) not in self._samplers:
+            if len(self._samplers) == _SAMPLERS_KEPT:
+                self._samplers.clear()
+            self._samplers[placing] = _sampler(width, height, look, self._grid)
+        sampler = self._samplers[placing]
+        alpha = pixels[..., 3][sampler.v, sampler.u] * sampler.inside
+        mask = alpha > int(_SOLID * alpha.max(initial=0))
+        if (key := (placing, np.packbits(mask).tobytes())) not in self._known:
+            self._known[key] = _measured(mask, sampler.rights, sampler.downs, sampler.step, self._grid)
+        return self._known[key]
+
+
+class _Sampler(NamedTuple):
+    """A coarse lattice on the plane, and the pixels of an image that its points fall on."""
+
+    rights: Array
+    downs: Array
+    step: Pair
+    u: Array
+    v: Array
+    inside: Array
+
+
+def _measured(mask: Array, rights: Array, downs: Array, step: Pair, grid: Grid) -> Silhouette:
     columns = np.flatnonzero(mask.any(axis=0))
     if not len(columns):
         return Silhouette()
@@ -73,7 +105,7 @@ def silhouette(pixels: Pixels, look: Look, grid: Grid) -> Silhouette:
         """How much is solid between two outlines."""
         inside = (downs[:, None] >= tops) & (downs[:, None] <= bottoms)
         whole = (bottoms - tops).sum() / step[1]
-        return float((mask & inside).sum() / max(whole, inside.sum(), 1))
+        return float(np.count_nonzero(mask & inside) / max(float(whole), int(np.count_nonzero(inside)), 1))
 
     spans = min(len(columns) * step[0] / max(grid.cell_size[0], width * wide), 1)
     floor = min(surface, base if wide else max(base, 0))
@@ -92,29 +124,23 @@ def silhouette(pixels: Pixels, look: Look, grid: Grid) -> Silhouette:
         float(crest),
         float(surface) if fills else math.nan,
         rim,
-        float(mask.sum() * step[0] * step[1] / (width * height)),
-        bool((bottoms >= grid.cell_size[1] / 2 - step[1] / 2).mean() > 0.5),
+        float(np.count_nonzero(mask) * step[0] * step[1] / (width * height)),
+        bool(np.count_nonzero(bottoms >= (grid.cell_size[1] - step[1]) / 2) > len(columns) / 2),
         *_footing(rights, bottoms, step[0], height, grid),
         bool(wide),
     )
 
 
-def _sampled(pixels: Pixels, look: Look, grid: Grid) -> tuple[Array, Array, Array, Pair]:
-    """A coarse mask of the solid pixels, where its columns and rows are on the plane, and their spacing."""
-    height, width = pixels.shape[:2]
+def _sampler(width: int, height: int, look: Look, grid: Grid) -> _Sampler:
     left, top, right, bottom = look_bounds(look, (width, height))
     across = max(grid.cell_size[0] / _COLUMNS, (right - left) / _MOST_SAMPLES)
     down = max(grid.cell_size[1] / _ROWS, (bottom - top) / _MOST_SAMPLES)
     rights, downs = np.arange(left + across / 2, right, across), np.arange(top + down / 2, bottom, down)
     a, b, c, d = look.matrix
     x, y = (rights - look.offset[0]) / (a * d - b * c), (downs[:, None] - look.offset[1]) / (a * d - b * c)
-    if b == c == 0:
-        u, v = (d * x).astype(np.intp), (a * y[:, 0]).astype(np.intp)
-        alpha = pixels[..., 3][np.minimum(v, height - 1)[:, None], np.minimum(u, width - 1)]
-    else:
-        u, v = np.floor(d * x - b * y).astype(np.intp), np.floor(a * y - c * x).astype(np.intp)
-        alpha = pixels[v % height, u % width, 3] * ((u >= 0) & (u < width) & (v >= 0) & (v < height))
-    return alpha > _SOLID * alpha.max(initial=0), rights, downs, (across, down)
+    u, v = np.floor(d * x - b * y).astype(np.intp), np.floor(a * y - c * x).astype(np.intp)
+    inside = (u >= 0) & (u < width) & (v >= 0) & (v < height)
+    return _Sampler(rights, downs, (across, down), u * inside, v * inside, inside)
 
 
 @cache
@@ -130,7 +156,7 @@ def _outline(grid: Grid) -> tuple[list[float], list[float]]:
 
 
 def _rim(tops: Array, bottoms: Array, halves: Array, within: float) -> float:
-    return float(((abs(tops + halves) <= within).mean() + (abs(bottoms - halves) <= within).mean()) / 2)
+    return np.count_nonzero(np.abs([tops + halves, bottoms - halves]) <= within) / (2 * len(tops))
 
 
 def _footing(rights: Array, bottoms: Array, step: float, height: float, grid: Grid) -> tuple[Pair, float]:

@@ -42,6 +42,9 @@ class Stance(NamedTuple):
     height: float
     block: bool
 
+    def moved(self, by: Pair) -> "Stance":
+        return self._replace(foot=(self.foot[0] + by[0], self.foot[1] + by[1]))
+
 
 class Sheet(NamedTuple):
     """A tile layer, as far as it matters here."""

@@ -109,3 +109,9 @@ def test_an_added_layer_glows_and_other_blend_modes_warn(folder):
 
 def test_bounds_hold_the_grid_and_the_art(folder):
     assert folder.level(folder.tileset(block(0)), layer([[1, 0], [0, 0]])).bounds == (-64, -96, 64, 64)
+
+
+def test_tiles_carry_what_paths_need(folder):
+    sheet = folder.tileset(block(0), block(0), body=element("tile", properties(cost=3, ramp=True), id=1))
+    tiles = folder.level(sheet, layer([[1, 2]])).scenery[0].tiles
+    assert [(tile.cost, tile.ramp) for tile in tiles] == [(None, False), (3, True)]
