@@ -3,10 +3,12 @@
 from .animation import Animation
 from .appearance import Decal, MaterialClass, Reveal, Sprite
 from .body import Body
+from .emitter import Emitter
 from .lighting import DayCycle, Fog, Light, ShadowCaster, Sun
 from .minimap import Marker
 from .placement import Attached, Transform
 from .shapes import Box, Cylinder, Prism, Shape, Silhouette
+from .sound import SoundSource
 
 __all__ = [
     "Animation",
@@ -16,6 +18,7 @@ __all__ = [
     "Cylinder",
     "DayCycle",
     "Decal",
+    "Emitter",
     "Fog",
     "Light",
     "Marker",
@@ -25,6 +28,7 @@ __all__ = [
     "ShadowCaster",
     "Shape",
     "Silhouette",
+    "SoundSource",
     "Sprite",
     "Sun",
     "Transform",

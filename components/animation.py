@@ -4,11 +4,10 @@ from collections.abc import Sequence
 from dataclasses import KW_ONLY
 from typing import Annotated
 
-from isoecs.animation.sets import SPEED_LIMIT, Mode
+from isoecs.animation.sets import SPEED_LIMIT, TIME_LIMIT, Mode
 from isoecs.ecs import Component, Convert, Range
 
 LAYER_LIMIT = 32
-TIME_LIMIT = 1e9
 
 
 def _sheet_names(names: Sequence[str]) -> tuple[str, ...]:

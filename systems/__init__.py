@@ -12,6 +12,7 @@ from .follow import FollowSystem
 from .gui import GuiSystem
 from .light import LightSystem
 from .minimap import MinimapSystem
+from .particles import ParticleSystem
 from .physics import PhysicsSystem
 from .picking import Hit, Picker
 from .post import PostSystem
@@ -19,7 +20,9 @@ from .raster import RasterSystem
 from .renderer import CameraView, Renderer, Switches
 from .reveal import RevealSystem
 from .sort import SortSystem
+from .sound import SoundSystem
 from .stencil_shadow import StencilShadowSystem
+from .tween import TweenSystem
 
 __all__ = [
     "AnimationSystem",
@@ -36,6 +39,7 @@ __all__ = [
     "Hit",
     "LightSystem",
     "MinimapSystem",
+    "ParticleSystem",
     "PhysicsSystem",
     "Picker",
     "PostSystem",
@@ -43,6 +47,8 @@ __all__ = [
     "Renderer",
     "RevealSystem",
     "SortSystem",
+    "SoundSystem",
     "StencilShadowSystem",
     "Switches",
+    "TweenSystem",
 ]

@@ -19,3 +19,13 @@ class AnimationFinished:
 
     entity: int
     clip: str
+
+
+@dataclass(frozen=True, slots=True)
+class TweenFinished:
+    """A tween has put its last value in `field` of the entity's component of the type `kind`."""
+
+    entity: int
+    kind: type
+    field: str
+    name: str

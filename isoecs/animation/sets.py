@@ -7,6 +7,7 @@ from msgspec import Meta
 from .catalog import Definition
 
 SPEED_LIMIT = 1000
+TIME_LIMIT = 1e9
 
 Mode: TypeAlias = Literal["loop", "once", "pingpong"]
 Facing: TypeAlias = Literal[

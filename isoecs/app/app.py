@@ -11,6 +11,8 @@ from numpy.typing import ArrayLike
 
 from isoecs import checks, systems
 from isoecs.app.animations import Animations
+from isoecs.app.particles import Particles
+from isoecs.app.scenes import Scenes
 from isoecs.app.setting import Setting, checked_size
 from isoecs.arrays import Pixels
 from isoecs.components import Transform
@@ -36,7 +38,7 @@ class App(Setting):
         size: The frame's width and height, in pixels.
         tile: A cell's width and height in pixels, or a whole Grid. A loaded map replaces it.
         rise: The pixels that one unit of height covers. The default is true to a camera tilted 30 degrees.
-        content: A folder whose images and sheets are to be usable by name.
+        content: A folder whose images, sheets and sounds are to be usable by name.
         seed: Seeds `world.random`.
         tick_rate: Ticks a second.
         scaling: What a resized window does: show more, enlarge by whole numbers, or fit.
@@ -67,25 +69,47 @@ class App(Setting):
         self.background, self.threads = background, self.threads if threads is None else threads
         self.running = True
         """Set it to False, or call `quit`, to close the window."""
+        self.headless = True
+        """False while `run` is running. A game is built before that, so ask in a hook or a system."""
         self.schedule = Schedule(self.world)
+        self.scenes = Scenes(self)
         self.input = Input(self)
         self.gui = Gui(self.size)
         self._overlay: Overlay | None = None
-        self._tick_drawing, self._frame_drawing = Draw(), Draw()
-        self._is_ticking = False
+        self._game_drawing, self._pause_drawing, self._frame_drawing = self._drawings = [
+            Draw(),
+            Draw(),
+            Draw(),
+        ]
+        self._drawing = self._frame_drawing
+        self._paused = self._stood_still = False
         self._unticked = 0.0
         self._frame_seconds = 1 / self.tick_rate
         self._follow = systems.FollowSystem(self.renderer)
         self._minimap = systems.MinimapSystem(self.renderer)
+        self._sounds = systems.SoundSystem(self.renderer)
+        self.sound = self._sounds.sound
         self._wire()
-        self.animations = Animations(self)
+        self.animations, self.particles = Animations(self), Particles(self)
+        self.tweens = systems.TweenSystem(self.world)
+        self.add_system(self.tweens, before="attach")
         if content is not None:
             self.assets.add_folder(content)
+            self.sound.add_folder(content)
 
     @property
     def draw(self) -> Draw:
         """Lines, circles, polygons and text, for one frame. What a tick draws stays until the next tick."""
-        return self._tick_drawing if self._is_ticking else self._frame_drawing
+        return self._drawing
+
+    @property
+    def paused(self) -> bool:
+        """Whether ticks run only their input stage: because this was set, or a scene on the stack pauses."""
+        return self._paused or self.scenes.pausing
+
+    @paused.setter
+    def paused(self, paused: bool) -> None:
+        self._paused = bool(paused)
 
     @cached_property
     def minimap(self) -> "Minimap":
@@ -165,13 +189,7 @@ class App(Setting):
         if not isinstance(count, int | np.integer) or count < 0:
             raise InvalidValueError(f"the count of ticks must be a whole number, 0 or more, not {count!r}")
         for _ in range(count):
-            self._tick_drawing.clear()
-            self._is_ticking = True
-            try:
-                self.schedule.tick(1 / self.tick_rate)
-                self.animations.settle()  # now, so that the state never depends on whether a frame follows
-            finally:
-                self._is_ticking = False
+            self._tick(1 / self.tick_rate)
 
     def step(self) -> Pixels:
         """Run one tick and draw it. The result is H x W x 4, read-only and valid until the next frame."""
@@ -189,7 +207,9 @@ class App(Setting):
         for _ in range(int(due)):
             self.renderer.motion.begin_tick()
             self.tick()
-        return self._draw(seconds, self._unticked)
+            if self.scenes.current == "loading":  # its ticks are slow, and to catch up would freeze its bar
+                break
+        return self._draw(seconds, 1.0 if self._stood_still else self._unticked)
 
     def screenshot(self, path: str | os.PathLike[str] | None = None) -> Pixels:
         """A copy of the last frame, with straight alpha, drawn now if there is none. It is saved to any `path`."""
@@ -205,16 +225,40 @@ class App(Setting):
 
     def run(self, *, fullscreen: bool = False, max_fps: float | None = None) -> None:
         """Play in a window, until it is closed or `quit` is called."""
-        from isoecs.platform import window
+        from isoecs.platform import audio, window
 
-        self.running = True
-        self.render()  # any compiling is done before there is a window to look frozen
-        window.run(self, title=self.title, scaling=self.scaling, fullscreen=fullscreen, max_fps=max_fps)
+        self.running, self.headless = True, False
+        try:
+            with self.sound.playing_on(audio.Speakers(self.title)):
+                self.render()  # any compiling is done before there is a window to look frozen
+                window.run(
+                    self, title=self.title, scaling=self.scaling, fullscreen=fullscreen, max_fps=max_fps
+                )
+        finally:
+            self.headless = True
 
     def quit(self) -> None:
         self.running = False
 
+    def _tick(self, dt: float) -> None:
+        self.scenes.apply()
+        self._stood_still = self.paused
+        self._drawing = self._pause_drawing if self._stood_still else self._game_drawing
+        self._drawing.clear()
+        self._pause_drawing.clear()
+        try:
+            if self._stood_still:
+                self.schedule.run_stage("input", dt)
+            else:
+                self.schedule.tick(dt)
+        finally:
+            self._drawing = self._frame_drawing
+        self.scenes.apply()
+        self.animations.settle()  # now, so that the state never depends on whether a frame follows
+        self.sound.update(dt, self.paused)
+
     def _draw(self, seconds: float, blend: float) -> Pixels:
+        self.scenes.apply()
         renderer = self.renderer
         renderer.is_drawing, renderer.motion.blend = True, blend
         self._follow.show_at(blend)
@@ -252,10 +296,12 @@ class App(Setting):
 
     def _wire(self) -> None:
         renderer, world, add = self.renderer, self.world, self.add_system
-        self.input.filter, self.gui.copy = self.gui.handle, self.input.copy
+        self.input.filter = lambda event: self.scenes.withholds(event) or self.gui.handle(event)
+        self.gui.copy = self.input.copy
         self.gui.images = lambda name: self.assets.image(name).pixels
         self.gui.locate, self.gui.alive = self._locate, world.has
-        self._tick_drawing.style = self._frame_drawing.style = lambda: self.gui.style
+        for by_hand in self._drawings:
+            by_hand.style = lambda: self.gui.style
         world.on_teleport += [lambda entity: renderer.motion.jump(world.row(entity)), self._follow.jump]
         add(lambda _, dt: self.input.begin_tick(dt), stage="input", name="input")
         add(lambda _, dt: self.gui.update(dt), stage="input", name="widgets")
@@ -267,6 +313,7 @@ class App(Setting):
             systems.DayCycleSystem(renderer),
             systems.RevealSystem(renderer),
             self._follow,
+            self._sounds,
         ):
             add(late, stage="late")
         for drawing in (
@@ -279,7 +326,7 @@ class App(Setting):
             systems.LightSystem(renderer),
             systems.CompositeSystem(renderer),
             systems.PostSystem(renderer),
-            systems.GuiSystem(renderer, self.gui, [self._tick_drawing, self._frame_drawing]),
+            systems.GuiSystem(renderer, self.gui, self._drawings),
             self._minimap,
         ):
             add(drawing, stage="frame")

@@ -17,7 +17,7 @@ from isoecs.ecs.cells import Cells, OptionalCells, VectorCells
 from isoecs.errors import InvalidValueError, unknown
 
 _LARGEST_FLOAT = sys.float_info.max
-_LEAST_NONZERO = 1e-9  # a shorter direction could not be normalised in float32
+LEAST_NONZERO = 1e-9  # a shorter direction could not be normalised in float32
 _LARGEST_INT = 2**53  # every whole number up to here survives a trip through a float
 
 
@@ -110,7 +110,7 @@ class Number(Field):
         if value is None and self.optional:
             return None
         number = self._convert(value)
-        if number is None or (self.nonzero and abs(number) < _LEAST_NONZERO):
+        if number is None or (self.nonzero and abs(number) < LEAST_NONZERO):
             raise self.refuse(value)
         return number
 
@@ -129,7 +129,7 @@ class Number(Field):
         array = _as_array(values, "iu" if self.type is int else "iuf", self.shape)
         if array is None or not self.low <= array.min().item() <= array.max().item() <= self.high:
             return None  # NaN fails the comparison too
-        if self.nonzero and np.abs(array).reshape(len(array), -1).max(axis=1).min() < _LEAST_NONZERO:
+        if self.nonzero and np.abs(array).reshape(len(array), -1).max(axis=1).min() < LEAST_NONZERO:
             return None
         return array
 
@@ -154,7 +154,7 @@ class Vector(Number):
             return None
         if _is_sequence(value) and len(value) == self.shape[0]:
             numbers = tuple(map(self._convert, value))
-            if None not in numbers and (not self.nonzero or max(map(abs, numbers)) >= _LEAST_NONZERO):
+            if None not in numbers and (not self.nonzero or max(map(abs, numbers)) >= LEAST_NONZERO):
                 return numbers
         raise self.refuse(value)
 
