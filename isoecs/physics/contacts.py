@@ -163,7 +163,8 @@ class Contacts:
             self._sensed[area, body] = None
 
     def _cease_sensing(self, arbiter: Any, *_: object) -> None:
-        self._sensed.pop(arbiter.shapes, None)
+        first, second = arbiter.shapes  # here pymunk does not always put the sensor first
+        self._sensed.pop((first, second) if first.part.sensor else (second, first), None)
 
 
 def _pair(one: Part, other: Part) -> Pair:

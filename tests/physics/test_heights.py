@@ -3,7 +3,6 @@ import math
 import numpy as np
 import pytest
 from physics_rig import drawn, heard, new_app, place, spawn, track
-from pytest import approx
 
 from isoecs.components import Body, Box, Cylinder
 from isoecs.physics import Collided, Landed
@@ -16,9 +15,9 @@ def test_a_jump_reaches_its_height_and_lands_once():
     assert app.physics.jump(hero, 1.5)
     assert not app.physics.jump(hero, 1.5)
     zs = track(app, hero, 60)[:, 2]
-    assert zs.max() == approx(1.5, abs=0.002)
-    assert (zs > 0).sum() / 60 == approx(2 * math.sqrt(2 * 1.5 / 30), abs=1 / 60)
-    assert landings == [Landed(hero, approx(math.sqrt(2 * 30 * 1.5)))]
+    assert zs.max() == pytest.approx(1.5, abs=0.002)
+    assert (zs > 0).sum() / 60 == pytest.approx(2 * math.sqrt(2 * 1.5 / 30), abs=1 / 60)
+    assert landings == [Landed(hero, pytest.approx(math.sqrt(2 * 30 * 1.5)))]
 
 
 @pytest.mark.parametrize(
@@ -38,7 +37,7 @@ def test_steps_and_ramps_are_climbed_and_cliffs_are_not(row, step, end):
     app = drawn(row)
     hero = spawn(app, (0.5, 0.5), walk=(3, 0), step=step)
     app.tick(180)
-    assert place(app, hero)[::2] == approx(end, abs=0.005)
+    assert place(app, hero)[::2] == pytest.approx(end, abs=0.005)
 
 
 @pytest.mark.parametrize("way", [1, -1])
@@ -46,7 +45,7 @@ def test_a_walker_keeps_to_the_slope_of_a_ramp(way):
     app = drawn("../44")
     hero = spawn(app, (2.5 - 2 * way, 0.5), walk=(3 * way, 0))
     xs, _, zs = track(app, hero, 75).T
-    assert zs == approx(np.clip(xs - 2, 0, 1))
+    assert zs == pytest.approx(np.clip(xs - 2, 0, 1))
 
 
 @pytest.mark.parametrize("obstacle", ["cells", "wall", "static", "dynamic"])
@@ -56,7 +55,7 @@ def test_a_jump_lands_on_top_and_a_walk_drops_off_again(obstacle):
         spawn(app, (3, 0.5), Box(2, 1, 1), obstacle, mass=1e5)
     hero = spawn(app, (1.5, 0.5), walk=(2, 0))
     app.tick(20)
-    assert place(app, hero) == approx((1.7, 0.5, 0), abs=0.005)
+    assert place(app, hero) == pytest.approx((1.7, 0.5, 0), abs=0.005)
     app.physics.jump(hero, 1.4)
     app.tick(50)
     assert place(app, hero)[2] == 1
@@ -89,8 +88,8 @@ def test_one_walks_under_a_beam_and_bumps_into_it_from_below():
     app.tick(40)
     app.physics.jump(hero, 3)
     places = track(app, hero, 30)
-    assert places[:, 2].max() == approx(0.5)
-    assert np.diff(places[:, 0]) == approx(3 / 60)
+    assert places[:, 2].max() == pytest.approx(0.5)
+    assert np.diff(places[:, 0]) == pytest.approx(3 / 60)
 
 
 def test_a_platform_lifts_and_carries_its_rider():
@@ -98,13 +97,13 @@ def test_a_platform_lifts_and_carries_its_rider():
     raft = spawn(app, (0, 0), Box(2, 2, 0.2), "kinematic", velocity=(2, 0), z_speed=0.5)
     hero = spawn(app, (0, 0, 0.2))
     app.tick(240)
-    assert place(app, raft) == approx((8, 0, 2))
-    assert place(app, hero) == approx((8, 0, 2.2), abs=0.15)
+    assert place(app, raft) == pytest.approx((8, 0, 2))
+    assert place(app, hero) == pytest.approx((8, 0, 2.2), abs=0.15)
 
 
 def test_a_dropped_ball_rebounds_by_the_square_of_its_bounce_and_comes_to_rest():
     app = new_app()
     ball = spawn(app, (0, 0, 4), Cylinder(0.1, 0.2), bounce=0.5)
     zs = track(app, ball, 200)[:, 2]
-    assert zs[zs.argmin() :].max() == approx(1, abs=0.01)
+    assert zs[zs.argmin() :].max() == pytest.approx(1, abs=0.01)
     assert not zs[-20:].any()

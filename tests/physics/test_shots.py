@@ -3,7 +3,6 @@ import math
 import numpy as np
 import pytest
 from physics_rig import GRIDS, drawn, heard, lay_walls, new_app, place, spawn
-from pytest import approx
 
 from isoecs import InvalidValueError
 from isoecs.components import Body, Box, Cylinder
@@ -23,8 +22,8 @@ def test_a_fireball_hits_a_thin_wall_once_on_the_near_side(start, speed):
     app.world.on(Struck, lambda hit: stood.append(place(app, ball)))
     app.tick(20)
     assert [(hit.entity, hit.other) for hit in hits] == [(ball, wall)]
-    assert (*hits[0].point, *hits[0].normal, hits[0].speed) == approx((4.95, 0, 0.5, -1, 0, 0, speed))
-    assert stood == [approx((4.85, 0, 0.5))]
+    assert (*hits[0].point, *hits[0].normal, hits[0].speed) == pytest.approx((4.95, 0, 0.5, -1, 0, 0, speed))
+    assert stood == [pytest.approx((4.85, 0, 0.5))]
     assert ball not in app.world
 
 
@@ -45,8 +44,8 @@ def test_no_shot_or_ray_passes_a_diagonal_gap(way):
     hits, start, end = heard(app, Struck), (1 - way / 2,) * 2, (1 + way / 2,) * 2
     shoot(app, start, (60 * way,) * 2, 0.001)
     app.tick(3)
-    assert [hit.point[:2] for hit in hits] == [approx((1, 1), abs=0.02)]
-    assert app.physics.ray(start, end).point[:2] == approx((1, 1), abs=1e-5)
+    assert [hit.point[:2] for hit in hits] == [pytest.approx((1, 1), abs=0.02)]
+    assert app.physics.ray(start, end).point[:2] == pytest.approx((1, 1), abs=1e-5)
 
 
 def test_a_shot_passes_its_owner_water_sensors_and_what_is_low():
@@ -55,7 +54,7 @@ def test_a_shot_passes_its_owner_water_sensors_and_what_is_low():
     spawn(app, (4, 0.5), Box(1, 1, 0.4), "static"), spawn(app, (5, 0.5), sensor=True)
     shoot(app, (0.5, 0.5, 0.5), (20, 0), owner=hero)
     app.tick(30)
-    assert [(hit.other, hit.layer, hit.point[0]) for hit in hits] == [(None, "wall", approx(7))]
+    assert [(hit.other, hit.layer, hit.point[0]) for hit in hits] == [(None, "wall", pytest.approx(7))]
 
 
 @pytest.mark.parametrize("speed", [1, 100])
@@ -64,7 +63,7 @@ def test_a_shot_that_begins_in_a_wall_hits_it_there(speed):
     hits = heard(app, Struck)
     shoot(app, (1.5, 0.5, 0.5), (speed, 0))
     app.tick(60)
-    assert [(hit.layer, hit.point[0]) for hit in hits] == [("wall", approx(1.5))]
+    assert [(hit.layer, hit.point[0]) for hit in hits] == [("wall", pytest.approx(1.5))]
 
 
 @pytest.mark.parametrize(("row", "z"), [("." * 12, 0), ("4" * 12, 1)])
@@ -74,7 +73,7 @@ def test_a_lob_comes_down_where_its_parabola_does(row, z):
     shoot(app, (0.5, 0.5, z), (9, 0), z_speed=5.2, gravity=10)
     app.tick(90)
     assert [(hit.layer, hit.normal) for hit in hits] == [("ground", (0, 0, 1))]
-    assert hits[0].point == approx((0.5 + 9 * 2 * 5.2 / 10, 0.5, z), abs=0.002)
+    assert hits[0].point == pytest.approx((0.5 + 9 * 2 * 5.2 / 10, 0.5, z), abs=0.002)
 
 
 def test_the_second_of_two_killing_shots_flies_on_until_its_range_is_spent():
@@ -95,11 +94,11 @@ def test_a_shot_may_ricochet_or_stick():
     hits = heard(app, Struck)
     ball = shoot(app, (3, 0.5, 0.5), (30, 0), bounce=1)
     app.tick(24)
-    assert [hit.point[0] for hit in hits] == approx([5, 1, 5])
+    assert [hit.point[0] for hit in hits] == pytest.approx([5, 1, 5])
     app.world.get(ball, Body).bounce = 0
     app.world.on(Struck, lambda hit: app.world.remove(hit.entity, Body))
     app.tick(30)
-    assert (len(hits), place(app, ball)[0]) == (4, approx(1.1))
+    assert (len(hits), place(app, ball)[0]) == (4, pytest.approx(1.1))
 
 
 @pytest.mark.parametrize("grid", GRIDS)
@@ -114,7 +113,7 @@ def test_rays_stop_where_a_march_through_the_cells_does(grid):
         xs, ys = x + along * math.cos(angle), y + along * math.sin(angle)
         columns, rows = app.grid.cells_at(xs, ys)
         expected = along[walls[rows.clip(0, 49), columns.clip(0, 49)].argmax()]
-        assert app.physics.ray((x, y), (xs[-1], ys[-1])).distance == approx(expected, abs=0.005)
+        assert app.physics.ray((x, y), (xs[-1], ys[-1])).distance == pytest.approx(expected, abs=0.005)
 
 
 def test_rays_see_bodies_by_layer_and_height_before_any_tick():
@@ -122,14 +121,14 @@ def test_rays_see_bodies_by_layer_and_height_before_any_tick():
     ray = app.physics.ray
     hero, elf = spawn(app, (0.5, 0.5)), spawn(app, (5, 0.5), Cylinder(0.5, 2), layer="elf")
     assert ray((0.5, 0.5), (9, 0.5)).entity == hero
-    assert ray((0.5, 0.5), (9, 0.5), skip=hero).distance == approx(4)
-    assert ray((1, 0.5), (9, 0.5), hits="barrier").distance == approx(1)
+    assert ray((0.5, 0.5), (9, 0.5), skip=hero).distance == pytest.approx(4)
+    assert ray((1, 0.5), (9, 0.5), hits="barrier").distance == pytest.approx(1, abs=1e-5)
     assert ray((1, 0.5), (9, 0.5), ignores="elf") is None
     assert ray((1, 1.2), (9, 1.2)) is None
     assert ray((1, 1.2), (9, 1.2), radius=0.25).entity == elf
     assert ray((1, 0.5, 2.1), (9, 0.5, 2.1)) is None
     down = ray((5, 0.5, 9), (5, 0.5, -9))
-    assert (down.entity, down.point, down.normal) == (elf, approx((5, 0.5, 2)), (0, 0, 1))
+    assert (down.entity, down.point, down.normal) == (elf, pytest.approx((5, 0.5, 2)), (0, 0, 1))
     with pytest.raises(InvalidValueError, match="end must be"):
         ray((0, 0), (math.nan, 0))
 

@@ -7,7 +7,6 @@ import msgspec
 import numpy as np
 import pytest
 from physics_rig import drawn, heard, lay_walls, new_app, place, spawn
-from pytest import approx
 
 from isoecs.components import Body, Box, Cylinder, Transform
 from isoecs.physics import Collided, Entered, Left
@@ -23,11 +22,11 @@ def test_a_write_or_a_teleport_moves_the_body():
     app.tick(40)
     app.world.get(post, Transform).x = 4
     app.tick(60)
-    assert place(app, hero)[0] == approx(3.4, abs=0.005)
+    assert place(app, hero)[0] == pytest.approx(3.4, abs=0.005)
     app.world.get(hero, Body).walk = 0, 0
     app.world.teleport(hero, 50, 60)
     app.tick(5)
-    assert place(app, hero) == approx((50, 60, 0), abs=1e-6)
+    assert place(app, hero) == pytest.approx((50, 60, 0), abs=1e-6)
 
 
 def test_only_what_moved_is_written_back():
@@ -51,7 +50,7 @@ def test_bodies_keep_their_own_places_as_others_come_go_and_change():
         app.world.get(int(random.choice(list(due))), Body).mass += 1
         app.tick()
     for entity, (lane, born) in due.items():
-        assert place(app, entity) == approx((lane / 60 * (150 - born) / 60, lane, 0))
+        assert place(app, entity) == pytest.approx((lane / 60 * (150 - born) / 60, lane, 0))
 
 
 def test_a_huge_map_has_few_shapes_and_they_follow_the_body():
@@ -63,32 +62,32 @@ def test_a_huge_map_has_few_shapes_and_they_follow_the_body():
         app.tick(256)
         assert 0 < shape_count(app) < 150
     assert place(app, hero)[0] > 1700
-    assert place(app, hero)[1] == approx(1007.7, abs=0.005)
+    assert place(app, hero)[1] == pytest.approx(1007.7, abs=0.005)
 
 
 def test_edits_to_the_map_open_and_close_the_way():
     app = drawn("." * 15 + "#" + "." * 8)
     hero = spawn(app, (14, 0.5), walk=(4, 0))
     app.tick(30)
-    assert place(app, hero)[0] == approx(14.7, abs=0.005)
+    assert place(app, hero)[0] == pytest.approx(14.7, abs=0.005)
     app.layers[1].set(15, 0, -1)
     app.terrain.set(18, 0, solid=True)
     app.tick(90)
-    assert place(app, hero)[0] == approx(17.7, abs=0.005)
+    assert place(app, hero)[0] == pytest.approx(17.7, abs=0.005)
     app.terrain.unset(18, 0)
     app.physics.fenced = True
     app.tick(150)
-    assert place(app, hero)[0] == approx(23.7, abs=0.005)
+    assert place(app, hero)[0] == pytest.approx(23.7, abs=0.005)
 
 
 def test_a_body_inside_a_wall_is_put_on_the_nearest_open_cell():
     app = drawn("..###..")
     hero = spawn(app, (4.2, 0.5))
     app.tick()
-    assert place(app, hero) == approx((5.5, 0.5, 0))
+    assert place(app, hero) == pytest.approx((5.5, 0.5, 0))
     app.layers[1].set(5, 0, 0)
     app.tick()
-    assert place(app, hero) == approx((6.5, 0.5, 0))
+    assert place(app, hero) == pytest.approx((6.5, 0.5, 0))
 
 
 def test_a_sensor_reports_each_entry_and_exit_once():
@@ -131,7 +130,7 @@ def test_the_space_is_rebuilt_from_components_and_repeats_no_event():
     events = [heard(second, kind) for kind in (Collided, Entered, Left)]
     first.tick(60), second.tick(60)
     for entity in first.world:
-        assert place(second, entity) == approx(place(first, entity), abs=0.002)
+        assert place(second, entity) == pytest.approx(place(first, entity), abs=0.002)
     assert events == [[], [], []]
 
 
