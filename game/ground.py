@@ -1,0 +1,97 @@
+"""Laying an island's ground into an app: cells, open sea, painted land and surf."""
+
+from collections.abc import Callable
+from functools import partial
+
+import numpy as np
+
+import isoecs
+from isoecs import Look, PictureLayer, Tile
+from isoecs.assets import Image
+
+from .island import SIDE, Biome, Island
+from .painter import PAGE, SHALLOWS, SURF, SURF_FRAMES, Painter
+
+_FRAME_TIME = 0.17
+_HIGHLAND_VARIANTS = 6
+_SEA_OVERLAP = 8
+
+
+def lay_ground(app: isoecs.App, island: Island) -> None:
+    painter = Painter(island, app.assets, app.grid.projection)
+    _lay_cells(app, island)
+    _lay_sea(app)
+    _lay_land(app, island, painter)
+    _lay_surf(app, island, painter)
+    for layer in app.layers[-3:]:
+        layer.on_minimap = False
+    rows, columns = np.nonzero(island.solid)
+    app.terrain.set(columns, rows, solid=True, opaque=island.biome[rows, columns] == Biome.CLIFFS)
+
+
+def _lay_cells(app: isoecs.App, island: Island) -> None:
+    """A tile for each cell, which the minimap shows. On screen, only the raised ones rise above the painting."""
+    names = [f"ground/{biome.name.lower()}_cell" for biome in Biome]
+    variants = app.world.random.integers(_HIGHLAND_VARIANTS, size=island.biome.shape)
+    cells = np.where(island.height > 0, len(names) + variants, island.biome)
+    names += [f"ground/highland_{variant}" for variant in range(_HIGHLAND_VARIANTS)]
+    app.add_tiles(cells, names, heights=island.height, sides="ground/cliff_side", name="cells")
+
+
+def _lay_sea(app: isoecs.App) -> None:
+    frames = app.assets.sheet("ground/sea").frames
+    width, height = app.assets.info(frames[0]).size
+    tiles = (_animated([Look(frame, (0, 0)) for frame in frames]),)
+    at = np.zeros(2)
+    app.layers.append(
+        PictureLayer(
+            name="sea",
+            tiles=tiles,
+            kinds=at[:1],
+            positions=at,
+            repeat=(width - _SEA_OVERLAP, height - _SEA_OVERLAP),
+        )
+    )
+
+
+def _lay_land(app: isoecs.App, island: Island, painter: Painter) -> None:
+    """Pages are tiles, each hung on a cell under it, because tiles meet without seams at any zoom."""
+    cells, tiles = np.full((SIDE, SIDE), -1), []
+    for (left, top), (x, y) in _pages(app, island.shore > SHALLOWS[0]).items():
+        name = _add_page(app, f"land {left} {top}", partial(painter.ground, (left, top)))
+        across, down = app.grid.projection.to_plane(x + 0.5, y + 0.5)
+        cells[y, x] = len(tiles)
+        tiles.append(Tile(Look(name, (left - across, top - down))))
+    app.add_tiles(cells, tiles, name="land")
+
+
+def _lay_surf(app: isoecs.App, island: Island, painter: Painter) -> None:
+    corners = list(_pages(app, (island.shore > SURF[0]) & (island.shore < SURF[1] + 1)))
+    tiles = tuple(
+        _animated(
+            [
+                Look(_add_page(app, f"surf {corner} {frame}", partial(painter.surf, corner, frame)), (0, 0))
+                for frame in range(SURF_FRAMES)
+            ]
+        )
+        for corner in corners
+    )
+    places = np.transpose(app.grid.projection.to_world(*np.transpose(corners)))
+    app.layers.append(PictureLayer(name="surf", tiles=tiles, kinds=np.arange(len(tiles)), positions=places))
+
+
+def _pages(app: isoecs.App, area: np.ndarray) -> dict[tuple[int, int], tuple[int, int]]:
+    """The corner of each page that shows part of an area, and a cell that is on it."""
+    y, x = np.nonzero(area)
+    corners = np.transpose(app.grid.projection.to_plane(x + 0.5, y + 0.5)).astype(int) // PAGE * PAGE
+    return {(left, top): (i, j) for left, top, i, j in np.column_stack([corners, x, y]).tolist()}
+
+
+def _add_page(app: isoecs.App, name: str, paint: Callable[[], Image]) -> str:
+    """It is painted when it first comes into view, so a game that draws nothing paints nothing."""
+    app.assets.add_source(name, PAGE, paint, content=(0, 0, *PAGE))
+    return name
+
+
+def _animated(looks: list[Look]) -> Tile:
+    return Tile(looks[0], frames=tuple((look, _FRAME_TIME) for look in looks))

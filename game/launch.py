@@ -1,0 +1,26 @@
+"""Putting the game together."""
+
+import secrets
+
+import isoecs
+from isoecs.components import DayCycle, Sun
+
+from . import hero
+from .files import CONTENT
+from .ground import lay_ground
+from .island import generate
+from .scenery import lay_scenery
+
+
+def build(seed: int | None = None) -> isoecs.App:
+    """The game, on the island that `seed` gives, or on a new one."""
+    seed = secrets.randbelow(1_000_000) if seed is None else seed
+    app = isoecs.App(content=CONTENT / "art", seed=seed, title="Castaway")
+    island = generate(seed)
+    lay_ground(app, island)
+    lay_scenery(app, island)
+    app.world.spawn(
+        DayCycle(length=360, hour=9.5, night=(74, 104, 176), shadow=0.38), Sun((0, 0, -1), softness=0.05)
+    )
+    hero.install(app, island.start)
+    return app
