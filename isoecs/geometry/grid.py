@@ -49,7 +49,8 @@ class Grid:
         smallest = 2 if self.in_rows else 1
         if np.shape(self.tile) != (2,) or not all(smallest <= side <= MAX_TILE_SIZE for side in self.tile):
             raise InvalidValueError(
-                f"tile must be a width and a height from {smallest} to {MAX_TILE_SIZE} pixels, not {self.tile}"
+                f"tile must be a width and a height from {smallest} to {MAX_TILE_SIZE} pixels,"
+                f" not {self.tile}"
             )
         if self.rise is not None and not 1 <= self.rise <= MAX_TILE_SIZE:
             raise InvalidValueError(f"rise must be from 1 to {MAX_TILE_SIZE} pixels, not {self.rise}")

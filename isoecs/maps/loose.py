@@ -102,7 +102,7 @@ class LooseLayer:
         return self._nested.allows(stance.moved((across, down)))
 
     def _scenery(self, pictures: list[tuple[Tile, Pair]], repeat: Pair) -> PictureLayer:
-        """Each picture stands on a whole pixel and its look takes the fraction, which gives Tiled's pixels."""
+        """Each picture stands on a whole pixel and its look takes the fraction, to match Tiled."""
         screen = np.array([place for _, place in pictures]) + self._nested.offset
         whole = np.floor(screen + 0.5)
         kinds: dict[tuple[int, Pair], int] = {}

@@ -10,7 +10,7 @@ from msgspec import Meta, Struct
 from isoecs.errors import ContentError
 
 MAX_PIXELS = 10**8
-MAX_CELL_INDEX = 10**5 * 5
+MAX_CELL_INDEX = 500_000
 ID_MASK = 2**28 - 1
 FLIP_ACROSS, FLIP_DOWN, SWAP_AXES, TURN_120 = 8, 4, 2, 1
 
@@ -186,7 +186,7 @@ class MapData(Described):
 
 
 def find_tile(tilesets: dict[int, TilesetData], gid: int) -> TileRef:
-    """The tile that a global id stands for. Whether its tileset has that many is known only from the image."""
+    """The tile that a global id stands for. Only the image tells whether its tileset has that many."""
     number = gid & ID_MASK
     first = max((first for first in tilesets if first <= number), default=None)
     if first is None:

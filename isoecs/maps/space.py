@@ -55,8 +55,8 @@ class Space:
     def rounding(self, cells: Array, origin: tuple[int, int], tilesets: Collection[TilesetData]) -> Pair:
         """The fraction of a pixel by which to move a layer so that its cells round as in Tiled's pictures.
 
-        With an odd tile size, every other diagonal of diamonds falls between pixels. Tiled walks the diagonals
-        in whole steps from a corner of the layer, so which way they round depends on where that walk starts.
+        With an odd tile size, every other diagonal of diamonds falls between pixels. Tiled walks them in
+        whole steps from a corner of the layer, so which way they round depends on where that walk starts.
         """
         width, height = self.grid.tile
         if self.grid.orientation != "isometric" or not (width % 2 or height % 2) or not tilesets:

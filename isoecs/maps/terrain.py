@@ -91,7 +91,7 @@ class _Survey:
         return np.bincount(self.kinds, flags - 0.5, len(self.sheet.shapes)) > 0
 
     def amid_equals(self, within: float) -> Array:
-        """By sample: whether all round it are floors or blocks as high, as with ground and not with a wall."""
+        """By sample: whether it is amid floors or blocks as high, as ground is and a wall is not."""
         rows, columns = self.sheet.cells.shape
         left, top = self.sheet.origin
         amid = np.full(len(self.kinds), min(rows, columns) > 1 and not _UPRIGHT_NAMES.search(self.sheet.name))
@@ -120,17 +120,19 @@ class Terrain:
 
     def loose_stance(self, shape: Silhouette, layer_name: str) -> Stance:
         """Of a picture that is on no cell."""
-        backdrop = shape.width > _WIDEST_OBJECT * self._grid.cell_size[0]
+        # A plain rectangle is a patch of floor or of sky more often than it is a thing.
+        panel = shape.density > 0.95 and shape.fills and not _UPRIGHT_NAMES.search(layer_name)
+        backdrop = panel or shape.width > _WIDEST_OBJECT * self._grid.cell_size[0]
         return self._stance(shape, not backdrop and self._stands_on_ground(shape, layer_name), shape.foot)
 
     def late_stance(self, shape: Silhouette, layer_name: str) -> Stance:
         """Of a tile that is added to a layer during play."""
-        if layer_name in self._lowest:
-            return self._stance(shape, self._rises(shape, self._level), shape.foot)
-        return self.loose_stance(shape, layer_name)
+        bare = layer_name in self._lowest
+        tall = self._rises(shape, self._level) if bare else self._stands_on_ground(shape, layer_name)
+        return self._stance(shape, tall or self._is_named_upright(shape, layer_name), shape.foot)
 
     def _ground_level(self, surveys: Sequence[_Survey], *, named: bool = False) -> float:
-        """The top of the highest broad field of blocks; failing that, of the lowest floors if they are thin."""
+        """The top of the highest broad field of blocks, or else of the lowest floors if they are thin."""
         parts = [np.zeros((3, 0))]
         for survey in (survey for survey in surveys if survey.count):
             surfaces = survey.surfaces[survey.kinds]

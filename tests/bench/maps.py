@@ -1,6 +1,6 @@
 """Time loading maps beside pytmx: python tests/bench/maps.py [MAP.tmx ...]
 
-Both sides decode the images and end with tiles that are ready to draw. Without arguments it makes its own maps.
+Both sides decode the images and cut them into tiles. Without arguments it makes its own maps.
 """
 
 import base64

@@ -66,11 +66,11 @@ def test_on_hexagons_the_two_low_flags_make_a_half_turn(folder):
     assert np.array_equal(drawn(shown(path))[1], ART[::-1, ::-1])
 
 
-def test_odd_diamonds_alternate_between_two_steps(folder):
+def test_diamonds_of_an_odd_height_land_on_the_rows_that_tiled_gives_them(folder):
     dots = folder.tileset(plain(RED, (1, 1)))
-    frame = shown(folder.tmx(dots, layer([[1] * 5]), tilewidth=33, tileheight=17, width=5)).render()
-    steps = np.diff(np.argwhere(frame[..., 3]), axis=0)
-    assert np.array_equal(steps[:-1] + steps[1:], [[17, 33]] * 3)
+    frame = shown(folder.tmx(dots, layer([[1] * 3]), tilewidth=32, tileheight=17, width=3)).render()
+    bottoms = np.nonzero(frame[..., 3])[0] + 1 - ORIGIN
+    assert bottoms.tolist() == [18, 26, 35]  # as tmxrasterizer 1.8 draws them
 
 
 @pytest.mark.parametrize(

@@ -136,7 +136,8 @@ def test_properties_have_their_types_in_both_formats(folder):
       <property name="loot" type="list"><item type="int" value="1"/><item value="x"/></property>
       <property name="stats" type="class" propertytype="Stats"><properties>
         <property name="hp" type="int" value="5"/>
-        <property name="at" type="class"><properties><property name="x" type="float" value="2"/></properties></property>
+        <property name="at" type="class">
+          <properties><property name="x" type="float" value="2"/></properties></property>
       </properties></property></properties>""")
     entries = [
         ("text", "string", "two\nlines"),

@@ -100,3 +100,9 @@ def test_tile_objects_stand_on_their_art_unless_they_are_rugs_or_far_away(folder
     assert level.scenery[0].positions[1] + level.scenery[0].tiles[1].foot == pytest.approx(
         (1.5, 1.5), abs=0.1
     )
+
+
+def test_a_plain_rectangle_as_an_object_is_a_backdrop_unless_its_layer_is_of_walls(folder):
+    panel = element("object", gid=1, width=128, height=128)
+    level = folder.level(folder.tileset(plain(RED)), objects(panel), objects(panel, name="Walls"), **SQUARES)
+    assert tall(level) == [[False], [True]]
