@@ -16,7 +16,9 @@ _Signed: TypeAlias = Annotated[float, Meta(ge=-1000, le=1000)]
 _Size: TypeAlias = Annotated[float, Meta(ge=0, le=32)]
 _Lifetime: TypeAlias = Annotated[float, Meta(ge=0.001, le=3600)]
 _Channel: TypeAlias = Annotated[float, Meta(ge=0, le=255)]
-_Rgb: TypeAlias = tuple[_Channel, _Channel, _Channel]
+# msgspec 0.23 crashes on a union of a limited number and a fixed tuple, so lengths are given as limits.
+_Pair = Meta(min_length=2, max_length=2)
+_Rgb: TypeAlias = Annotated[tuple[_Channel, ...], Meta(min_length=3, max_length=3)]
 _Blend: TypeAlias = Literal["normal", "additive", "multiply"]
 _Curve = Meta(min_length=1, max_length=64)
 
@@ -42,12 +44,12 @@ class ParticleKind(Definition, frozen=True, kw_only=True):
     """How many an Emitter makes in a second."""
     burst: Annotated[int, Meta(ge=0, le=PARTICLE_LIMIT)] = 0
     """How many are made at once when an Emitter starts, and by `app.particles.burst`."""
-    lifetime: _Lifetime | tuple[_Lifetime, _Lifetime] = 1
+    lifetime: _Lifetime | Annotated[tuple[_Lifetime, ...], _Pair] = 1
 
     radius: _Amount = 0
     """They start anywhere in a level disc of this radius."""
-    height: _Signed | tuple[_Signed, _Signed] = 0
-    speed: _Signed | tuple[_Signed, _Signed] = 1
+    height: _Signed | Annotated[tuple[_Signed, ...], _Pair] = 0
+    speed: _Signed | Annotated[tuple[_Signed, ...], _Pair] = 1
     direction: tuple[_Signed, _Signed, _Signed] = (0, 0, 1)
     """It turns with the emitter's heading."""
     spread: Annotated[float, Meta(ge=0, le=math.tau)] = 0.5
