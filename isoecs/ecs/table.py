@@ -188,6 +188,10 @@ class Watcher:
         last, self._position = self._position, changes.position()
         return np.flatnonzero(self._table.present) if last is None else changes.since(last)
 
+    def skip(self) -> None:
+        """Pass over the changes since the last take, as when they are the reader's own."""
+        self._position = self._table._changes.position()
+
 
 def _quickest_index(rows: Array) -> Array | slice:
     """Entities spawned together lie in a run of rows, which a slice writes several times as quickly."""

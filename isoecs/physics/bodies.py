@@ -43,6 +43,8 @@ class Bodies:
         self.solids, self.states = np.zeros(0, SOLID), np.zeros(0, STATE)
         self.altered: set[int] = set()
         """The rows that have come, gone or changed in form. The simulation empties it."""
+        self.any_placed = False
+        """Whether a game has spawned or moved a dynamic body. The simulation resets it."""
         self.targets = self.projectiles = np.zeros(0, np.int64)
         """The rows of the bodies that are not projectiles, and of those that are."""
         self._outlines, self._layers, self._covers = outlines, layers, covers
@@ -57,7 +59,10 @@ class Bodies:
             self._fetch_columns()
         for watcher in self._watchers:
             if len(rows := watcher.take()):
-                count = moving.notice(rows, self.at, self._forms, self.solids, self.states, self._found)
+                count, placed = moving.notice(
+                    rows, self.at, self._forms, self.solids, self.states, self._found
+                )
+                self.any_placed |= placed
                 if count:
                     self._pending.update(self._found[:count].tolist())
         if self._pending:
@@ -68,6 +73,15 @@ class Bodies:
                 np.flatnonzero(self._roles == 1),
                 np.flatnonzero(self._roles == 2),
             )
+
+    def report(self, moved: Array, sped: Array) -> None:
+        """Tell the world's other watchers of the rows whose Transforms, and whose Bodies, a step has written."""
+        for table, watcher, rows in zip(
+            (self.table, self.transforms), self._watchers, (sped, moved), strict=True
+        ):
+            if len(rows):
+                table.touch(rows)
+                watcher.skip()
 
     def _fetch_columns(self) -> None:
         columns, capacity = self.transforms.columns | self.table.columns, self.world.capacity
@@ -113,9 +127,10 @@ class Bodies:
             solid["half_x"] = solid["half_y"] = (
                 max(math.hypot(*point) for point in outline.points) + outline.radius
             )
-        state["height"], state["last_z"], state["chunk"] = shape.height, z, -(2**62)
+        state["height"], state["last_z"] = shape.height, z
         state["depth"] = state["carry_x"] = state["carry_y"] = 0
         state["live"] = state["placed"] = True
+        self.any_placed |= kind == DYNAMIC
         self._roles[row] = 2 if kind == PROJECTILE else 1
         if kind == STATIC and not sensor and shape.height > STEP:
             solid["level"] = moving.level_at(z)

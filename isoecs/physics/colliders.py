@@ -11,7 +11,7 @@ import numpy as np
 from isoecs.arrays import Array, Record
 from isoecs.ecs import World
 from isoecs.geometry import Grid
-from isoecs.physics import casting
+from isoecs.physics import casting, settling
 from isoecs.physics.bodies import Bodies
 from isoecs.physics.covers import Covers
 from isoecs.physics.events import RayHit
@@ -51,13 +51,16 @@ class Colliders:
                 self._surface(paths[index : index + 1])
 
     def grounds(self, x: Array, y: Array) -> Array:
-        """2 x N: the z of the ground at points, and that of the top of any wall there."""
-        terrain, grounds = self.terrain, np.zeros((2, len(x)))
-        if not terrain.is_level:
-            grounds[:] = terrain.height_at(x, y)
-        if terrain.has_walls:
-            grounds[1] += terrain.sample(terrain.wall_height, *terrain.grid.cells_at(x, y))
-        return grounds
+        """Under each point: [0] is the z of the ground, and [1] the height of any wall on it."""
+        terrain, found = self.terrain, np.zeros((3, len(x)))
+        if terrain.has_walls or not terrain.is_level:
+            i, j = np.array(terrain.grid.cells_at(x, y), float) if terrain.grid.in_rows else (x, y)
+            if settling.look_down(
+                i, j, *terrain.origin, terrain.height, terrain.wall_height, terrain.ramp, found
+            ):
+                sloping = found[2] > 0
+                found[0, sloping] = terrain.height_at(x[sloping], y[sloping])
+        return found
 
     def hit(self, path: Record) -> RayHit:
         """What a path whose `t` is under 1 has met."""
@@ -93,9 +96,9 @@ class Colliders:
 
     def _sunk(self, paths: Array, t: Array) -> Array:
         """For each path at the share `t`: GROUND or WALL if it is inside that, or else 0."""
-        ground, top = self.grounds(paths["x"] + paths["dx"] * t, paths["y"] + paths["dy"] * t)
+        ground, wall, _ = self.grounds(paths["x"] + paths["dx"] * t, paths["y"] + paths["dy"] * t)
         z = paths["z"] + paths["dz"] * t + _UNDER
-        return np.asarray(np.where(z < ground, GROUND, (z < top) * WALL) & paths["mask"])
+        return np.asarray(np.where(z < ground, GROUND, (z < ground + wall) * WALL) & paths["mask"])
 
     def _surface(self, one: Array) -> None:
         """Cut a path that ends under the ground, or inside a wall, back to where it went in."""

@@ -4,7 +4,7 @@ import numpy as np
 
 from isoecs.components import Body
 from isoecs.components.body import SPEED_LIMIT
-from isoecs.physics import casting, moving
+from isoecs.physics import casting, flight
 from isoecs.physics.colliders import Colliders
 from isoecs.physics.events import RayHit, Struck
 from isoecs.physics.records import PATH
@@ -17,9 +17,9 @@ def fly(colliders: Colliders, dt: float) -> list[tuple[int, RayHit | None]]:
     bodies = colliders.bodies
     rows = bodies.projectiles
     paths, ended = np.zeros(len(rows), PATH), np.empty(len(rows), np.int64)
-    moving.launch(rows, bodies.at, bodies.solids, bodies.states, dt, paths)
+    flight.launch(rows, bodies.at, bodies.solids, bodies.states, dt, paths)
     colliders.cast(paths, casting.SHOT)
-    count = moving.fly(rows, bodies.at, paths, dt, ended)
+    count = flight.fly(rows, bodies.at, paths, dt, ended)
     bodies.transforms.touch(rows)
     bodies.table.touch(rows)
     entities = bodies.world.entity_of_row

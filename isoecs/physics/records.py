@@ -42,14 +42,15 @@ an entity, 0 for the map's cells, or ~n for the map's nth object.
 
 FORM_FIELDS = 12
 STATE = _record(
-    "height inner angle vx vy depth support ceiling carry_x carry_y last_z",
-    "chunk",
-    "live placed walled",
+    "height inner angle vx vy depth support ceiling carry_x carry_y last_z landing",
+    "",
+    "live placed astray walled",
     ("form", "f8", FORM_FIELDS),
 )
 """The rest of what is known of a body. `form` holds the fields whose change has it described afresh.
 
-`inner` is from its centre to its nearest side, and `depth` how far it is into anything static.
+`inner` is from its centre to its nearest side, and `depth` the most that it can be into anything static.
+`vx` and `vy` are as pymunk has them. A game has moved one that is `placed`; pymunk is wrong about one `astray`.
 """
 
 PATH = _record("x y z dx dy dz radius height t nx ny nz", "category mask skip other_skip owner layer")

@@ -3,7 +3,7 @@
 import numpy as np
 
 from isoecs.arrays import Array
-from isoecs.physics import casting, moving
+from isoecs.physics import casting, moving, settling
 from isoecs.physics.colliders import Colliders
 from isoecs.physics.contacts import Pair
 from isoecs.physics.covers import cells_in, cells_round
@@ -25,61 +25,61 @@ class Simulation:
         if bodies.altered:
             space.follow_bodies()
         rows, at, solids, states = space.rows, bodies.at, bodies.solids, bodies.states
-        placed = states["placed"][rows]
         if space.follow_scenery():
             self._free(rows)
-        elif placed.any():
-            self._free(rows[placed])
+        elif bodies.any_placed:
+            self._free(rows[states["placed"][rows]])
+        bodies.any_placed = False
 
         needs = np.empty(len(rows), np.int64)
-        if wanted := moving.drive(rows, at, solids, states, dt, space.driven, needs):
+        if wanted := moving.drive(rows, at, solids, states, dt, space.visited, space.forces, needs):
             self._see_to(needs, wanted)
-        solved, contacts, gaps = space.step(dt)
-        if count := moving.measure(
-            rows, solved, contacts, gaps, space.ids, space.by_id, solids, states, needs
-        ):
-            self._hold_back(needs[:count], solved)
+        solved = space.step(dt)
+        lists, counts = np.empty((4, len(rows)), np.int64), np.zeros(4, np.int64)
 
-        grounds = self._colliders.grounds(solved[:, 0], solved[:, 1])
-        changed, landings = np.empty((2, len(rows)), np.int64), np.empty(len(rows))
-        moved, sped, landed = moving.settle(rows, solved, grounds, at, solids, states, dt, changed, landings)
-        if moved:
-            bodies.transforms.touch(changed[0, :moved])
-        if sped:
-            bodies.table.touch(changed[1, :sped])
-        events: list[object] = list(space.contacts.events())
-        if landed:
-            pairs = zip(
-                solids["owner"][rows[landings > 0]].tolist(), landings[landings > 0].tolist(), strict=True
-            )
-            events += [Landed(*pair) for pair in sorted(pairs)]
-        return events
+        def settle(rows: Array, solved: Array, trusting: bool) -> bool:
+            grounds = self._colliders.grounds(solved[:, 0], solved[:, 1])
+            return settling.settle(rows, solved, grounds, at, solids, states, dt, trusting, lists, counts)
+
+        is_due = settle(rows, solved, False)
+        if doubtful := counts[settling.DOUBTFUL]:
+            which = lists[settling.DOUBTFUL, :doubtful]
+            settle(rows[which], self._held_back(rows[which], solved[which]), True)
+        if is_due or doubtful or wanted & moving.RESET:
+            space.sound()
+        moved, sped, landed, _ = (each[:count] for each, count in zip(lists, counts.tolist(), strict=True))
+        bodies.report(moved, sped)
+        landings = sorted((int(solids[row]["owner"]), float(states[row]["landing"])) for row in landed)
+        return [*space.contacts.events(), *(Landed(*each) for each in landings)]
 
     def _see_to(self, needs: Array, wanted: int) -> None:
         space = self.space
+
+        def needing(need: int) -> Array:
+            return np.flatnonzero(needs & need)
+
         if wanted & moving.PLACED:
-            for row in space.rows[needs & moving.PLACED != 0].tolist():
+            for row in space.rows[needing(moving.PLACED)].tolist():
                 space.forget_overlap(row)
         if wanted & moving.RELEVELLED:
-            space.relevel(space.rows[needs & moving.RELEVELLED != 0])
+            space.relevel(space.rows[needing(moving.RELEVELLED)])
         if wanted & moving.NEW_CHUNK:
-            space.load_round(space.rows[needs & moving.NEW_CHUNK != 0])
-        if wanted & moving.RUSHING:
-            # Each starts so far back that pymunk's move leaves it just touching, still at its whole speed.
-            rushing = np.flatnonzero(needs & moving.RUSHING)
-            paths = self._cast(space.rows[rushing], casting.RUSH)
-            space.driven[rushing, 1] -= paths["dx"] * (1 - paths["t"])
-            space.driven[rushing, 2] -= paths["dy"] * (1 - paths["t"])
+            space.load_round(space.rows[needing(moving.NEW_CHUNK)])
+        if wanted & moving.RESET:
+            setbacks = np.zeros((len(needs), 2))
+            if wanted & moving.RUSHING:
+                # Each starts so far back that pymunk's move leaves it just touching, at its whole speed.
+                paths = self._cast(space.rows[which := needing(moving.RUSHING)], casting.RUSH)
+                setbacks[which] = np.column_stack([paths["dx"], paths["dy"]]) * (1 - paths["t"][:, None])
+            space.reset(needing(moving.RESET), setbacks)
 
-    def _hold_back(self, doubtful: Array, solved: Array) -> None:
+    def _held_back(self, rows: Array, solved: Array) -> Array:
         """Undo the moves that squeezed a body into or through something static."""
-        paths = self._cast(self.space.rows[doubtful], casting.SQUEEZE)
+        paths = self._cast(rows, casting.SQUEEZE)
         stopped = paths["t"] < 1
-        solved[doubtful[stopped], 0], solved[doubtful[stopped], 1] = paths["x"][stopped], paths["y"][stopped]
-        states = self._bodies.states
-        states["depth"][self.space.rows[doubtful[stopped]]] = (
-            paths["radius"][stopped] * 2
-        )  # so it is watched again
+        solved[stopped, 0], solved[stopped, 1] = paths["x"][stopped], paths["y"][stopped]
+        self._bodies.states["astray"][rows[stopped]] = True
+        return solved
 
     def _cast(self, rows: Array, purpose: int) -> Array:
         paths = np.zeros(len(rows), PATH)

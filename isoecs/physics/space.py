@@ -8,6 +8,7 @@ import pymunk
 from pymunk import batch
 
 from isoecs.arrays import Array, Record
+from isoecs.physics import moving, settling
 from isoecs.physics.borders import OVERLAP
 from isoecs.physics.colliders import Colliders
 from isoecs.physics.contacts import Contacts, Pair, Part
@@ -16,7 +17,6 @@ from isoecs.physics.records import CHUNK, DYNAMIC, PROJECTILE, SLOP, STATIC
 from isoecs.physics.scenery import NOTHING, Chunk
 
 _BODY, _CONTACT = batch.BodyFields, batch.ArbiterFields
-_DRIVEN = _BODY.ANGLE | _BODY.POSITION | _BODY.VELOCITY | _BODY.FORCE
 _SOLVED = _BODY.POSITION | _BODY.VELOCITY
 _CONTACTS = (
     _CONTACT.BODY_A_ID
@@ -28,6 +28,7 @@ _CONTACTS = (
 _OVERLAP_LEFT = 0.6**60  # after a second
 _ROUNDING = 0.08  # of a moving polygon's corners, so that they ride over the seams between static bodies
 _TICKS_BETWEEN_PRUNINGS = 256
+_BODIES_WORTH_A_CALL = 32
 
 
 class Space:
@@ -39,15 +40,16 @@ class Space:
         self.contacts = Contacts(self.native, colliders, touching, inside)
         self.rows = np.zeros(0, np.int64)
         """The rows of the bodies that move, in pymunk's order."""
+        self.visited = np.zeros((moving.VISITED_SIDE**2, 2))
+        """The chunks round which the map has been loaded, as `moving.drive` remembers them."""
         self._colliders, self._bodies, self._scenery = colliders, colliders.bodies, colliders.scenery
         self._static = self.native.static_body
         self._shapes: dict[int, list[Any]] = {}
         self._moving: dict[int, pymunk.Body] = {}
         self._row_of_id: dict[int, int] = {}
         self._chunks: dict[Chunk | None, tuple[Array, list[Any]]] = {}
-        self._visited: set[tuple[int, int, int]] = set()
         self._scenery_seen, self._steps = -1, 0
-        self._input, self._output, self._contact_output = batch.Buffer(), batch.Buffer(), batch.Buffer()
+        self._forces, self._resets, self._output = batch.Buffer(), batch.Buffer(), batch.Buffer()
         self._bodies.altered.update(self._bodies.targets.tolist())
         self._find_order()
 
@@ -66,23 +68,25 @@ class Space:
             self._find_order()
 
     def follow_scenery(self) -> bool:
-        """Make again the chunks that were edited, and drop those that all have left. True if any was edited."""
+        """Make again the chunks that were edited, and drop those that all have left. True after an edit."""
         self._steps += 1
         if self._steps % _TICKS_BETWEEN_PRUNINGS == 0:
-            self._visited.clear()
+            self.visited.fill(0)
             wanted = self._chunks_round(self.rows)
             for chunk in [chunk for chunk in self._chunks if chunk and chunk not in wanted]:
                 self._remove(self._chunks.pop(chunk)[1])
         if self._scenery.revision == self._scenery_seen:
             return False
         self._scenery_seen = self._scenery.revision
-        self._visited.clear()
-        edited = [self._load(chunk) for chunk in [None, *filter(None, self._chunks)]]
-        return self.load_round(self.rows) or any(edited)
+        self.visited.fill(0)
+        for chunk in [None, *filter(None, self._chunks)]:
+            self._load(chunk)
+        return True
 
-    def load_round(self, rows: Array) -> bool:
+    def load_round(self, rows: Array) -> None:
         """Have the map's solids stand wherever these bodies could be before they next change chunk."""
-        return any([self._load(chunk) for chunk in sorted(self._chunks_round(rows) - self._chunks.keys())])
+        for chunk in sorted(self._chunks_round(rows) - self._chunks.keys()):
+            self._load(chunk)
 
     def relevel(self, rows: Array) -> None:
         for row, level in zip(rows.tolist(), self._bodies.solids["level"][rows].tolist(), strict=True):
@@ -94,20 +98,40 @@ class Space:
         """Drop the push that was to part a body from what it overlapped before it was moved."""
         pymunk.Body.update_position(self._moving[row], 0)
 
-    def step(self, dt: float) -> tuple[Array, Array, Array]:
-        """Run from `driven`. Returns positions and velocities, and the bodies and the gaps of each contact."""
+    def reset(self, which: Array, setbacks: Array) -> None:
+        """Give pymunk the angle, position and velocity of `rows[which]`. All are placed less their `setbacks`."""
+        few = len(which) * _BODIES_WORTH_A_CALL < len(self.rows)
+        rows, setbacks = (self.rows[which], setbacks[which]) if few else (self.rows, setbacks)
+        solids, states, values = self._bodies.solids, self._bodies.states, np.zeros((len(rows) + 1, 5))
+        for column, field in enumerate(
+            (states["angle"], solids["x"], solids["y"], states["vx"], states["vy"])
+        ):
+            values[:-1, column] = field[rows]
+        values[:-1, 1:3] -= setbacks
+        if few:
+            for row, (angle, x, y, vx, vy) in zip(rows.tolist(), values.tolist(), strict=False):
+                body = self._moving[row]
+                body.angle, body.position, body.velocity = angle, (x, y), (vx, vy)
+        else:
+            self._resets.set_float_buf(values)
+            batch.set_space_bodies(self.native, _BODY.ANGLE | _SOLVED, self._resets)
+
+    def step(self, dt: float) -> Array:
+        """Apply `forces`. Returns each body's position and velocity, valid until the space is next used."""
         self.contacts.prepare()
-        batch.set_space_bodies(self.native, _DRIVEN, self._input)
+        batch.set_space_bodies(self.native, _BODY.FORCE, self._forces)
         self.native.step(dt)
         self._output.clear()
-        self._contact_output.clear()
         batch.get_space_bodies(self.native, _SOLVED, self._output)
-        batch.get_space_arbiters(self.native, _CONTACTS, self._contact_output)
-        return (
-            np.frombuffer(self._output.float_buf()).reshape(-1, 4)[:-1],
-            np.frombuffer(self._contact_output.int_buf(), np.intp).reshape(-1, 3),
-            np.frombuffer(self._contact_output.float_buf()).reshape(-1, 2),
-        )
+        return np.frombuffer(self._output.float_buf()).reshape(-1, 4)[:-1]
+
+    def sound(self) -> None:
+        """Find how deep the last step left each body in anything static."""
+        self._output.clear()
+        batch.get_space_arbiters(self.native, _CONTACTS, self._output)
+        contacts = np.frombuffer(self._output.int_buf(), np.intp).reshape(-1, 3)
+        gaps = np.frombuffer(self._output.float_buf()).reshape(-1, 2)
+        settling.sound(self.rows, contacts, gaps, self._ids, self._by_id, self._bodies.states)
 
     def _find_order(self) -> None:
         """pymunk's order changes whenever a body is removed. The static body always comes last."""
@@ -116,39 +140,34 @@ class Space:
         ids = np.frombuffer(self._output.int_buf(), np.intp)
         self.rows = np.array([self._row_of_id[each] for each in ids[:-1].tolist()], np.int64)
         order = np.argsort(ids[:-1])
-        self.ids, self.by_id = np.append(ids[-1], ids[order]), self.rows[order]
-        self.driven = np.zeros((len(ids), 7))
-        self._input.set_float_buf(self.driven)
+        self._ids, self._by_id = np.append(ids[-1], ids[order]), self.rows[order]
+        self.forces = np.zeros((len(ids), 2))
+        self._forces.set_float_buf(self.forces)
 
     def _chunks_round(self, rows: Array) -> set[Chunk]:
         solids, chunks = self._bodies.solids, set[Chunk]()
         reach = np.maximum(solids["half_x"][rows], solids["half_y"][rows]) + CHUNK / 2
         places = np.array([solids["x"][rows] // CHUNK, solids["y"][rows] // CHUNK, np.ceil(reach)], np.int64)
-        for place in set(zip(*places.tolist(), strict=True)) - self._visited:
-            self._visited.add(place)
+        for place in set(zip(*places.tolist(), strict=True)):
             x, y, spare = place[0] * CHUNK, place[1] * CHUNK, place[2]
             chunks.update(
                 self._scenery.chunks_near((x - spare, y - spare, x + CHUNK + spare, y + CHUNK + spare))
             )
         return chunks
 
-    def _load(self, chunk: Chunk | None) -> bool:
-        """None stands for the map's objects. Returns whether anything is different."""
+    def _load(self, chunk: Chunk | None) -> None:
+        """None stands for the map's objects."""
         solids = self._scenery.objects if chunk is None else self._scenery.solids(chunk)
         before, shapes = self._chunks.get(chunk, (NOTHING, []))
-        is_new = solids is not before and not np.array_equal(solids, before)
-        if is_new:
+        if solids is not before and not np.array_equal(solids, before):
             self._remove(shapes)
             shapes = [
-                shape
-                for solid in solids
-                if not solid["shots_only"]
-                for shape in self._add(solid, self._static)
+                shape for solid in solids[~solids["shots_only"]] for shape in self._add(solid, self._static)
             ]
-            for shape in shapes if chunk else ():
-                _smooth_cut_ends(shape, chunk)
+            if chunk:
+                for shape in shapes:
+                    _smooth_cut_ends(shape, chunk)
         self._chunks[chunk] = solids, shapes
-        return is_new
 
     def _add_body(self, row: int) -> None:
         solid, columns, body = self._bodies.solids[row], self._bodies.table.columns, self._static

@@ -12,7 +12,7 @@ from physics_rig import lay_walls, new_app, spawn
 from isoecs.components import Body, Transform
 from isoecs.physics import Collided
 
-TICKS = 600
+WARM_UP, TICKS = 120, 720
 
 
 def crowd(walkers, side, *, statics=0, shots=0, listening=False, hills=False):
@@ -51,11 +51,11 @@ def crowd(walkers, side, *, statics=0, shots=0, listening=False, hills=False):
         start = thread_time()
         system.process(1 / 60)
         ticks.append(thread_time() - start)
-    return np.median(ticks) * 1e3, np.median(steps) * 1e3
+    return np.mean(ticks[WARM_UP:]) * 1e3, np.mean(steps[WARM_UP:]) * 1e3
 
 
 def main():
-    print(f"{'median ms':46}{'physics':>9}{'pymunk':>9}{'ours':>7}")
+    print(f"{'mean ms of CPU time':46}{'physics':>9}{'pymunk':>9}{'ours':>7}")
     for name, walkers, side, options in (
         ("2,000 walkers on 50 x 50", 2000, 50, {}),
         ("2,000 walkers on 100 x 100", 2000, 100, {}),
