@@ -6,12 +6,14 @@ from .body import Body
 from .emitter import Emitter
 from .lighting import DayCycle, Fog, Light, ShadowCaster, Sun
 from .minimap import Marker
+from .navigation import Arrived, Route, Sight, WalkTo
 from .placement import Attached, Transform
 from .shapes import Box, Cylinder, Prism, Shape, Silhouette
 from .sound import SoundSource
 
 __all__ = [
     "Animation",
+    "Arrived",
     "Attached",
     "Body",
     "Box",
@@ -25,11 +27,14 @@ __all__ = [
     "MaterialClass",
     "Prism",
     "Reveal",
+    "Route",
     "ShadowCaster",
     "Shape",
+    "Sight",
     "Silhouette",
     "SoundSource",
     "Sprite",
     "Sun",
     "Transform",
+    "WalkTo",
 ]

@@ -4,7 +4,7 @@ import importlib
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from isoecs.app import App, World
+    from isoecs.app import App, Scene, World
     from isoecs.assets.look import Look
     from isoecs.errors import ContentError, InvalidValueError, IsoecsError, NotFoundError
     from isoecs.geometry import Camera, Grid
@@ -22,11 +22,19 @@ __all__ = [
     "Look",
     "NotFoundError",
     "PictureLayer",
+    "Scene",
     "Tile",
     "World",
 ]
 
-_HOMES = {"App": "app", "World": "app", "Camera": "geometry", "Grid": "geometry", "Hit": "systems"}
+_HOMES = {
+    "App": "app",
+    "Scene": "app",
+    "World": "app",
+    "Camera": "geometry",
+    "Grid": "geometry",
+    "Hit": "systems",
+}
 _HOMES |= {"Look": "assets.look", "PictureLayer": "render.layers", "Tile": "render.layers"}
 
 if not TYPE_CHECKING:

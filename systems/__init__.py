@@ -19,10 +19,13 @@ from .post import PostSystem
 from .raster import RasterSystem
 from .renderer import CameraView, Renderer, Switches
 from .reveal import RevealSystem
+from .sight import SightSystem
 from .sort import SortSystem
 from .sound import SoundSystem
 from .stencil_shadow import StencilShadowSystem
 from .tween import TweenSystem
+from .veil import VeilSystem
+from .walk import WalkSystem
 
 __all__ = [
     "AnimationSystem",
@@ -46,9 +49,12 @@ __all__ = [
     "RasterSystem",
     "Renderer",
     "RevealSystem",
+    "SightSystem",
     "SortSystem",
     "SoundSystem",
     "StencilShadowSystem",
     "Switches",
     "TweenSystem",
+    "VeilSystem",
+    "WalkSystem",
 ]

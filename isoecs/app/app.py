@@ -26,7 +26,9 @@ from isoecs.render import listing, resample
 from isoecs.render.listing import FragmentList
 
 if TYPE_CHECKING:
+    from isoecs.app.navigation import Navigation
     from isoecs.minimap import Minimap
+    from isoecs.navigation import FogOfWar
 
 _LONGEST_CATCH_UP = 0.25  # seconds; after a longer stall the game slows rather than spirals
 
@@ -76,11 +78,8 @@ class App(Setting):
         self.input = Input(self)
         self.gui = Gui(self.size)
         self._overlay: Overlay | None = None
-        self._game_drawing, self._pause_drawing, self._frame_drawing = self._drawings = [
-            Draw(),
-            Draw(),
-            Draw(),
-        ]
+        self._drawings = [Draw(), Draw(), Draw()]
+        self._game_drawing, self._pause_drawing, self._frame_drawing = self._drawings
         self._drawing = self._frame_drawing
         self._paused = self._stood_still = False
         self._unticked = 0.0
@@ -115,6 +114,20 @@ class App(Setting):
     def minimap(self) -> "Minimap":
         """The map from above. `app.minimap.show()` puts it on the screen."""
         return self._minimap.make(self.gui)
+
+    @cached_property
+    def navigation(self) -> "Navigation":
+        """Paths, flow fields and sight."""
+        from isoecs.app.navigation import Navigation
+
+        return Navigation(self)
+
+    @cached_property
+    def fog_of_war(self) -> "FogOfWar":
+        """What has been seen. `app.fog_of_war.enable()` turns it on."""
+        from isoecs.app.navigation import install_fog
+
+        return install_fog(self, self._minimap)
 
     @property
     def display_scale(self) -> float:
@@ -289,7 +302,7 @@ class App(Setting):
             self._overlay.show(1 / max(self._frame_seconds, 1e-6), self.schedule.timings, counts)
 
     def _locate(self, entity: int, height: float) -> tuple[float, float] | None:
-        if not self.world.has(entity, Transform):
+        if not self.world.has(entity, Transform) or self.renderer.is_concealed(entity):
             return None
         x, y, z = self.renderer.motion.at(np.array([self.world.row(entity)]))[0].tolist()
         return self.camera.to_screen(x, y, z + height)
@@ -306,6 +319,7 @@ class App(Setting):
         add(lambda _, dt: self.input.begin_tick(dt), stage="input", name="input")
         add(lambda _, dt: self.gui.update(dt), stage="input", name="widgets")
         add(lambda _, dt: self.effects.advance(dt), stage="input", name="fade")
+        add(systems.WalkSystem(world, lambda: self.navigation), stage="physics")
         add(systems.PhysicsSystem(self.physics), stage="physics")
         for late in (
             systems.AttachSystem(world),

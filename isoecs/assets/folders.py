@@ -5,11 +5,14 @@ import unicodedata
 from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
+from typing import TypeVar
 
 from isoecs.errors import ContentError
 
 from .files import IMAGE_SUFFIXES, SIDE_MAPS, is_within
 from .layouts import Layout, is_sheet, json_layout
+
+Found = TypeVar("Found")
 
 
 def files_below(folder: Path, suffixes: tuple[str, ...]) -> Iterator[Path]:
@@ -31,17 +34,22 @@ def art_files(folder: Path) -> list[tuple[list[str], Path | Layout]]:
     found: dict[str, Path | Layout] = {}
     for path in paths:
         if path.suffix.lower() == ".json" and is_sheet(path):
-            name = _name(path, folder).removesuffix(".aseprite").removesuffix(".ase")
+            name = name_in(path, folder).removesuffix(".aseprite").removesuffix(".ase")
             found[name] = json_layout(name, path, folder)
     pages = {os.path.normpath(art.image) for art in found.values() if isinstance(art, Layout)}
     images = [path for path in paths if path.suffix.lower() != ".json"]
-    stems = {_name(path, folder).casefold() for path in images}
+    stems = {name_in(path, folder).casefold() for path in images}
     # Of the same picture in two formats the PNG has the name, and the other keeps its suffix.
     for path in sorted(images, key=lambda path: IMAGE_SUFFIXES.index(path.suffix.lower())):
-        name = _name(path, folder)
+        name = name_in(path, folder)
         owner, _, kind = name.casefold().rpartition(".")
         if os.path.normpath(path) not in pages and not (kind in SIDE_MAPS and owner in stems):
             found[name + path.suffix if name in found else name] = path
+    return with_short_names(found)
+
+
+def with_short_names(found: dict[str, Found]) -> list[tuple[list[str], Found]]:
+    """Each thing with its name and, if no other has the same, that name's last part."""
     shorts = {name: name.rpartition("/")[2] for name in found}
     uses = Counter(shorts.values())
     return [
@@ -50,6 +58,6 @@ def art_files(folder: Path) -> list[tuple[list[str], Path | Layout]]:
     ]
 
 
-def _name(path: Path, folder: Path) -> str:
+def name_in(path: Path, folder: Path) -> str:
     # macOS stores accents apart from their letters; keyboards type them as one.
     return unicodedata.normalize("NFC", path.relative_to(folder).with_suffix("").as_posix())

@@ -189,7 +189,9 @@ class Camera:
     def to_world(self, px: Number, py: Number, z: Number | float = 0.0) -> tuple[Number, Number]:
         """The x and y that land on a point of the frame, at height `z`."""
         left, top = self.origin
-        return self.grid.projection.to_world((px - left) / self.magnification, (py - top) / self.magnification, z)
+        return self.grid.projection.to_world(
+            (px - left) / self.magnification, (py - top) / self.magnification, z
+        )
 
     def to_cell(self, px: float, py: float) -> tuple[int, int]:
         """The cell of level ground under a point of the frame. Two ints name a pixel, and mean its centre."""

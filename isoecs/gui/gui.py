@@ -35,7 +35,7 @@ class Gui(Router):
         widget.close()
         root = Root(self, widget)
         self._roots.append(root)
-        self._roots.sort(key=lambda each: (each.widget.modal, each.widget.follow is None))
+        self._sort()
         root.track()  # now, since an entity may not last until the next frame
         return widget
 
@@ -46,6 +46,12 @@ class Gui(Router):
         elif root in self._roots:
             self._roots.remove(root)
             widget._root = None
+
+    def set_aside(self, widget: Widget, *, inert: bool, hidden: bool = False) -> None:
+        """Keep input from a widget that was added, though it looks the same; or hide it too; or neither."""
+        if (root := widget._root) is not None:
+            root.inert, root.hidden = inert or hidden, hidden
+            self._sort()
 
     def clear(self) -> None:
         for widget in self.widgets:
@@ -61,7 +67,7 @@ class Gui(Router):
         self._refresh()
         for root in list(self._roots):
             for widget in root.cast.updating:
-                if all(each.visible for each in widget.lineage()):
+                if not root.hidden and all(each.visible for each in widget.lineage()):
                     widget.update(dt)
         self._mend()
         self._repeat_keys(dt)
@@ -77,13 +83,16 @@ class Gui(Router):
         self._mend()
         surface, modal = Surface(frame), self.modal
         for root in self._roots:
-            if root.widget.visible:
+            if root.widget.visible and not root.hidden:
                 if root.widget is modal:
                     surface.fill(surface.bounds, rgba(self.theme.backdrop), modal.opacity)
                 root.draw(surface)
         for extra in (self._tooltip, self._carried_picture()):
             if extra is not None:
                 extra.draw(surface)
+
+    def _sort(self) -> None:
+        self._roots.sort(key=lambda root: (root.widget.modal and not root.inert, root.widget.follow is None))
 
     def _refresh(self) -> None:
         for root in list(self._roots):

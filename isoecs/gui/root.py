@@ -32,6 +32,8 @@ class Root:
         """The point of the frame at which it hangs, if it is not anchored to the frame's sides."""
         self.lost = False
         """What it follows is nowhere to be seen."""
+        self.inert = self.hidden = False
+        """It is set aside: see `Gui.set_aside`."""
         self._cast: _Cast | None = None
         self._size: Size | None = None
         self._placed_by: object = None
@@ -41,7 +43,7 @@ class Root:
 
     @property
     def shown(self) -> bool:
-        return self.widget.visible and not self.lost
+        return self.widget.visible and not (self.lost or self.hidden)
 
     @property
     def cast(self) -> _Cast:

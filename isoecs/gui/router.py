@@ -66,7 +66,7 @@ class Router(Scene):
     def carried(self, slot: Slot | None) -> None:
         if slot is not self._carried:
             self._carried = slot
-            for widget in self._visible():
+            for widget in self.showing():
                 if isinstance(widget, Slot):
                     widget.invalidate()
 

@@ -73,7 +73,7 @@ class Scene:
     def find(self, label: str, kind: type[Kind]) -> Kind: ...
     def find(self, label: str, kind: type[Widget] = Widget) -> Any:
         """The visible widget with this name or these words: the front one, and a control before a label."""
-        known = [widget for widget in self._visible() if isinstance(widget, kind)]
+        known = [widget for widget in self.showing() if isinstance(widget, kind)]
         if found := [widget for widget in known if label and label in (widget.name, widget.label)]:
             return min(found, key=lambda widget: (widget.name != label, not widget.focusable))
         labels = (text for widget in known for text in (widget.name, widget.label))
@@ -82,7 +82,7 @@ class Scene:
     def widget_at(self, x: float, y: float) -> Widget | None:
         """The front widget under a point that is solid or has a tooltip. None is behind a modal one."""
         for root in reversed(self._roots):
-            if root.widget.visible and (root.widget.modal or root.cast.notices_pointer):
+            if root.widget.visible and not root.inert and (root.widget.modal or root.cast.notices_pointer):
                 root.settle()
                 if (found := root.shown and root.widget.hit(x, y)) or root.widget.modal:
                     return found or None
@@ -97,15 +97,17 @@ class Scene:
     def modal(self) -> Widget | None:
         """The front modal widget that shows."""
         for root in reversed(self._roots):
-            if not root.widget.modal:
+            if not root.widget.modal or root.inert:
                 break
             if root.shown:
                 return root.widget
         return None
 
-    def _visible(self) -> Iterator[Widget]:
+    def showing(self) -> Iterator[Widget]:
+        """Every visible widget, those inside others too, from the front."""
         for root in reversed(self._roots):
-            yield from root.widget.walk()
+            if not root.hidden:
+                yield from root.widget.walk()
 
     def _restyle(self, **changes: Any) -> None:
         style = self.style._replace(**changes)

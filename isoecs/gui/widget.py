@@ -148,8 +148,9 @@ class Widget:
 
     @property
     def usable(self) -> bool:
-        """It and all that hold it are visible and enabled."""
-        return all(widget.visible and widget.enabled for widget in self.lineage())
+        """It and all that hold it are visible and enabled, and not set aside."""
+        root = self._top()._root
+        return not (root and root.inert) and all(each.visible and each.enabled for each in self.lineage())
 
     @property
     def state(self) -> State:

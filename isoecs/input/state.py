@@ -3,7 +3,7 @@
 import itertools
 import math
 import os
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple, Protocol
 
 from isoecs.errors import InvalidValueError
@@ -118,6 +118,12 @@ class Input(Feed):
         """Put text on the clipboard, if there is a window."""
         self.copied = text
 
+    def ignore(self, controls: Iterable[str] | None = None) -> None:
+        """Forget this tick's presses and gestures, and take these controls, or all, as up until they are."""
+        ignored = self._ignored | (self._now().down if controls is None else self._now().down & set(controls))
+        self._restart({name: strength for name, strength in self._strengths.items() if name not in ignored})
+        self._ignored = set(ignored)
+
     def record(self) -> Recording:
         """Keep every event from the next tick on, in the recording that is returned."""
         self._restart(self._strengths)
@@ -175,6 +181,7 @@ class Input(Feed):
         self._gestures: dict[str, Gesture] = {}
         self._wheel_smoother = Smoother()
         self._part_notch = 0.0
+        self._ignored: set[str] = set()
 
     def _next_events(self, dt: float) -> list[Event]:
         live, self._queue = self._queue, []
@@ -223,6 +230,7 @@ class Input(Feed):
                 for gesture in self._gestures.values():
                     gesture.cancel()
                 self._strengths.clear()
+                self._ignored.clear()
                 self._moments.append(self._now())
             case Resize(size, display_scale) if self.screen is not None:
                 if self.screen.display_scale != display_scale:
@@ -241,6 +249,11 @@ class Input(Feed):
             self._set(control, 0.0)
 
     def _set(self, control: str, strength: float) -> None:
+        if (
+            control in self._ignored and strength >= HELD_FROM
+        ):  # a trigger reports every move while it is held
+            return
+        self._ignored.discard(control)
         was_down = self._strengths.pop(control, 0.0) >= HELD_FROM
         if strength:
             self._strengths[control] = strength

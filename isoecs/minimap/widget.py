@@ -105,7 +105,8 @@ class Minimap(Widget):
 
     @property
     def shown(self) -> bool:
-        return self.gui is not None and all(each.visible for each in self.lineage())
+        root = self._top()._root
+        return root is not None and not root.hidden and all(each.visible for each in self.lineage())
 
     def to_screen(self, x: float, y: float) -> Point:
         """The point of the frame at which it shows a point of the world."""
