@@ -1,5 +1,6 @@
 """Laying decals on each view's fragments."""
 
+import functools
 from collections.abc import Hashable
 from dataclasses import dataclass, field
 
@@ -11,6 +12,7 @@ from isoecs.render import decals
 from isoecs.render.bins import bin_rects
 from isoecs.render.decals import Decals, Patches
 from isoecs.render.records import TILE
+from isoecs.render.signatures import sign_tiles
 
 from .base import RenderSystem
 from .decal_index import DecalIndex
@@ -55,11 +57,17 @@ class DecalSystem(RenderSystem):
             if view.is_recolored:
                 raise IsoecsError('a pass that recolours fragments must run after "decal"')
             if (binned := self._binned(view, kept)) is not None:
-                kept.frame += 1
-                kept.patches = decals.project(
-                    view.threads, view.lens, view.scene, view.fragments, binned, kept.patches, kept.frame
-                )
-                view.patches = kept.patches.texels
+                row, column = (view.lens.top - binned.top) // TILE, (view.lens.left - binned.left) // TILE
+                signed = binned.signatures.reshape(-1, binned.columns)
+                view.signatures ^= signed[row : row + view.lens.rows, column : column + view.lens.columns]
+                view.submit(self.name, functools.partial(self._project, view, kept, binned))
+
+    def _project(self, view: CameraView, kept: _Kept, binned: Decals, stale: Array) -> None:
+        kept.frame += 1
+        kept.patches = decals.project(
+            view.threads, view.lens, view.scene, view.fragments, binned, kept.patches, kept.frame
+        )
+        view.patches = kept.patches.texels
 
     def _binned(self, view: CameraView, kept: _Kept) -> Decals | None:
         atlas = self.renderer.art.atlas
@@ -73,7 +81,7 @@ class DecalSystem(RenderSystem):
         state = window, view.style, self._index.edition, len(self.renderer.materials), atlas.generation
         if state != kept.state:
             kept.decals, kept.state = self._bin(view, kept, window), state
-        atlas.stamps["used"][kept.slots] = atlas.frame
+        atlas.touch(kept.slots)
         return kept.decals
 
     def _bin(self, view: CameraView, kept: _Kept, window: tuple[int, int, int, int]) -> Decals | None:
@@ -99,8 +107,9 @@ class DecalSystem(RenderSystem):
         rects = np.floor(extents * zoom - [left, top, left - 1, top - 1]).astype(np.int64)
         columns, bands = (right - left) // TILE, (bottom - top) // TILE
         bins = bin_rects(view.buffers, "decals", rects, columns, bands)
-        signatures = np.empty(columns * bands, np.uint64)
-        decals.sign_tiles(bins, index.editions[rows], hash(view.style), signatures)
+        signatures = np.full(columns * bands, abs(hash(view.style)), np.uint64)
+        sign_tiles(bins, index.editions[rows].view(np.uint64), signatures)
+        signatures[bins.starts[:-1] == bins.starts[1:]] = 0
         classes = list(self.renderer.materials)
         receivers = np.array(
             [

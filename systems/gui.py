@@ -7,7 +7,7 @@ from .renderer import Renderer
 
 
 class GuiSystem(RenderSystem):
-    """Paints what was drawn by hand, and then the widgets, on `renderer.pixels`."""
+    """Paints what was drawn by hand, and then the widgets, on `renderer.frame`."""
 
     name = "gui"
 
@@ -16,7 +16,7 @@ class GuiSystem(RenderSystem):
         self._gui, self._drawings = gui, drawings
 
     def process(self, dt: float) -> None:
-        if (pixels := self.renderer.pixels) is not None:
+        if (frame := self.renderer.frame).pixels is not None:
             for drawing in filter(len, self._drawings):
-                drawing.paint(pixels, self.renderer.cameras[0].to_screen)
-            self._gui.draw(pixels)
+                drawing.paint(frame.to_change(), self.renderer.cameras[0].to_screen)
+            self._gui.draw(frame.pixels, frame.save)

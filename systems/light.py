@@ -3,7 +3,7 @@
 from isoecs import checks
 from isoecs.components import Fog
 from isoecs.errors import InvalidValueError
-from isoecs.render.composite import Air
+from isoecs.render.air import Air
 from isoecs.render.lighting import SUN
 
 from .base import RenderSystem

@@ -1,6 +1,5 @@
 """The minimap's picture, which is the last thing to be drawn."""
 
-from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -15,8 +14,9 @@ from .rows import Members
 if TYPE_CHECKING:
     from isoecs.gui import Gui
     from isoecs.minimap import Minimap
+    from isoecs.navigation import FogOfWar
 
-_KNOWLEDGE_NEEDED = {"always": 0, "remembered": 1, "visible": 2}
+_KNOWLEDGE_NEEDED = {"always": 0, "remembered": 1, "visible": 2}  # as the fog numbers its states
 
 
 class MinimapSystem(RenderSystem):
@@ -26,8 +26,7 @@ class MinimapSystem(RenderSystem):
 
     def __init__(self, renderer: Renderer) -> None:
         super().__init__(renderer)
-        self.knowledge: Callable[[Array, Array], Array] | None = None
-        """Under fog of war, whether the points x, y are unseen (0), remembered (1) or visible (2)."""
+        self.fog: FogOfWar | None = None
         self._minimap: Minimap | None = None
 
     def make(self, gui: "Gui") -> "Minimap":
@@ -42,8 +41,8 @@ class MinimapSystem(RenderSystem):
         return self._minimap
 
     def process(self, dt: float) -> None:
-        if self._minimap is not None and self.renderer.pixels is not None:
-            self._minimap.draw(self.renderer.pixels)
+        if self._minimap is not None and (pixels := self.renderer.frame.pixels) is not None:
+            self._minimap.draw(pixels, self.renderer.frame.save)
 
     def followed(self) -> tuple[float, float] | None:
         target = self.renderer.cameras[0].target
@@ -52,8 +51,7 @@ class MinimapSystem(RenderSystem):
 
     def marks(self) -> Array:
         restyled, moved = (watcher.take() for watcher in self._watchers)
-        veil = self.renderer.veil
-        setting = self.renderer.grid, veil and veil.edition
+        setting = self.renderer.grid, self.fog and (self.fog.enabled, self.fog.revision)
         has_moved = len(moved) and self._markers.table.present[moved].any()
         if len(restyled) or has_moved or setting != self._gathered_for:
             self._marks, self._gathered_for = self._gather(), setting
@@ -69,11 +67,9 @@ class MinimapSystem(RenderSystem):
         )
         rows, columns = self._markers.rows(), table.columns
         rows = rows[self._transforms.present[rows]]
-        if self.knowledge is not None and len(rows):
+        if self.fog is not None and self.fog.enabled and len(rows):
             needed = np.array([_KNOWLEDGE_NEEDED[shown] for shown in table.values("shown")])
-            rows = rows[
-                self.knowledge(places["x"][rows], places["y"][rows]) >= needed[columns["shown"][rows]]
-            ]
+            rows = rows[self.fog.at(places["x"][rows], places["y"][rows]) >= needed[columns["shown"][rows]]]
         rows = rows[np.lexsort((table.serial[rows], columns["layer"][rows]))]
         marks, heading = np.zeros(len(rows), self._marks.dtype), places["heading"][rows]
         marks["right"], marks["down"] = projection.to_plane(places["x"][rows], places["y"][rows])

@@ -10,5 +10,5 @@ class PostSystem(RenderSystem):
 
     def process(self, dt: float) -> None:
         renderer = self.renderer
-        if renderer.pixels is not None:
-            renderer.effects.apply(renderer.pixels, dt, int(renderer.threads), blur=renderer.switches.blur)
+        if renderer.frame.pixels is not None:
+            renderer.effects.apply(renderer.frame, dt, int(renderer.threads), blur=renderer.switches.blur)

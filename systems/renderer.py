@@ -13,10 +13,12 @@ from isoecs.errors import InvalidValueError
 from isoecs.geometry import Camera, Grid
 from isoecs.render.art import Art
 from isoecs.render.culling import Batch
+from isoecs.render.frame import Frame
 from isoecs.render.layers import Layer
 from isoecs.render.materials import Materials
 from isoecs.render.parallel import available_cores
 from isoecs.render.post import Effects
+from isoecs.render.repaint import RepaintingView
 from isoecs.render.resample import Style
 from isoecs.render.scenery import Center, Scenery
 from isoecs.render.spatial import Rect
@@ -56,7 +58,7 @@ class Fading:
         return self.progress * (1 - self.alpha)
 
 
-class CameraView(View):
+class CameraView(RepaintingView):
     """A camera's view, and where it goes on the frame."""
 
     area: tuple[int, int, int, int]
@@ -92,14 +94,18 @@ class Renderer:
     """Each gives more items to draw, but not to pick, for a rectangle of the plane."""
     views: list[CameraView] = field(default_factory=list)
     """This frame's, one for each camera that draws anything."""
-    pixels: Pixels | None = None
-    """The frame so far, premultiplied."""
+    frame: Frame = field(default_factory=Frame)
     is_drawing: bool = False
 
     def __post_init__(self) -> None:
         self.motion = Motion(self.world)
         self._concealed = NO_ROWS
         self.set_grid(self.grid)
+
+    @property
+    def pixels(self) -> Pixels | None:
+        """The frame so far, premultiplied, to be changed anywhere. See `frame` for cheaper ways."""
+        return None if self.frame.pixels is None else self.frame.to_change()
 
     def set_grid(self, grid: Grid) -> None:
         """Change the projection, and start afresh all that depends on it."""
@@ -124,6 +130,9 @@ class Renderer:
         self._concealed = np.unique(np.asarray(rows, np.int64))
         if len(self._concealed) and not 0 <= self._concealed[0] <= self._concealed[-1] < self.world.capacity:
             raise InvalidValueError(f"the rows to conceal must be from 0 to {self.world.capacity - 1}")
+
+    def is_concealed(self, entity: int) -> bool:
+        return len(self._concealed) > 0 and self.world.row(entity) in self._concealed
 
     def style_of(self, camera: Camera) -> Style:
         return Style(camera.magnification, camera.sampling == "smooth", bool(self.switches.textures))

@@ -3,13 +3,14 @@
 import numpy as np
 
 from isoecs.components import Reveal, Sprite, Transform
-from isoecs.render.records import END, FADES, FIRST
+from isoecs.render.records import BOTTOM, END, FADES, FIRST, TILE, TOP
 from isoecs.render.resample import Style
 from isoecs.render.view import View
 
 from .base import RenderSystem
 from .renderer import Fading, Renderer
 
+_ROWS = np.arange(TILE)[:, None]
 _REACH = 1024  # pixels; of a huge sprite, only the part round its foot is looked at
 
 
@@ -65,9 +66,10 @@ class RevealSystem(RenderSystem):
         fragments = view.fragments
         for first, end in fragments.tiles[:, [FIRST, END]].tolist():
             owners = ids[fragments.pieces["item"][first:end]]
-            masks = fragments.masks[first:end].view(np.uint64)[..., 0]
+            spans = fragments.spans[first:end, :, None]
+            masks = fragments.masks[first:end] * ((spans[:, TOP] <= _ROWS) & (spans[:, BOTTOM] > _ROWS))
             for own in np.flatnonzero(owners == entity).tolist():
-                found.update(owners[:own][(masks[:own] & masks[own]).any(axis=1)].tolist())
+                found.update(owners[:own][(masks[:own] & masks[own]).any(axis=(1, 2))].tolist())
         if found - {entity} and radius is not None:
             in_order = ids[view.order].tolist()
             found.update(in_order[: in_order.index(entity)])

@@ -90,7 +90,7 @@ class SpriteIndex:
         gliding = self._motion.gliding()
         if len(rows := union(restyled, self._moves.take(), self._glided, gliding)):
             place = self._transforms.present, self._transforms.columns["heading"], self._world.entity_of_row
-            reach = self._art.extents, self.shapes.radii, self.shapes.shapes.heights
+            reach = self._art.extents, self.shapes.shapes.radii, self.shapes.shapes.heights
             at = self._motion.at(rows).T
             _move(
                 rows,

@@ -1,12 +1,15 @@
 """Casting shadows on each view's fragments."""
 
+import functools
+
 import numpy as np
 
 from isoecs.arrays import Array
 from isoecs.render import stencil, volumes
+from isoecs.render.bins import bin_rects
 from isoecs.render.buffers import joined
 from isoecs.render.lighting import SUN
-from isoecs.render.records import ITEM, NO_LOOK, SILHOUETTE_SHADOW
+from isoecs.render.records import ITEM, NO_LOOK, SILHOUETTE_SHADOW, Bins
 from isoecs.render.resample import Style
 from isoecs.render.spatial import Rect
 from isoecs.render.volumes import REACH, VOLUME, Casters, Volumes
@@ -26,9 +29,15 @@ class StencilShadowSystem(RenderSystem):
         for view in self.renderer.views if self.renderer.switches.shadows else ():
             casting = np.flatnonzero(view.lights.records["shadows"]).tolist()
             if casting and (built := self._volumes(view, casting)).used[0]:
-                view.lights = stencil.mark(
-                    view.buffers, view.threads, view.lens, view.scene, view.fragments, view.lights, built
-                )
+                rects = built.rects[: built.used[0]]
+                bins = bin_rects(view.buffers, "volumes", rects, view.lens.columns, view.lens.rows)
+                view.sign(bins, built.keys)
+                view.submit(self.name, functools.partial(self._mark, view, built, bins))
+
+    def _mark(self, view: CameraView, built: Volumes, bins: Bins, stale: Array) -> None:
+        view.lights = stencil.mark(
+            view.buffers, view.threads, view.lens, view.scene, view.fragments, view.lights, built, bins
+        )
 
     def _volumes(self, view: CameraView, casting: list[int]) -> Volumes:
         renderer, art, lights = self.renderer, self.renderer.art, view.lights.records
@@ -44,11 +53,12 @@ class StencilShadowSystem(RenderSystem):
         }
         room = len(items) + 64
         while True:
-            planes = view.buffers.get("planes", 6 * room * _PLANES_PER_VOLUME, np.float32).reshape(6, -1)
+            planes = view.buffers.get("planes", 6 * room * _PLANES_PER_VOLUME, np.float32)
             built = Volumes(
                 view.buffers.get("volumes", room, VOLUME),
                 view.buffers.get("volume rects", room, np.int64, 4),
                 planes,
+                view.buffers.get("volume keys", room, np.uint64),
                 np.zeros(2, np.int64),
             )
             if all(

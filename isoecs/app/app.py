@@ -192,7 +192,7 @@ class App(Setting):
         return self.add_system(run, name=name, after=after)
 
     def resize(self, size: tuple[int, int]) -> None:
-        self.renderer.size, self.renderer.pixels = checked_size(size), None
+        self.renderer.size, self.renderer.frame.pixels = checked_size(size), None
         self.gui.resize(self.size)
         for camera in self.cameras:
             camera.frame_size = self.size
@@ -226,7 +226,8 @@ class App(Setting):
 
     def screenshot(self, path: str | os.PathLike[str] | None = None) -> Pixels:
         """A copy of the last frame, with straight alpha, drawn now if there is none. It is saved to any `path`."""
-        pixels = resample.straight(self.render() if self.renderer.pixels is None else self.renderer.pixels)
+        last = self.renderer.frame.pixels
+        pixels = resample.straight(self.render() if last is None else last)
         if path is not None:
             from PIL import Image
 
@@ -284,9 +285,13 @@ class App(Setting):
             renderer.is_drawing, renderer.motion.blend = False, 1.0
             self._follow.show_at(1.0)
             self._frame_drawing.clear()
-        if renderer.pixels is None:
+        for view in renderer.views:  # the composite system does the others' work on pixels for them
+            for name, taken in view.seconds.items():
+                self.schedule.timings[name] += taken
+                self.schedule.timings["composite"] -= taken
+        if renderer.frame.pixels is None:
             raise IsoecsError('there is no frame to show while the "composite" system is off')
-        frame = renderer.pixels.view()
+        frame = renderer.frame.pixels.view()
         frame.flags.writeable = False
         return frame
 

@@ -6,7 +6,7 @@ from isoecs.arrays import Pixels
 from isoecs.errors import InvalidValueError
 from isoecs.gui.display import Label
 from isoecs.gui.layout import Panel
-from isoecs.gui.pixels import Rect, Size, Surface, rgba
+from isoecs.gui.pixels import Rect, Save, Size, Surface, rgba
 from isoecs.gui.root import Root
 from isoecs.gui.router import Router
 from isoecs.gui.slots import Ghost
@@ -75,13 +75,13 @@ class Gui(Router):
         self._hover()  # a widget may have come or gone under a still pointer
         self._explain(dt)
 
-    def draw(self, frame: Pixels) -> None:
+    def draw(self, frame: Pixels, save: Save | None = None) -> None:
         """Lay the widgets over a premultiplied frame, whose rows may be strided."""
         if not self._roots:
             return
         self._refresh()
         self._mend()
-        surface, modal = Surface(frame), self.modal
+        surface, modal = Surface(frame, save), self.modal
         for root in self._roots:
             if root.widget.visible and not root.hidden:
                 if root.widget is modal:

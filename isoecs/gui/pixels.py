@@ -1,6 +1,7 @@
 """Rectangles, colours and premultiplied pictures: what widgets and shapes are painted with and onto."""
 
 import functools
+from collections.abc import Callable
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -132,10 +133,14 @@ class Stamp(NamedTuple):
         return Stamp(self.pixels, runs[: find_runs(self.pixels, runs)].copy())
 
 
+Save = Callable[[int, int, int, int], None]
+"""Is told the left, top, right and bottom of each part of a frame before that is drawn over."""
+
+
 class Surface:
     """A frame seen as one flat array of pixels, which kernels vectorise even where rows are strided."""
 
-    def __init__(self, frame: Pixels) -> None:
+    def __init__(self, frame: Pixels, save: Save | None = None) -> None:
         from isoecs.gui.blend import blend_runs
 
         if frame.ndim != 3 or frame.shape[2] != 4 or frame.dtype != np.uint8 or not frame.size:
@@ -147,7 +152,7 @@ class Surface:
         self.bounds = Rect(0, 0, width, height)
         length = (height - 1) * self.stride + width
         self.words = np.lib.stride_tricks.as_strided(frame.view(np.uint32), (length,), (4,))
-        self._blend = blend_runs
+        self._blend, self._save = blend_runs, save
 
     def lay(self, stamp: Stamp, x: int, y: int, opacity: float = 1.0, clip: Rect | None = None) -> None:
         """Blend a picture with its corner at x, y. `clip` must lie within `bounds`."""
@@ -156,6 +161,8 @@ class Surface:
         if left - columns < x < left + width and top - rows < y < top + height and opacity > 0:
             edges = (left, top, left + width, top + height)
             share = round(min(opacity, 1) * 255)
+            if self._save is not None:
+                self._save(x, y, x + columns, y + rows)
             self._blend(self.words, self.stride, edges, stamp.pixels, stamp.runs, x, y, share)
 
     def fill(self, rect: Rect, color: Rgba, opacity: float = 1.0) -> None:

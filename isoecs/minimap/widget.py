@@ -13,7 +13,7 @@ from isoecs.assets import Assets
 from isoecs.errors import InvalidValueError, unknown
 from isoecs.geometry import COORDINATE_LIMIT, Camera, Grid
 from isoecs.gui import Canvas, Gui, Options, Rect, Skin, Stack, Style, Widget
-from isoecs.gui.pixels import Point, Size, Stamp, Surface
+from isoecs.gui.pixels import Point, Save, Size, Stamp, Surface
 from isoecs.gui.skins import LONGEST_SHADOW
 from isoecs.minimap.chart import Chart
 from isoecs.minimap.picture import Picture, Window
@@ -123,14 +123,14 @@ class Minimap(Widget):
             (px - area.left + left) / scale, (py - area.top + top) / scale
         )
 
-    def draw(self, frame: Pixels) -> None:
+    def draw(self, frame: Pixels, save: Save | None = None) -> None:
         """Lay its picture in the frame that the GUI has drawn for it.
 
         That repaints no widget. But while anything may lie over it, the GUI paints the picture in its turn.
         """
         if self.inlay is None and self.shown:
             area = self._area()
-            Surface(frame).lay(self._stamp(area), area.left, area.top)
+            Surface(frame, save).lay(self._stamp(area), area.left, area.top)
 
     def measure(self, style: Style, room: int) -> Size:
         width = style.px(self.width or self.height or (180 if self.round else 240))

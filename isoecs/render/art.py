@@ -8,6 +8,7 @@ from isoecs.arrays import Array
 from isoecs.assets import Assets
 from isoecs.assets.look import Look
 from isoecs.geometry import Projection
+from isoecs.jit import kernel
 from isoecs.render import resample
 from isoecs.render.atlas import EMPTY, Atlas
 from isoecs.render.buffers import grown
@@ -17,7 +18,9 @@ from isoecs.render.resample import Planes, Style, Window
 BLOCK = 512
 """A look that is larger than four of these squares is stamped one at a time, as they come into view."""
 IN_BLOCKS = -1
+_UNKNOWN = -2  # tables hold each slot less this, so that they start as zeros
 _STYLES_REMEMBERED = 8
+_NO_SLOTS = np.zeros(0, np.int32)
 
 
 class Art:
@@ -66,16 +69,15 @@ class Art:
         if self._generation != self.atlas.generation:
             self._generation = self.atlas.generation
             self._tables.clear()
-        table = self._tables[style] = grown(self._tables.pop(style, np.zeros(0, np.int32)), len(self._looks))
+        table = self._tables[style] = grown(self._tables.pop(style, _NO_SLOTS), len(self._looks))
         if len(self._tables) > _STYLES_REMEMBERED:
             del self._tables[next(iter(self._tables))]
-        slots = table.take(looks)  # stored plus two, so that 0 is "not yet known"
-        self.atlas.stamps["used"][np.maximum(slots - 2, EMPTY)] = self.atlas.frame
-        if not slots.all():
-            for number in np.unique(looks[slots == 0]).tolist():
-                table[number] = self._slot(number, style) + 2
-            slots = table.take(looks)
-        return np.asarray(slots - 2)
+        slots = np.empty(len(looks), np.int64)
+        if not _look_up(table, looks, self.atlas.stamps, self.atlas.frame, slots):
+            for number in np.unique(looks[slots == _UNKNOWN]).tolist():
+                table[number] = self._slot(number, style) - _UNKNOWN
+            _look_up(table, looks, self.atlas.stamps, self.atlas.frame, slots)
+        return slots
 
     def whole_slots(self, looks: Array, style: Style) -> tuple[Array, Array]:
         """The stamp of each look and its zoom, which is less than the style's where that would take blocks."""
@@ -100,7 +102,7 @@ class Art:
         """The stamp of a whole image, margins and all, at a half, a quarter... of its size."""
         key = image, self.editions[image], halvings
         if (slot := self.atlas.find(key)) is None:
-            color = resample.premultiplied(self.assets.image(image).pixels)
+            color = self.assets.image(image).pixels
             slot = self.atlas.add(key, Planes(resample.shrunk(color, 2**halvings)))
         return slot
 
@@ -134,3 +136,14 @@ class Art:
                 planes = resample.sealed(planes)
             slot = self.atlas.add(key, planes)
         return slot
+
+
+@kernel
+def _look_up(table: Array, looks: Array, stamps: Array, frame: int, slots: Array) -> bool:
+    """Find each look's stamp and keep it through this frame, and say whether all were known."""
+    all_known = True
+    for n, look in enumerate(looks):
+        slots[n] = slot = table[look] + _UNKNOWN
+        stamps[max(slot, EMPTY)].used = frame
+        all_known &= slot != _UNKNOWN
+    return all_known

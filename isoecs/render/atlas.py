@@ -5,6 +5,7 @@ from collections.abc import Hashable
 
 import numpy as np
 
+from isoecs.arrays import Array
 from isoecs.render import stamps
 from isoecs.render.buffers import aligned, grown
 from isoecs.render.records import STAMP
@@ -22,6 +23,7 @@ class Atlas:
         """In bytes. It is exceeded only while one frame needs more."""
         self.texels = aligned((1 << 16,), np.uint32)
         self.stamps = np.zeros(64, STAMP)
+        self._used = self.stamps["used"]
         self.frame = 1
         self.generation = 0
         self._slots: dict[Hashable, int] = {}
@@ -32,8 +34,12 @@ class Atlas:
 
     def find(self, key: Hashable) -> int | None:
         if (slot := self._slots.get(key)) is not None:
-            self.stamps["used"][slot] = self.frame
+            self._used[slot] = self.frame
         return slot
+
+    def touch(self, slots: Array) -> None:
+        """Keep stamps through this frame."""
+        self._used[slots] = self.frame
 
     def add(self, key: Hashable, planes: Planes) -> int:
         if not planes.color.size:
@@ -42,7 +48,10 @@ class Atlas:
         start = self._allocate(fields["size"])
         slot = self._slots[key] = self._free.pop() if self._free else next(self._unused)
         self.stamps = grown(self.stamps, slot + 1)
-        fields.update(start=start, serial=next(self._serials), used=self.frame, opaque=False)
+        self._used = self.stamps["used"]
+        fields.update(
+            start=start, serial=next(self._serials), used=self.frame, opaque=False, high=0, far=0, near=0
+        )
         fields.update(left=planes.left, top=planes.top, mapped=planes.mapped)
         self.stamps[slot] = tuple(fields[name] for name in STAMP.names or ())
         stamps.write(self.texels, self.stamps, slot, planes)

@@ -1,4 +1,4 @@
-"""Colours in lanes: unpacking, packing and sampling premultiplied texels."""
+"""Colours in lanes: unpacking, packing and sampling texels."""
 
 from isoecs.arrays import Array, Record
 from isoecs.jit import inline
@@ -54,6 +54,17 @@ def corners(texels: Array, stamp: Record, plane: int, u: Lanes, v: Lanes) -> tup
         gather(texels, start, lower + left),
         gather(texels, start, lower + right),
     ), ((1 - across) * (1 - down), across * (1 - down), (1 - across) * down, across * down)
+
+
+@inline
+def by_alpha(four: Channels, weights: Channels) -> Channels:
+    """What `corners` found as each texel's share of an opaque result. Their sum is the sample's alpha, from 0 to 1."""
+    return (
+        to_floats(four[0] >> 24) * (weights[0] * (1 / 255)),
+        to_floats(four[1] >> 24) * (weights[1] * (1 / 255)),
+        to_floats(four[2] >> 24) * (weights[2] * (1 / 255)),
+        to_floats(four[3] >> 24) * (weights[3] * (1 / 255)),
+    )
 
 
 @inline

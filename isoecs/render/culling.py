@@ -9,9 +9,26 @@ from isoecs.geometry import Projection
 from isoecs.jit import kernel
 from isoecs.render.art import IN_BLOCKS, Art
 from isoecs.render.buffers import Buffers
-from isoecs.render.records import AUTOMATIC, DEEP, FIGURE, HIDDEN, ITEM, NO_LOOK, TILE, Lens
+from isoecs.render.records import (
+    AUTOMATIC,
+    COVER,
+    DEEP,
+    FIGURE,
+    HIDDEN,
+    ITEM,
+    MASK_COLUMN,
+    MASK_KIND,
+    MASKS,
+    NO_LOOK,
+    ONLY_COVERS,
+    SOLID,
+    TILE,
+    TRAITS,
+    Lens,
+)
 from isoecs.render.resample import Style, Window
 from isoecs.render.spatial import Rect
+from isoecs.render.stamps import OPAQUE, SHOWN, mask_column
 
 MARGIN = 4
 """Output pixels by which rounding and filtering may carry a look past its extent."""
@@ -61,7 +78,7 @@ def cull(
     """Copy the items that are seen, in the order given, and settle how and in which rect each is drawn."""
     chosen = [np.arange(len(batch.items)) if batch.rows is None else batch.rows for batch in batches]
     room = sum(map(len, chosen))
-    items, rects = buffers.get("items", room, ITEM), buffers.get("rects", room, np.int64, 4)
+    items, rects = buffers.get("items", room, ITEM), buffers.get("rects", room, np.int64, 8)
     looks = buffers.get("looks", room, np.int64)
     count = 0
     for batch, rows in zip(batches, chosen, strict=True):
@@ -143,3 +160,7 @@ def _dress(items: Array, rects: Array, slots: Array, stamps: Array, materials: A
             item.shading = stamp.mapped
         if stamp.mapped:
             item.flags &= ~FIGURE
+        rects[index, MASKS] = masks = mask_column(stamp, SHOWN, 0)
+        rects[index, MASK_COLUMN] = mask_column(stamp, SHOWN, 1) - masks
+        rects[index, MASK_KIND] = mask_column(stamp, OPAQUE, 0) - masks
+        rects[index, TRAITS] = SOLID * stamp.opaque | (ONLY_COVERS if item.flags & COVER else 0)

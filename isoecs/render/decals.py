@@ -12,7 +12,7 @@ import numpy as np
 from isoecs.arrays import Array, Record
 from isoecs.jit import inline, kernel
 from isoecs.render.buffers import aligned
-from isoecs.render.color import blended, channels, clamp, corners, packed
+from isoecs.render.color import blended, by_alpha, channels, clamp, corners, packed
 from isoecs.render.lanes import (
     WIDTH,
     Lanes,
@@ -40,6 +40,7 @@ from isoecs.render.records import (
     Scene,
     record,
 )
+from isoecs.render.signatures import mix
 from isoecs.render.surface import Corner, Surface, corner_of, normal, plane_row, position, surface_of
 
 DECAL = record(
@@ -105,21 +106,6 @@ def project(
         if patches.hands.min() >= 0:
             return patches
         patches = Patches.new(len(patches.owners), 2 * patches.owners.shape[1])
-
-
-@inline
-def mix(key: np.uint64, value: int) -> np.uint64:
-    key = (key ^ np.uint64(value)) * np.uint64(0x9E3779B97F4A7C15)
-    return key ^ key >> np.uint64(29)
-
-
-@kernel
-def sign_tiles(bins: Bins, editions: Array, seed: int, signatures: Array) -> None:
-    for tile in range(len(signatures)):
-        key = mix(np.uint64(1), seed)
-        for entry in range(bins.starts[tile], bins.starts[tile + 1]):
-            key = mix(key, editions[bins.entries[entry]])
-        signatures[tile] = key
 
 
 @inline
@@ -203,18 +189,17 @@ def _apply(
         if not smooth:
             u, v = to_floats(truncate(u)) + 0.5, to_floats(truncate(v)) + 0.5
         four, weights = corners(scene.texels, stamp, stamp.color, u, v)
-        strength *= 1 / 255
-        keep = 1 - blended(four, weights, 24) * strength
-        coverage = load(colors, 3 * _CHANNEL + row * WIDTH)
+        weights = by_alpha(four, weights)
+        keep = 1 - (weights[0] + weights[1] + weights[2] + weights[3]) * strength
         for channel, tint in enumerate((decal.red, decal.green, decal.blue)):
             at = channel * _CHANNEL + row * WIDTH
             paint, below = blended(four, weights, 8 * channel) * strength * tint, load(colors, at)
             if decal.blend == NORMAL:
-                store(colors, at, below * keep + paint * coverage)
+                store(colors, at, below * keep + paint)
             elif decal.blend == ADDITIVE:
-                store(colors, at, minimum(below + paint * coverage, coverage))
+                store(colors, at, minimum(below + paint, 255))
             else:
-                store(colors, at, below * (keep + paint))
+                store(colors, at, below * (keep + paint * (1 / 255)))
     return landed
 
 

@@ -14,12 +14,12 @@ from isoecs.render.atlas import EMPTY
 from isoecs.render.culling import Batch
 from isoecs.render.materials import MATERIAL
 from isoecs.render.placing import Placer
-from isoecs.render.records import AUTOMATIC, BACKDROP, FLOOR, ITEM, NORMAL, UNRANKED
+from isoecs.render.records import AUTOMATIC, BACKDROP, FLOOR, ITEM, NORMAL, TILE, UNRANKED
 from isoecs.render.resample import Planes, Style, Window
 from isoecs.render.spatial import Rect
 from isoecs.render.view import View
 
-PAGE_WIDTH, PAGE_HEIGHT = 256, 256
+PAGE_WIDTH, PAGE_HEIGHT = TILE, 4 * TILE  # one tile wide, so that a tile's ground is one run of memory
 _MOST_COMPOSED = 2048 * 2048
 _PAGES_REMEMBERED = 8192
 _PLAIN = np.array([(0, 0, 0, NORMAL)], MATERIAL)
@@ -48,21 +48,33 @@ class Sheet:
         self._art, self._view = art, view
         self._pages: dict[tuple[Style, Place], _Page] = {}
         self._empty: set[Hashable] = set()
+        self._last: tuple[Hashable, Array] = None, np.zeros(0, ITEM)
 
     def forget(self, rect: Rect) -> None:
         """Drop the pages that show any of a rectangle."""
         left, top, right, bottom = rect
+        self._last = None, self._last[1]
         for key, (_, source, _) in list(self._pages.items()):
             if source[0] < right and source[2] > left and source[1] < bottom and source[3] > top:
                 del self._pages[key]
 
     def items(self, style: Style, window: Window, threads: int) -> Array:
         """An item for each page that shows in a window of the output."""
+        columns = range(window[0] // PAGE_WIDTH, (window[2] - 1) // PAGE_WIDTH + 1)
+        rows = range(window[1] // PAGE_HEIGHT, (window[3] - 1) // PAGE_HEIGHT + 1)
+        atlas, (known, items) = self._art.atlas, self._last
+        state = style, columns, rows, *(tuple(placer.frames.values()) for placer, _ in self.parts)
+        if (state, atlas.generation) == known:
+            atlas.touch(items["stamp"])
+        else:
+            items = self._items(style, columns, rows, threads)
+            self._last = (state, atlas.generation), items
+        return items
+
+    def _items(self, style: Style, columns: range, rows: range, threads: int) -> Array:
         if len(self._pages) > _PAGES_REMEMBERED:
             self._pages.clear()
             self._empty.clear()
-        columns = range(window[0] // PAGE_WIDTH, (window[2] - 1) // PAGE_WIDTH + 1)
-        rows = range(window[1] // PAGE_HEIGHT, (window[3] - 1) // PAGE_HEIGHT + 1)
         keys = {(column, row): self._page(style, (column, row)).key for row in rows for column in columns}
         slots = {
             place: EMPTY if key in self._empty else self._art.atlas.find(key) for place, key in keys.items()
@@ -116,6 +128,8 @@ class Sheet:
         view.place_lights()
         view.rasterize()
         composed = view.composite()
+        if composed.view(np.uint32).min() < 0xFF000000:
+            composed = resample.straight(composed)
         affine = np.array([[1, 0, source[0]], [0, 1, source[1]]]) * style.zoom
         slots = {}
         for place, key in keys.items():

@@ -38,6 +38,7 @@ _INTS = LanesType(types.int32, _I32)
 _WORDS = LanesType(types.uint64, ir.IntType(64))
 _FLAGS = LanesType(types.boolean, ir.IntType(1))
 _BYTES = ir.VectorType(ir.IntType(8), WIDTH)
+_HALVES = ir.VectorType(ir.IntType(16), 2 * WIDTH)
 
 
 def _kind(*operands: Any) -> LanesType | None:
@@ -162,6 +163,51 @@ bits_as_floats = _unary(_FLOATS, lambda builder, value: builder.bitcast(value, _
 to_bits = _unary(types.int64, _bits)
 """Eight flags as the low bits of an integer, which is 0 where none is set."""
 from_bits = _unary(_FLAGS, _flags)
+lowest_bit = _unary(types.int64, lambda builder, bits: builder.cttz(bits, ir.IntType(1)(1)))
+"""The place of the lowest bit that is set in an integer other than 0."""
+
+
+def _on_halves(emit: Callable[..., Any]) -> Any:
+    """A function of two sets of ints that treats each as two unsigned 16-bit numbers."""
+
+    @intrinsic
+    def function(typing: Any, a: Any, b: Any) -> Any:
+        def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+            halves = (builder.bitcast(value, _HALVES) for value in values)
+            return builder.bitcast(emit(context, builder, *halves), _INTS.vector)
+
+        return _INTS(_INTS, _INTS), lower
+
+    return function
+
+
+def _high_product(context: Any, builder: Any, a: Any, b: Any) -> Any:
+    if "+avx2" in context.codegen().magic_tuple()[2]:  # LLVM loses sight of this instruction inside loops
+        return _call(builder, "llvm.x86.avx2.pmulhu.w", _HALVES, a, b)
+    wide = ir.VectorType(_I32, _HALVES.count)
+    product = builder.mul(builder.zext(a, wide), builder.zext(b, wide))
+    return builder.trunc(builder.lshr(product, wide([16] * wide.count)), _HALVES)
+
+
+scale_halves = _on_halves(_high_product)
+"""a * b / 65536, rounded down."""
+add_halves = _on_halves(lambda _, builder, a, b: _call(builder, "llvm.uadd.sat.v16i16", _HALVES, a, b))
+"""a + b, stopping at 65535."""
+minimum_halves = _on_halves(lambda _, builder, a, b: _call(builder, "llvm.umin.v16i16", _HALVES, a, b))
+
+
+def byte_shuffle(*sources: int | None) -> Any:
+    """A function that rearranges each int's four bytes, lowest first. None gives a zero."""
+    kind = ir.VectorType(ir.IntType(8), 4 * WIDTH)
+    order = [kind.count if n is None else 4 * lane + n for lane in range(WIDTH) for n in sources]
+
+    def emit(builder: Any, value: Any) -> Any:
+        shuffled = builder.shuffle_vector(
+            builder.bitcast(value, kind), kind(None), ir.VectorType(_I32, kind.count)(order)
+        )
+        return builder.bitcast(shuffled, _INTS.vector)
+
+    return _unary(_INTS, emit)
 
 
 def _reduction(name: str) -> Any:

@@ -10,13 +10,28 @@ from typing import NamedTuple
 import numpy as np
 
 from isoecs.arrays import Array, Record
-from isoecs.jit import inline
+from isoecs.jit import inline, kernel
 from isoecs.render.bins import bin_rects
+from isoecs.render.blending import GAIN_UNIT, Wide, added, byte_share, get, put, scaled, to_share, wide
 from isoecs.render.buffers import Buffers
 from isoecs.render.color import clamp
-from isoecs.render.lanes import WIDTH, Lanes, floats, load, maximum, sqrt, store, to_bits, to_floats
-from isoecs.render.records import FIGURE, TILE, Bins, Lens, record
-from isoecs.render.surface import Corner, Surface, normal, plane_row, position, reach
+from isoecs.render.lanes import (
+    WIDTH,
+    Lanes,
+    absolute,
+    add_halves,
+    element,
+    floats,
+    ints,
+    load,
+    maximum,
+    scale_halves,
+    sqrt,
+    store,
+    to_bits,
+)
+from isoecs.render.records import TILE, Bins, Lens, record
+from isoecs.render.surface import Bounds, Corner, Surface, normal, plane_row, position
 
 LIGHT = record(
     ("f8", "right", "near", "z"),  # for the sun, the way to it
@@ -34,7 +49,11 @@ NO_MASK = -1
 CHANNEL = TILE * WIDTH
 """A strip's scratch arrays hold one quantity after another, each this long."""
 
+WORK = 5 * CHANNEL
+
+_NEAR, _Z, _NORMAL = 0, CHANNEL, 2 * CHANNEL
 _LOW_SUN = 0.2
+_NO_STENCILS = np.zeros(0, np.int64), np.zeros(0, np.uint8)
 
 
 class Lights(NamedTuple):
@@ -47,14 +66,13 @@ class Lights(NamedTuple):
     records: Array
     bins: Bins
     stencil_starts: Array
-    """For each of the bins' entries, where its stencil begins, or NO_MASK."""
+    """For each of the bins' entries, where its stencil begins, or NO_MASK. Empty where none has one."""
     stencils: Array
 
 
 class Strip(NamedTuple):
     """Some rows of one strip of one piece."""
 
-    tile: int
     piece: int
     """Counted from the tile's first."""
     strip: int
@@ -66,152 +84,172 @@ class Strip(NamedTuple):
 
 def place(buffers: Buffers, lens: Lens, records: Array) -> Lights:
     """Bin the sun, and those of the other lights that may reach a view."""
-    rects = np.array([lens.clip])
-    if len(records) > 1:
-        across, down = records["right"], records["near"] - records["z"] * lens.near_per_z
-        wide, tall = records["radius"], records["radius"] * math.hypot(1, lens.near_per_z)
-        rects = np.column_stack([across - wide, down - tall, across + wide, down + tall])
-        rects = rects / ([lens.right_per_pixel, lens.near_per_pixel] * 2) - [
-            lens.left,
-            lens.top,
-            lens.left - 1,
-            lens.top - 1,
-        ]
-        rects[SUN] = lens.clip
-        seen = (rects[:, :2] < lens.clip[2:]).all(axis=1) & (rects[:, 2:] > lens.clip[:2]).all(axis=1)
-        records, rects = records.compress(seen), np.floor(rects[seen]).astype(np.int64)
-    bins = bin_rects(buffers, "lights", rects, lens.columns, lens.rows)
-    return Lights(records, bins, np.full(len(bins.entries), NO_MASK), np.zeros(0, np.uint8))
+    seen, rects = (
+        buffers.get("lights", len(records), LIGHT),
+        buffers.get("light rects", len(records), np.int64, 4),
+    )
+    count = _find(lens, records, seen, rects)
+    return Lights(
+        seen[:count], bin_rects(buffers, "lights", rects[:count], lens.columns, lens.rows), *_NO_STENCILS
+    )
+
+
+@kernel
+def _find(lens: Lens, records: Array, seen: Array, rects: Array) -> int:
+    count = 0
+    for number, light in enumerate(records):
+        across = light.right / lens.right_per_pixel - lens.left
+        down = (light.near - light.z * lens.near_per_z) / lens.near_per_pixel - lens.top
+        wide = light.radius / lens.right_per_pixel + 1 if number != SUN else np.inf
+        tall = (
+            light.radius * math.hypot(1, lens.near_per_z) / lens.near_per_pixel + 1
+            if number != SUN
+            else np.inf
+        )
+        left, right = max(across - wide, lens.clip[0]), min(across + wide, lens.clip[2])
+        top, bottom = max(down - tall, lens.clip[1]), min(down + tall, lens.clip[3])
+        if left < right and top < bottom:
+            seen[count] = light
+            rects[count, 0], rects[count, 1], rects[count, 2], rects[count, 3] = left, top, right, bottom
+            count += 1
+    return count
 
 
 @inline
-def _shadow_rows(lights: Lights, entry: int, strip: Strip) -> tuple[bool, int]:
+def shadow_rows(lights: Lights, entry: int, strip: Strip) -> tuple[bool, int]:
     """Whether a light's stencil has any shadow on a strip, and where its row 0 is."""
-    start = lights.stencil_starts[entry]
+    start = lights.stencil_starts[entry] if len(lights.stencil_starts) else NO_MASK
     return start != NO_MASK and lights.stencils[
         start + strip.piece
     ] >> strip.strip & 1 != 0, start + strip.mask
 
 
 @inline
-def _shadow(lights: Lights, rows: int, row: int) -> Lanes:
-    return to_floats(load(lights.stencils, rows + row * WIDTH)) * (1 / 255)
+def shadow_share(lights: Lights, rows: int, row: int) -> Lanes:
+    return byte_share(load(lights.stencils, rows + row * WIDTH))
 
 
 @inline
-def _reaches(
-    light: Record, corner: Corner, surface: Surface, bounds: tuple[Lanes, Lanes, Lanes, Lanes]
-) -> bool:
-    far, near, low, high = bounds
-    light_near = light.near - corner.near
-    across = surface.right - (light.right - corner.right)
-    along = maximum(maximum(far - light_near, light_near - near), 0)
-    up = maximum(maximum(low - light.z, light.z - high), 0)
-    return bool(to_bits(across * across + along * along + up * up < light.radius * light.radius))
+def reached_strips(light: Record, corner: Corner, bounds: Bounds) -> int:
+    """A bit for each strip of a piece that a light may reach."""
+    light_near = np.float32(light.near - corner.near)
+    across = maximum(absolute(bounds.right - (light.right - corner.right)) - bounds.half_width, 0)
+    along = maximum(maximum(bounds.far - light_near, light_near - bounds.near), 0)
+    up = maximum(maximum(bounds.low - light.z, light.z - bounds.high), 0)
+    return int(to_bits(across * across + along * along + up * up < light.radius * light.radius))
 
 
 @inline
-def _write_daylight(
-    lens: Lens,
-    ambient: tuple[float, float, float],
-    shadow: float,
-    lights: Lights,
-    surface: Surface,
-    texels: Array,
-    shading: float,
-    strip: Strip,
-    gain: Array,
+def write_surface(
+    lens: Lens, surface: Surface, texels: Array, strip: Strip, with_normals: bool, work: Array
 ) -> None:
-    sun = lights.records[SUN]
-    shadowed, rows = _shadow_rows(lights, lights.bins.starts[strip.tile], strip)
+    """Work out a strip's positions and normals once, for all its lights."""
     for row in range(strip.top, strip.bottom):
-        dark = floats(0)
-        if shading > 0:
-            right, near, up = normal(lens, surface, texels, row, position(surface, texels, row)[1])
-            turned = sun.z - (right * sun.right + near * sun.near + up * sun.z)
-            dark = clamp(turned * (1 / max(sun.z, _LOW_SUN))) * shading
-        if shadowed:
-            dark = dark + (1 - dark) * _shadow(lights, rows, row)
-        day = 1 - dark * shadow
-        store(gain, row * WIDTH, day * ambient[0])
-        store(gain, CHANNEL + row * WIDTH, day * ambient[1])
-        store(gain, 2 * CHANNEL + row * WIDTH, day * ambient[2])
+        near, z = position(surface, texels, row)
+        store(work, _NEAR + row * WIDTH, near)
+        store(work, _Z + row * WIDTH, z)
+    for row in range(strip.top, strip.bottom * with_normals):
+        for axis, lanes in enumerate(normal(lens, surface, texels, row, load(work, _Z + row * WIDTH))):
+            store(work, _NORMAL + axis * CHANNEL + row * WIDTH, lanes)
 
 
 @inline
-def _add_light(
-    lens: Lens,
+def _along_normal(work: Array, row: int, right: Lanes, near: Lanes, up: Lanes) -> Lanes:
+    at = _NORMAL + row * WIDTH
+    return right * load(work, at) + near * load(work, at + CHANNEL) + up * load(work, at + 2 * CHANNEL)
+
+
+@inline
+def write_daylight(
+    ambient: Wide,
+    shadow: float,
+    shading: float,
+    lights: Lights,
+    entry: int,
+    strip: Strip,
+    work: Array,
+    gains: Array,
+) -> None:
+    """Start the gains that multiply a strip's art. `entry` is the sun's, in the tile's bin."""
+    sun, depth = lights.records[SUN], to_share(floats(shadow))
+    shadowed, rows = shadow_rows(lights, entry, strip)
+    right, near, up, steepness = (
+        floats(sun.right),
+        floats(sun.near),
+        floats(sun.z),
+        floats(1 / max(sun.z, _LOW_SUN)),
+    )
+    for row in range(strip.top, strip.bottom):
+        dark = shadow_share(lights, rows, row) if shadowed else ints(0)
+        if shading > 0:
+            turned = to_share(clamp((up - _along_normal(work, row, right, near, up)) * steepness) * shading)
+            dark = add_halves(dark, scale_halves(~dark, turned))
+        day = ~scale_halves(dark, depth)
+        put(gains, 0, row, scaled(ambient, (day, day)))
+
+
+@inline
+def _shine(
+    light: Record,
+    corner: Corner,
+    right: Lanes,
+    strip: Strip,
+    even: bool,
+    is_plain: bool,
+    shadow: tuple[Lights, bool, int],
+    work: Array,
+    gains: Array,
+) -> None:
+    across, color = (
+        (light.right - corner.right) - right,
+        wide(light.red, light.green, light.blue, 0, GAIN_UNIT),
+    )
+    light_near, light_z, aside = floats(light.near - corner.near), floats(light.z), across * across + 1e-12
+    per_radius, (lights, shadowed, rows) = floats(1 / light.radius), shadow
+    for row in range(strip.top, strip.bottom):
+        along, up = light_near - load(work, _NEAR + row * WIDTH), light_z - load(work, _Z + row * WIDTH)
+        distance = sqrt(aside + along * along + up * up)
+        closeness = maximum(1 - distance * per_radius, 0)
+        falloff = closeness * (
+            closeness if is_plain else light.linear + closeness * (light.square + closeness * light.cube)
+        )
+        if not even:
+            falloff *= clamp(_along_normal(work, row, across, along, up) / distance)
+        if not is_plain and light.cone_sharpness > 0:
+            behind = (across * light.aim_right + along * light.aim_near + up * light.aim_z) / distance
+            falloff *= clamp((0 - behind - light.cone_cosine) * light.cone_sharpness)
+        share = to_share(falloff)
+        if not is_plain and shadowed:
+            share = scale_halves(share, ~shadow_share(lights, rows, row))
+        put(gains, 0, row, added(get(gains, 0, row), scaled(color, (share, share))))
+
+
+@inline
+def add_light(
     lights: Lights,
     entry: int,
     corner: Corner,
-    surface: Surface,
-    texels: Array,
+    right: Lanes,
     even: bool,
     strip: Strip,
-    gain: Array,
+    work: Array,
+    gains: Array,
 ) -> None:
-    light = lights.records[lights.bins.entries[entry]]
-    shadowed, rows = _shadow_rows(lights, entry, strip)
-    across = (light.right - corner.right) - surface.right
-    light_near, light_z = floats(light.near - corner.near), floats(light.z)
-    per_radius = np.float32(1) / light.radius
+    light = lights.records[element(lights.bins.entries, entry)]
+    shadow = (lights, *shadow_rows(lights, entry, strip))
+    # Constant flags compile the usual cases to loops with no branch in them.
+    if shadow[1] or light.cone_sharpness > 0 or light.square != 1:
+        _shine(light, corner, right, strip, even, False, shadow, work, gains)
+    elif even:
+        _shine(light, corner, right, strip, True, True, shadow, work, gains)
+    else:
+        _shine(light, corner, right, strip, False, True, shadow, work, gains)
+
+
+@inline
+def add_glow(surface: Surface, texels: Array, strip: Strip, gains: Array) -> None:
+    """Bring emissive pixels toward their painted colour."""
+    painted = wide(1, 1, 1, 0, GAIN_UNIT)
     for row in range(strip.top, strip.bottom):
-        near, z = position(surface, texels, row)
-        along, up = light_near - near, light_z - z
-        square = across * across + along * along + up * up + 1e-12
-        if not to_bits(square < light.radius * light.radius):
-            continue
-        distance = sqrt(square)
-        closeness = maximum(1 - distance * per_radius, 0)
-        share = closeness * (light.linear + closeness * (light.square + closeness * light.cube))
-        if not even:
-            normal_right, normal_near, normal_up = normal(lens, surface, texels, row, z)
-            share *= maximum(across * normal_right + along * normal_near + up * normal_up, 0) / distance
-        if light.cone_sharpness:
-            behind = (across * light.aim_right + along * light.aim_near + up * light.aim_z) / distance
-            share *= clamp((0 - behind - light.cone_cosine) * light.cone_sharpness)
-        if shadowed:
-            share *= 1 - _shadow(lights, rows, row)
-        at = row * WIDTH
-        store(gain, at, load(gain, at) + share * light.red)
-        store(gain, CHANNEL + at, load(gain, CHANNEL + at) + share * light.green)
-        store(gain, 2 * CHANNEL + at, load(gain, 2 * CHANNEL + at) + share * light.blue)
-
-
-@inline
-def is_evenly_lit(lights: Lights, shadow: float, item: Record, stamp: Record, strip: Strip) -> bool:
-    """Whether the ambient colour is all that a strip gets, which is the common case and needs no `illuminate`."""
-    first, end = lights.bins.starts[strip.tile], lights.bins.starts[strip.tile + 1]
-    shaded = shadow > 0 and (item.shading > 0 or _shadow_rows(lights, first, strip)[0])
-    return end == first + 1 and not shaded and not stamp.emissive
-
-
-@inline
-def illuminate(
-    lens: Lens,
-    ambient: tuple[float, float, float],
-    shadow: float,
-    lights: Lights,
-    item: Record,
-    corner: Corner,
-    surface: Surface,
-    texels: Array,
-    strip: Strip,
-    gain: Array,
-) -> None:
-    """Write the red, green and blue that multiply a strip's art."""
-    shading = item.shading if shadow > 0 else np.float32(0)
-    _write_daylight(lens, ambient, shadow, lights, surface, texels, shading, strip, gain)
-    first, end = lights.bins.starts[strip.tile] + 1, lights.bins.starts[strip.tile + 1]
-    if end > first:
-        bounds = reach(surface, texels, strip.top, strip.bottom)
-        for entry in range(first, end):
-            if _reaches(lights.records[lights.bins.entries[entry]], corner, surface, bounds):
-                _add_light(
-                    lens, lights, entry, corner, surface, texels, item.flags & FIGURE != 0, strip, gain
-                )
-    if surface.emissive:
-        for row in range(strip.top, strip.bottom):
-            glow = to_floats(plane_row(surface, texels, surface.emissive, row) & 255) * (1 / 255)
-            for at in range(row * WIDTH, 3 * CHANNEL, CHANNEL):
-                store(gain, at, load(gain, at) * (1 - glow) + glow)
+        glow = byte_share(plane_row(surface, texels, surface.emissive, row))
+        put(gains, 0, row, added(scaled(get(gains, 0, row), (~glow, ~glow)), scaled(painted, (glow, glow))))

@@ -39,7 +39,7 @@ class FragmentList:
     y: Array
     """The pixel, from the top-left corner of what the camera draws."""
     color: Array
-    """N x 4 uint8, premultiplied, tinted and unlit."""
+    """N x 4 uint8, straight alpha, tinted and unlit."""
     opacity: Array
     """Its sprite's `alpha`, which is not in `color`."""
     position: Array
@@ -55,9 +55,14 @@ class FragmentList:
 
 
 def read(view: View) -> FragmentList:
+    view.finish()
     lens = view.lens
     rows = np.empty(int(view.fragments.tiles[:, GROUPS].sum()) * WIDTH, _FRAGMENT)
     rows = rows[: _list(lens, view.scene, view.fragments, view.patches, view.lights, rows)]
+    left, top, right, bottom = np.subtract(view.window, (lens.left, lens.top) * 2)
+    rows = rows.compress(
+        (rows["x"] >= left) & (rows["x"] < right) & (rows["y"] >= top) & (rows["y"] < bottom)
+    )
     items = view.fragments.pieces["item"][rows["piece"]]
     to_world = np.array([[*lens.x_axis, 0], [*lens.y_axis, 0], [0, 0, 1]]).T
     corners = np.column_stack(
@@ -68,8 +73,8 @@ def read(view: View) -> FragmentList:
         ]
     )
     return FragmentList(
-        rows["x"] - lens.clip[0],
-        rows["y"] - lens.clip[1],
+        rows["x"] - left,
+        rows["y"] - top,
         rows["color"].copy(),
         view.scene.items["alpha"][items],
         (rows["surface"][:, :3] + corners) @ to_world,
@@ -82,7 +87,7 @@ def read(view: View) -> FragmentList:
 
 
 def recolor(view: View, listed: FragmentList, color: ArrayLike) -> None:
-    """Give the fragments that `read` has just listed new colours: N x 4 uint8, premultiplied."""
+    """Give the fragments that `read` has just listed new colours: N x 4 uint8, straight alpha."""
     color = np.ascontiguousarray(color)
     if color.shape != listed.color.shape or color.dtype != np.uint8:
         raise InvalidValueError(
@@ -90,7 +95,7 @@ def recolor(view: View, listed: FragmentList, color: ArrayLike) -> None:
         )
     pieces, which = np.unique(listed.piece, return_inverse=True)
     patches = np.zeros((len(pieces), TILE, TILE), np.uint32)
-    patches[which, (listed.y + view.lens.clip[1]) % TILE, (listed.x + view.lens.clip[0]) % TILE] = color.view(
+    patches[which, (listed.y + view.window[1]) % TILE, (listed.x + view.window[0]) % TILE] = color.view(
         np.uint32
     )[:, 0]
     records = view.fragments.pieces
@@ -105,7 +110,7 @@ def _list(lens: Lens, scene: Scene, fragments: Fragments, patches: Array, lights
     for tile in range(lens.columns * lens.rows):
         corner = corner_of(lens, tile)
         first, end = fragments.tiles[tile, FIRST], fragments.tiles[tile, END]
-        stencil = lights.stencil_starts[lights.bins.starts[tile]]
+        stencil = lights.stencil_starts[lights.bins.starts[tile]] if len(lights.stencil_starts) else NO_MASK
         for index in range(first, end):
             piece = fragments.pieces[index]
             item, (source, start) = scene.items[piece.item], colors_of(scene, patches, piece)

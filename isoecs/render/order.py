@@ -22,24 +22,29 @@ _STAGE_SHIFT = 48
 _TIE_BITS = 38
 
 
-def front_to_back(buffers: Buffers, lens: Lens, items: Array) -> Array:
-    """The items' indices by stage, then key, then entity, from the last drawn to the first."""
+def front_to_back(buffers: Buffers, lens: Lens, items: Array) -> tuple[Array, bool]:
+    """The items' indices by stage, key and entity, from the front; and whether the key may be wrong anywhere."""
     keys = buffers.get("sort keys", len(items), np.int64)
-    _write_keys(lens, items, keys)
+    in_doubt = _write_keys(lens, items, keys)
     order = keys.argsort()
     ties = buffers.get("sort ties", len(items), np.int64)
-    return order[ties.argsort()] if _write_ties(items, keys, order, ties) else order
+    return order[ties.argsort()] if _write_ties(items, keys, order, ties) else order, in_doubt
 
 
 @kernel
-def _write_keys(lens: Lens, items: Array, keys: Array) -> None:
+def _write_keys(lens: Lens, items: Array, keys: Array) -> bool:
     # Unnormalised, so that on a diamond grid equal sums of x and y give equal keys.
     x_share = lens.x_axis[1] / lens.y_axis[1]
+    highest_foot, lowest_top, in_doubt = -np.inf, np.inf, False
     for index, item in enumerate(items):
+        if not item.flags & BACKDROP:
+            highest_foot, lowest_top = max(highest_foot, item.z0), min(lowest_top, item.z1)
+            in_doubt |= is_irregular(item) or item.rank != UNRANKED
         key = int(np.rint(((item.x0 + item.x1) * x_share + (item.y0 + item.y1)) * (_KEY_STEPS / 2)))
         if item.flags & (BACKDROP | COVER):
             key = -(1 << (_STAGE_SHIFT - 1))
         keys[index] = -((int(item.stage) << _STAGE_SHIFT) + key)
+    return in_doubt or highest_foot >= lowest_top - TOUCHING
 
 
 @kernel

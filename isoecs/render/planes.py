@@ -11,15 +11,17 @@ import numpy as np
 
 from isoecs.arrays import Array, Record
 from isoecs.jit import inline
+from isoecs.render.lanes import WIDTH
 from isoecs.render.records import Lens
 from isoecs.render.vectors import Vector, cross, dot, minus, scaled, unit
 
-RIGHT, NEAR, Z, CONSTANT, FLAT_SCALE, UPRIGHT_SCALE = range(6)
-FORMS = 4
-"""A volume that has a texture is preceded by the linear forms that give u * w, v * w, w and depth."""
+BLOCK = 6 * WIDTH
+RIGHT, NEAR, Z, CONSTANT, FLAT_SCALE, UPRIGHT_SCALE = range(0, BLOCK, WIDTH)
+"""Planes are stored in blocks of eight, one coefficient after another. A volume that has a texture is
+preceded by a block of linear forms, which give u * w, v * w and w."""
 
 _HARD = 1e5
-_BIAS = 1e-3  # a face that the light falls on is this far outside its own shadow
+BIAS = 1e-3  # a face that the light falls on is this far outside its own shadow
 _GRAZING = 0.25
 
 
@@ -35,9 +37,15 @@ class Builder(NamedTuple):
 
 
 @inline
+def _place_of(plane: int) -> int:
+    return plane // WIDTH * BLOCK + plane % WIDTH
+
+
+@inline
 def write_form(planes: Array, at: int, normal: Vector, constant: float) -> int:
-    planes[RIGHT, at], planes[NEAR, at], planes[Z, at], planes[CONSTANT, at] = *normal, constant
-    planes[FLAT_SCALE, at] = planes[UPRIGHT_SCALE, at] = 1
+    lane = _place_of(at)
+    planes[lane + RIGHT], planes[lane + NEAR], planes[lane + Z], planes[lane + CONSTANT] = *normal, constant
+    planes[lane + FLAT_SCALE] = planes[lane + UPRIGHT_SCALE] = 1
     return at + 1
 
 
@@ -45,11 +53,11 @@ def write_form(planes: Array, at: int, normal: Vector, constant: float) -> int:
 def add_plane(builder: Builder, at: int, inward: Vector, point: Vector, soft: bool) -> int:
     """A soft plane fades over one pixel of the surface that it cuts, and then over the light's softness."""
     planes, lens = builder.planes, builder.lens
-    write_form(planes, at, inward, -dot(inward, point) - (0 if soft else _BIAS))
+    write_form(planes, at, inward, -dot(inward, point) - (0 if soft else BIAS))
     across, down = inward[0] * lens.right_per_pixel, inward[1] * lens.near_per_pixel
     on_floor = max(np.sqrt(across * across + down * down), lens.right_per_pixel * 0.01)
-    planes[FLAT_SCALE, at] = 1 / (on_floor + builder.softness) if soft else _HARD
-    planes[UPRIGHT_SCALE, at] = 1 / (lens.right_per_pixel + builder.softness) if soft else _HARD
+    planes[_place_of(at) + FLAT_SCALE] = 1 / (on_floor + builder.softness) if soft else _HARD
+    planes[_place_of(at) + UPRIGHT_SCALE] = 1 / (lens.right_per_pixel + builder.softness) if soft else _HARD
     return at + 1
 
 
@@ -74,9 +82,19 @@ def _add_cap(builder: Builder, at: int, outward: Vector, point: Vector, cosine: 
 
 @inline
 def add_prism(
-    builder: Builder, at: int, outline: Array, count: int, low: float, high: float, cosines: Array
+    builder: Builder,
+    at: int,
+    outline: Array,
+    count: int,
+    low: float,
+    high: float,
+    grounded: bool,
+    cosines: Array,
 ) -> int:
-    """The planes of an upright convex prism, outline first. None where the light is inside it."""
+    """The planes of an upright convex prism, outline first; none where the light is inside it.
+
+    Its top is left to the volume's ceiling. With nothing in view below a `grounded` prism, its foot needs none.
+    """
     top = builder.light[2] - builder.w * high
     bottom = builder.w * low - builder.light[2]
     for side in range(count):
@@ -86,8 +104,8 @@ def add_prism(
         if (cosines[side] > 0) != (cosines[(side + count - 1) % count] > 0):
             right, near = outline[2 * side], outline[2 * side + 1]
             at = _add_edge(builder, at, (right, near, 0.0), (right, near, 1.0))
-    for height, lit in ((high, top > 0), (low, bottom > 0)):
-        for side in range(count):
+    for height, lit, matters in ((high, top > 0, True), (low, bottom > 0, not grounded or bottom >= 0)):
+        for side in range(count * matters):
             if (cosines[side] > 0) != lit:
                 after = (side + 1) % count
                 start, end = (
@@ -99,10 +117,8 @@ def add_prism(
         if cosines[side] > 0:
             point = outline[2 * side], outline[2 * side + 1], low
             at = _add_cap(builder, at, _outward(builder, outline, side, count), point, cosines[side])
-    if top > 0 or bottom > 0:
-        at = _add_cap(
-            builder, at, (0.0, 0.0, 1.0 if top > 0 else -1.0), (0.0, 0.0, high if top > 0 else low), 1.0
-        )
+    if bottom > 0:
+        at = _add_cap(builder, at, (0.0, 0.0, -1.0), (0.0, 0.0, low), 1.0)
     return at
 
 
@@ -115,21 +131,21 @@ def _outward(builder: Builder, outline: Array, side: int, count: int) -> Vector:
 
 
 @inline
-def add_card(builder: Builder, at: int, item: Record, stamp: Record, texel: tuple[float, float]) -> int:
+def add_card(
+    builder: Builder, at: int, low: float, foot: float, stamp: Record, texel: tuple[float, float]
+) -> int:
     """The forms and then the planes of a sprite's silhouette, on a card that stands on its foot and faces the light.
 
     Under a high light the card leans back, so that its shadow is never shorter than its foot is wide.
     """
     height = -stamp.top * texel[1]
-    toward = minus(builder.light, (0.0, 0.0, item.z0), builder.w)
+    toward = minus(builder.light, (0.0, 0.0, low), builder.w)
     away = unit((-toward[0], -toward[1] - 1e-9, 0.0))
     length = height * np.hypot(toward[0], toward[1]) / toward[2] if toward[2] > 0 else np.inf
-    lean = max(min(item.x1 - item.x0, item.y1 - item.y0) - length, 0.0)
+    lean = max(foot - length, 0.0)
     sideways = abs(away[1]), -away[0] if away[1] > 0 else away[0], 0.0
     across, down = scaled(sideways, stamp.width * texel[0]), (-away[0] * lean, -away[1] * lean, -height)
-    corner = minus(
-        (away[0] * lean / 2, away[1] * lean / 2, item.z0 + height), sideways, -stamp.left * texel[0]
-    )
+    corner = minus((away[0] * lean / 2, away[1] * lean / 2, low + height), sideways, -stamp.left * texel[0])
 
     light, normal = minus(builder.light, corner, builder.w), cross(across, down)
     facing = dot(normal, light)
@@ -143,7 +159,7 @@ def add_card(builder: Builder, at: int, item: Record, stamp: Record, texel: tupl
     top_right, bottom_left = minus(corner, across, -1.0), minus(corner, down, -1.0)
     bottom_right = minus(top_right, down, -1.0)
     middle = minus(corner, minus(bottom_right, corner), -0.5)
-    builder, at = Builder(builder.planes, builder.light, builder.w, middle, builder.lens, 0.0), at + FORMS
+    builder, at = Builder(builder.planes, builder.light, builder.w, middle, builder.lens, 0.0), at + WIDTH
     for start, end in (
         (corner, bottom_left),
         (top_right, bottom_right),

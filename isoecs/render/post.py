@@ -5,9 +5,10 @@ import math
 import numpy as np
 
 from isoecs import checks
-from isoecs.arrays import Array, Color, Pixels
+from isoecs.arrays import Array, Color
 from isoecs.jit import kernel
 from isoecs.render.color import channels, packed
+from isoecs.render.frame import Frame
 from isoecs.render.lanes import WIDTH, load, minimum, scratch, store
 from isoecs.render.parallel import share, take
 
@@ -43,8 +44,8 @@ class Effects:
             if step >= abs(left) - 1e-9:
                 self.fade, self._rate = self._target, 0.0
 
-    def apply(self, pixels: Pixels, seconds: float, threads: int, *, blur: bool = True) -> None:
-        """Change premultiplied pixels, which are `seconds` newer than the last."""
+    def apply(self, frame: Frame, seconds: float, threads: int, *, blur: bool = True) -> None:
+        """Change a frame, which is `seconds` newer than the last."""
         brightness, fade = (
             checks.number("brightness", self.brightness, 0, 64),
             checks.number("fade", self.fade, 0, 1),
@@ -54,6 +55,7 @@ class Effects:
             self._history = None
             if brightness == 1 and fade == 0:
                 return
+        pixels = frame.to_change()
         height, width = pixels.shape[:2]
         shape = height * bool(trace), -(-width // WIDTH) * WIDTH * 4
         kept = math.exp(-seconds / trace) if trace else 0.0

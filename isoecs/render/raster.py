@@ -9,104 +9,124 @@ from typing import NamedTuple
 
 import numpy as np
 
-from isoecs.arrays import Array
+from isoecs.arrays import Array, Record
 from isoecs.jit import inline, kernel
 from isoecs.render.buffers import Buffers
-from isoecs.render.lanes import (
-    WIDTH,
-    Lanes,
-    floats,
-    ints,
-    load,
-    minimum,
-    scratch,
-    store,
-    to_bits,
-    where,
-    words,
-)
-from isoecs.render.order import BEHIND, BY_DEPTH, TOUCHING, is_irregular, is_nearer
+from isoecs.render.lanes import WIDTH, Lanes, ints, load, minimum, scratch, store, to_bits, where, words
+from isoecs.render.order import BEHIND, BY_DEPTH
 from isoecs.render.parallel import share, take
 from isoecs.render.records import (
-    BACKDROP,
     BOTTOM,
-    COVER,
     END,
     FIRST,
     GROUP,
     GROUPS,
+    MASK_COLUMN,
+    MASK_KIND,
+    MASKS,
     NORMAL,
+    ONLY_COVERS,
     PIECE,
+    SOLID,
     STRIPS,
     TILE,
     TOP,
-    UNRANKED,
+    TRAITS,
     Bins,
     Fragments,
     Lens,
     Scene,
-    record,
 )
-from isoecs.render.stamps import OPAQUE, SHOWN, mask_column
-from isoecs.render.surface import Corner, corner_of, corner_texel, position, surface_of
+from isoecs.render.rivals import STEP, SUSPECT, find_suspects, keep_nearer, next_rival
+from isoecs.render.stamps import OPAQUE, SHOWN
+from isoecs.render.surface import Corner, corner_of, corner_texel
 
-_STEP = record(("i8", "entry", "cursor", "top", "bottom"), ("?", "ranked_only"))
-"""An item that waits for those nearer than it: how far the search has got, and the rows that it wants."""
+
+class _Job(NamedTuple):
+    bins: Bins
+    stale: Array
+    """By tile: whether to draw it."""
+    in_doubt: bool
+    """Whether the key's order may be wrong anywhere."""
+    bits: Array
+    """The atlas as uint64."""
+    mask_rows: Array
+    """The fragments' masks as uint64."""
 
 
 class _Search(NamedTuple):
     """Working space for one tile, with a row for each worker."""
 
     steps: Array
+    suspects: Array
     wanted: Array
     """[step, row]: the pixels at which each waiting item is to be drawn."""
     taken: Array
-    """[entry, row]: the pixels at which each item is drawn or waiting."""
-    next_suspect: Array
-    """[entry]: the first entry from it on that may be nearer than an earlier one of regular shape."""
+    """[entry, row]: the pixels at which each item has been drawn out of its turn."""
 
 
-def rasterize(buffers: Buffers, threads: int, lens: Lens, scene: Scene, bins: Bins) -> Fragments:
-    """Find the fragments that show. However many there are, none is dropped."""
-    counts = np.diff(bins.starts).reshape(lens.rows, lens.columns)
-    most, room = int(counts.max()) + 1, int(counts.sum(axis=1).max()) + TILE
+def rasterize(
+    buffers: Buffers, threads: int, lens: Lens, scene: Scene, bins: Bins, stale: Array, in_doubt: bool
+) -> Fragments:
+    """Find the fragments that show in the stale tiles. However many there are, none is dropped."""
+    most, room = _busiest(bins.starts, lens.columns)
+    most = most + 1 if in_doubt else 2
     search = _Search(
-        buffers.get("steps", threads * most, _STEP).reshape(threads, most),
+        buffers.get("steps", threads * most, STEP).reshape(threads, most),
+        buffers.get("suspects", threads * most, SUSPECT).reshape(threads, most),
         buffers.get("wanted", threads * most, np.uint64, TILE).reshape(threads, most, TILE),
         buffers.get("taken", threads * most, np.uint64, TILE).reshape(threads, most, TILE),
-        buffers.get("suspects", threads * most, np.int64).reshape(threads, most),
     )
-    tiles = buffers.get("tiles", counts.size, np.int64, 3)
+    tiles = buffers.get("tiles", lens.rows * lens.columns, np.int64, 3)
     while True:
-        total = room * lens.rows
-        fragments = Fragments(
-            tiles,
-            buffers.get("pieces", total, PIECE),
-            buffers.get("masks", total, np.uint8, TILE, STRIPS),
-            buffers.get("spans", total, np.int32, 3, STRIPS),
+        room += TILE
+        masks = buffers.get("masks", room * lens.rows, np.uint8, TILE, STRIPS)
+        pieces, spans = (
+            buffers.get("pieces", len(masks), PIECE),
+            buffers.get("spans", len(masks), np.int32, 3, STRIPS),
         )
-        mask_rows, bits = fragments.masks.view(np.uint64), scene.texels.view(np.uint64)
-        share(threads, _raster, lens, scene, bits, bins, fragments, mask_rows, search)
-        band_ends = tiles[lens.columns - 1 :: lens.columns, END]
-        if (band_ends < room * np.arange(1, lens.rows + 1)).all():
+        fragments = Fragments(tiles, pieces, masks, spans)
+        job = _Job(bins, stale, in_doubt, scene.texels.view(np.uint64), masks.view(np.uint64))
+        share(threads, _raster, lens, scene, job, search, fragments)
+        band_ends = tiles[lens.columns - 1 :: lens.columns, END].tolist() if in_doubt else []
+        if all(end < (band + 1) * room for band, end in enumerate(band_ends)):
             return fragments
-        room *= 2  # items that are split between two orders make more pieces than there are entries
+        room *= 2  # an item that is drawn partly out of its turn makes more than one piece
+
+
+@kernel
+def _busiest(starts: Array, columns: int) -> tuple[int, int]:
+    """The most entries that any tile has, and that any band of tiles has."""
+    in_tile = in_band = 0
+    for tile in range(len(starts) - 1):
+        in_tile = max(in_tile, starts[tile + 1] - starts[tile])
+        in_band = max(in_band, starts[tile + 1] - starts[tile - tile % columns])
+    return in_tile, in_band
 
 
 @inline
-def _mask_rows(scene: Scene, bits: Array, index: int, corner: Corner, kind: int, row: int) -> Lanes:
-    """Eight rows of an item's SHOWN or OPAQUE mask, shifted to the tile."""
-    stamp = scene.stamps[scene.items[index].stamp]
-    across = corner.left - scene.rects[index, 0] + TILE
-    down = corner.top - scene.rects[index, 1] + row
-    low = load(bits, mask_column(stamp, kind, across // TILE) + down)
-    high = load(bits, mask_column(stamp, kind, across // TILE + 1) + down)
-    return low >> across % TILE | high << 1 << (TILE - 1 - across % TILE)
+def _mask_of(rects: Array, index: int, corner: Corner, kind: int) -> tuple[int, int, int]:
+    """Where the tile's row 0 is in an item's SHOWN or OPAQUE mask, how far on its next column is, and the shift."""
+    across, column = corner.left - rects[index, 0] + TILE, rects[index, MASK_COLUMN]
+    start = (
+        rects[index, MASKS]
+        + kind * rects[index, MASK_KIND]
+        + (across >> 6) * column
+        + corner.top
+        - rects[index, 1]
+    )
+    fills = rects[index, 0] <= corner.left and rects[index, 1] <= corner.top
+    fills &= rects[index, 2] >= corner.left + TILE and rects[index, 3] >= corner.top + TILE
+    return start, 0 if fills and rects[index, TRAITS] & SOLID else column, across & (TILE - 1)
 
 
 @inline
-def _rows_of(scene: Scene, index: int, corner: Corner) -> tuple[int, int]:
-    return max(scene.rects[index, 1] - corner.top, 0), min(scene.rects[index, 3] - corner.top, TILE)
+def _mask_rows(bits: Array, mask: tuple[int, int, int], row: int) -> Lanes:
+    """Eight rows of a mask. One with no next column is known to be full, and is not read."""
+    start, column, shift = mask
+    if not column:
+        return ~words(0)
+    return load(bits, start + row) >> shift | load(bits, start + column + row) << 1 << (TILE - 1 - shift)
 
 
 @inline
@@ -114,86 +134,106 @@ def _close_outside(lens: Lens, corner: Corner, closed: Array) -> None:
     left, top, right, bottom = lens.clip
     full = ~np.uint64(0)
     outside = ~(full << max(left - corner.left, 0) & full >> max(corner.left + TILE - right, 0))
-    for row in range(TILE):
-        closed[row] = outside if top <= corner.top + row < bottom else full
+    for row in range(0, TILE, WIDTH):
+        store(closed, row, words(outside))
+    for row in range(min(top - corner.top, TILE)):
+        closed[row] = full
+    for row in range(max(bottom - corner.top, 0), TILE):
+        closed[row] = full
 
 
 @inline
-def _find_suspects(scene: Scene, entries: Array, next_suspect: Array) -> bool:
-    """Mark the entries that may be nearer than an earlier one, and say whether the key may be wrong at all."""
-    lowest_top, lowest_rank, any_suspect = np.inf, 1 << 62, False
-    for entry, index in enumerate(entries):
-        item = scene.items[index]
-        in_stage = item.stage == scene.items[entries[max(entry - 1, 0)]].stage
-        if not in_stage:
-            lowest_top, lowest_rank = np.inf, 1 << 62
-        above = item.z0 >= lowest_top - TOUCHING and not item.flags & (COVER | BACKDROP)
-        suspect = above or item.rank > lowest_rank or is_irregular(item)
-        next_suspect[entry] = suspect
-        any_suspect |= suspect
-        lowest_top = min(lowest_top, item.z1)
-        if item.rank != UNRANKED:
-            lowest_rank = min(lowest_rank, item.rank)
-    next_suspect[len(entries)] = len(entries)
-    for entry in range(len(entries) - 1, -1, -1):
-        next_suspect[entry] = entry if next_suspect[entry] else next_suspect[entry + 1]
-    return any_suspect
+def _keep(rows: Array, top: int, bottom: int, masks: Array, start: int, flip: int) -> bool:
+    """Keep the pixels that are set in another mask or, with a `flip` of -1, clear. Says whether any is left."""
+    left = words(0)
+    for row in range(top, bottom, WIDTH):
+        pixels = load(rows, row) & (load(masks, start + row) ^ flip)
+        store(rows, row, pixels)
+        left |= pixels
+    return bool(to_bits(left != 0))
 
 
 @inline
-def _overlap(rects: Array, first: int, second: int) -> bool:
-    across = (rects[first, 0] < rects[second, 2]) & (rects[second, 0] < rects[first, 2])
-    return bool(across & (rects[first, 1] < rects[second, 3]) & (rects[second, 1] < rects[first, 3]))
+def _want(
+    scene: Scene, bits: Array, index: int, corner: Corner, closed: Array, step: Record, rows: Array
+) -> bool:
+    """Narrow a step to an item's rows, write the open pixels that the item has there, and say whether it has any."""
+    step.top = top = max(step.top, (scene.rects[index, 1] - corner.top) & -WIDTH)
+    step.bottom = bottom = min(step.bottom, scene.rects[index, 3] - corner.top)
+    mask, found = _mask_of(scene.rects, index, corner, SHOWN), words(0)
+    for row in range(top, bottom, WIDTH):
+        pixels = _mask_rows(bits, mask, row) & ~load(closed, row)
+        store(rows, row, pixels)
+        found |= pixels
+    return bool(to_bits(found != 0))
 
 
 @inline
-def _keep_nearer(
-    lens: Lens, scene: Scene, index: int, other: int, wins_ties: bool, corner: Corner, rows: Array
-) -> None:
-    """Clear the pixels of a mask at which an item is deeper than the other."""
-    for strip in range(STRIPS):
-        mine = surface_of(lens, scene, index, corner, strip)
-        theirs = surface_of(lens, scene, other, corner, strip)
-        shift = np.uint64(strip * WIDTH)
-        for row in range(TILE):
-            if rows[row] >> shift & np.uint64(255):
-                lead = position(mine, scene.texels, row)[1] - position(theirs, scene.texels, row)[1]
-                deeper = lead < floats(0) if wins_ties else lead <= floats(0)
-                rows[row] &= ~(np.uint64(to_bits(deeper)) << shift)
+def _take_out_of_turn(suspect: Record, taken: Array, step: Record, rows: Array) -> bool:
+    """Note the pixels that an item is drawn at early, less any where it already was. Says whether any is left."""
+    for row in range(0, TILE * (not suspect.has_taken), WIDTH):
+        store(taken, row, words(0))
+    suspect.has_taken = True
+    any_left = _keep(rows, step.top, step.bottom, taken, 0, -1)
+    for row in range(step.top, step.bottom, WIDTH):
+        store(taken, row, load(taken, row) | load(rows, row))
+    return any_left
 
 
 @inline
-def _measure(fragments: Fragments, piece: int, top: int, bottom: int, groups: int) -> int:
-    """Find the rows that each strip of a piece uses, number them from `groups` on, and return the next number."""
-    first, end = ints(TILE), ints(0)
-    for row in range(top, bottom):
-        used = load(fragments.masks, (piece * TILE + row) * STRIPS) != 0
-        first, end = minimum(first, where(used, ints(row), TILE)), where(used, row + 1, end)
-    spans = fragments.spans
+def _draw(
+    scene: Scene,
+    job: _Job,
+    index: int,
+    corner: Corner,
+    step: Record,
+    rows: Array,
+    closed: Array,
+    fragments: Fragments,
+    piece: int,
+    groups: int,
+) -> int:
+    """Make a piece of the wanted pixels that are still open. Its strips' rows are numbered from `groups` on: returns the next number."""
+    item, spans, top, bottom = scene.items[index], fragments.spans, step.top, step.bottom
+    closes = item.alpha == 1 and item.blend == NORMAL and not item.cut
+    opaque = _mask_of(scene.rects, index, corner, OPAQUE)
+    for row in range(top, bottom, WIDTH):
+        pixels = load(rows, row) & ~load(closed, row)
+        store(job.mask_rows, piece * TILE + row, pixels)
+        if closes:
+            store(closed, row, load(closed, row) | pixels & _mask_rows(job.bits, opaque, row))
+    first, end, number = ints(TILE), ints(0), ints(top)
+    for block in range(top, bottom, WIDTH):
+        for row in range(WIDTH):
+            unused = load(fragments.masks, (piece * TILE + block + row) * STRIPS) == 0
+            first, number = minimum(first, number | where(unused, ints(TILE), 0)), number + 1
+            end = where(unused, end, number)
     store(spans, (piece * 3 + TOP) * STRIPS, minimum(first, end))
     store(spans, (piece * 3 + BOTTOM) * STRIPS, end)
     for strip in range(STRIPS):
         spans[piece, GROUP, strip] = groups - spans[piece, TOP, strip]
         groups += spans[piece, BOTTOM, strip] - spans[piece, TOP, strip]
+    stamp, drawn = scene.stamps[item.stamp], fragments.pieces[piece]
+    drawn.item, drawn.patched = index, False
+    drawn.color, drawn.stride = corner_texel(scene, index, corner) + stamp.color - stamp.start, stamp.width
     return groups
+
+
+@inline
+def _is_full(closed: Array) -> bool:
+    every = load(closed, 0)
+    for row in range(WIDTH, TILE, WIDTH):
+        every &= load(closed, row)
+    return not to_bits(~every != 0)
 
 
 @kernel
 def _raster(
-    tickets: Array,
-    worker: int,
-    lens: Lens,
-    scene: Scene,
-    bits: Array,
-    bins: Bins,
-    fragments: Fragments,
-    mask_rows: Array,
-    search: _Search,
+    tickets: Array, worker: int, lens: Lens, scene: Scene, job: _Job, search: _Search, fragments: Fragments
 ) -> None:
     """Fill `fragments`, a band of tiles at a time. A band that runs out of room ends on its last piece."""
-    steps, wanted, taken = search.steps[worker], search.wanted[worker], search.taken[worker]
-    next_suspect = search.next_suspect[worker]
-    closed = scratch(TILE, np.uint64)
+    steps, suspects = search.steps[worker], search.suspects[worker]
+    wanted, taken, closed = search.wanted[worker], search.taken[worker], scratch(TILE, np.uint64)
     room = len(fragments.pieces) // lens.rows
     while True:
         band = take(tickets)
@@ -201,105 +241,42 @@ def _raster(
             return
         piece, last_piece = band * room, (band + 1) * room
         for tile in range(band * lens.columns, (band + 1) * lens.columns):
-            corner = corner_of(lens, tile)
-            entries = bins.entries[bins.starts[tile] : bins.starts[tile + 1]]
-            tangled = _find_suspects(scene, entries, next_suspect)
-            for row in range(0, len(entries) * TILE * tangled, WIDTH):
-                store(taken, row, words(0))
+            corner, start = corner_of(lens, tile), job.bins.starts[tile]
+            entries = job.bins.entries[start : job.bins.starts[tile + 1] if job.stale[tile] else start]
+            tangled = job.in_doubt and find_suspects(scene, entries, suspects)
             _close_outside(lens, corner, closed)
             fragments.tiles[tile, FIRST], groups = piece, 0
-            front, depth = -1, -1
-            while piece < last_piece:
-                # Choose an entry to try: the next in the key's order, or one nearer than the item that waits.
-                verdict, ranked_only, top, bottom = BEHIND, False, 0, TILE
+            front, depth = -1, -1  # the last entry to have had its turn, and the last step that waits
+            while piece < last_piece and (depth >= 0 or front + 1 < len(entries)):
+                step, rows, verdict = steps[depth + 1], wanted[depth + 1], BEHIND
                 if depth < 0:
-                    entry = front = front + 1
-                    if entry == len(entries):
-                        break
-                    if scene.items[entries[entry]].flags & COVER:
+                    front += 1
+                    step.entry, step.top, step.bottom, step.ranked_only = front, 0, TILE, False
+                    if scene.rects[entries[front], TRAITS] & ONLY_COVERS:
                         continue
-                else:
-                    step = steps[depth]
-                    waiting = scene.items[entries[step.entry]]
-                    entry = step.cursor if tangled else len(entries)
-                    while entry < len(entries):
-                        if entry > step.entry and not is_irregular(waiting):
-                            entry = next_suspect[entry]
-                            if entry == len(entries):
-                                break
-                        if entry != step.entry and _overlap(scene.rects, entries[entry], entries[step.entry]):
-                            rival = scene.items[entries[entry]]
-                            verdict = is_nearer(lens, rival, waiting, entry < step.entry)
-                            # A tile that covers another by the layers' order lifts no entity up with it.
-                            ranked = rival.rank != UNRANKED
-                            if verdict != BEHIND and (ranked or not step.ranked_only):
-                                lifted = ranked and waiting.rank != UNRANKED and entry > step.entry
-                                ranked_only = step.ranked_only or lifted
-                                break
-                        entry += 1
-                    step.cursor, top, bottom = entry + 1, step.top, step.bottom
-
-                if entry < len(entries):  # it waits in its turn, if it has any open pixel here
-                    index = entries[entry]
-                    own_top, own_bottom = _rows_of(scene, index, corner)
-                    top, bottom = max(top, own_top & -WIDTH), min(bottom, own_bottom)
-                    mine, found = wanted[depth + 1], words(0)
-                    for row in range(0, TILE, WIDTH):
-                        pixels = words(0)
-                        if top <= row < bottom:
-                            pixels = _mask_rows(scene, bits, index, corner, SHOWN, row) & ~load(closed, row)
-                            if depth >= 0:
-                                pixels &= load(wanted, depth * TILE + row)
-                            if tangled:
-                                pixels &= ~load(taken, entry * TILE + row)
-                        store(mine, row, pixels)
-                        found |= pixels
-                    if not to_bits(found != 0):
-                        continue
-                    if verdict == BY_DEPTH:
-                        other = steps[depth].entry
-                        _keep_nearer(lens, scene, index, entries[other], entry < other, corner, mine)
-                    if tangled:
-                        found = words(0)
-                        for row in range(top, bottom, WIDTH):
-                            found |= load(mine, row)
-                            store(
-                                taken, entry * TILE + row, load(taken, entry * TILE + row) | load(mine, row)
-                            )
-                        if not to_bits(found != 0):
-                            continue
-                    depth += 1
-                    step = steps[depth]
-                    step.entry, step.cursor, step.top, step.bottom = entry, front + 1, top, bottom
-                    step.ranked_only = ranked_only
+                elif tangled:
+                    verdict = next_rival(lens, scene, entries, suspects, steps[depth], step)
+                if depth < 0 or verdict != BEHIND:  # it waits in its turn, if it has any open pixel here
+                    index = entries[step.entry]
+                    waits = _want(scene, job.bits, index, corner, closed, step, rows)
+                    if waits and depth >= 0:
+                        waits = _keep(rows, step.top, step.bottom, wanted, depth * TILE, 0)
+                        if waits and verdict == BY_DEPTH:
+                            keep_nearer(lens, scene, entries, corner, step, steps[depth], rows)
+                        waits = waits and _take_out_of_turn(
+                            suspects[step.entry], taken[step.entry], step, rows
+                        )
+                    elif waits and tangled and suspects[front].has_taken:
+                        waits = _keep(rows, step.top, step.bottom, taken, front * TILE, -1)
+                    step.cursor = front + 1
+                    depth += waits
                     continue
-
-                # Nothing else is nearer than the item that waits: draw it.
-                index = entries[steps[depth].entry]
-                item = scene.items[index]
-                closes = item.alpha == 1 and item.blend == NORMAL and not item.cut
-                for row in range(top, bottom, WIDTH):
-                    pixels = load(wanted, depth * TILE + row) & ~load(closed, row)
-                    store(mask_rows, piece * TILE + row, pixels)
-                    if closes:
-                        opaque = _mask_rows(scene, bits, index, corner, OPAQUE, row)
-                        store(closed, row, load(closed, row) | pixels & opaque)
+                index, before = entries[steps[depth].entry], groups
+                groups = _draw(
+                    scene, job, index, corner, steps[depth], wanted[depth], closed, fragments, piece, groups
+                )
+                piece += groups > before
                 depth -= 1
-                for row in range(0, TILE, WIDTH):
-                    if not top <= row < bottom:
-                        store(mask_rows, piece * TILE + row, words(0))
-                before, groups = groups, _measure(fragments, piece, top, bottom, groups)
-                if groups > before:
-                    stamp, drawn = scene.stamps[item.stamp], fragments.pieces[piece]
-                    drawn.item, drawn.patched = index, False
-                    drawn.color, drawn.stride = (
-                        corner_texel(scene, index, corner) + stamp.color - stamp.start,
-                        stamp.width,
-                    )
-                    piece += 1
-                all_closed = load(closed, 0)
-                for row in range(WIDTH, TILE, WIDTH):
-                    all_closed &= load(closed, row)
-                if not to_bits(~all_closed != 0):
+                if _is_full(closed):
                     break
             fragments.tiles[tile, END], fragments.tiles[tile, GROUPS] = piece, groups

@@ -65,10 +65,11 @@ STAMP = record(
     ("i8", "masks"),  # likewise, to its bit masks
     ("i8", "serial", "used"),
     ("i4", "left", "top", "width", "height"),  # from the pixel where it stands
+    ("f4", "high", "far", "near"),  # with a depth map: its greatest depth, and bounds on row + rise * depth
     ("?", "opaque"),
     ("?", "mapped"),  # its normals are the artist's, and not worked out from its depth
 )
-"""A look at one zoom, premultiplied and ready to copy pixel for pixel."""
+"""A look at one zoom, with straight alpha, ready to copy pixel for pixel."""
 
 PIECE = record(
     ("i8", "color", "stride"),  # to the texel at the tile's corner, and from row to row
@@ -76,6 +77,10 @@ PIECE = record(
     ("?", "patched"),  # its colours are in the view's patches, tint applied, and not in its stamp
 )
 """The fragments that one item gives one tile."""
+
+MASKS, MASK_COLUMN, MASK_KIND, TRAITS = range(4, 8)
+"""After an item's rect comes all that the raster needs to find it hidden: its masks' start and strides."""
+SOLID, ONLY_COVERS = 1, 2
 
 TOP, BOTTOM, GROUP = range(3)
 FIRST, END, GROUPS = range(3)

@@ -1,6 +1,7 @@
 """Turning an image into the pixels that it shows at one zoom. All scaling, flipping and turning happens here."""
 
 import math
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
@@ -25,7 +26,7 @@ class Planes(NamedTuple):
     """An image's maps, all of one size, with `left` and `top` from the pixel where it stands."""
 
     color: Pixels
-    """Premultiplied."""
+    """Straight alpha."""
     left: int = 0
     top: int = 0
     depth: Array | None = None
@@ -33,13 +34,11 @@ class Planes(NamedTuple):
     """H x W x 3 float32 in view space, of any length."""
     emissive: Array | None = None
     mapped: bool = False
+    rise: float = 0.0
+    """The pixels to a unit of `depth`."""
 
 
-_UNTEXTURED = 0.75
-
-
-def premultiplied(pixels: Pixels) -> Pixels:
-    return np.asarray(Pillow.fromarray(np.ascontiguousarray(pixels)).convert("RGBa"))
+_UNTEXTURED = 191
 
 
 def straight(pixels: Pixels) -> Pixels:
@@ -49,7 +48,7 @@ def straight(pixels: Pixels) -> Pixels:
 
 
 def untextured(color: Pixels) -> Pixels:
-    return np.asarray(color[..., 3:] * np.array([_UNTEXTURED] * 3 + [1.0]), np.uint8)
+    return np.where([True, True, True, False], np.uint8(_UNTEXTURED), color)
 
 
 def placement(look: Look, zoom: float) -> Array:
@@ -86,7 +85,7 @@ def planes_of(image: Image, look: Look, style: Style, window: Window, projection
     pixels = image.pixels[part]
     if not pixels.size:
         return Planes(np.zeros((1, 1, 4), np.uint8))
-    color = warp(premultiplied(pixels), affine, window, style.smooth)
+    color = warp(pixels, affine, window, style.smooth)
     planes = Planes(color if style.textured else untextured(color), window[0], window[1])
     if image.depth is None and image.normals is None and image.emissive is None:
         return planes
@@ -102,7 +101,7 @@ def planes_of(image: Image, look: Look, style: Style, window: Window, projection
         planes = planes._replace(emissive=warp_map(image.emissive[part]))
     if image.depth is not None:
         depth = warp_map(image.depth[part]) * np.float32(math.hypot(*look.matrix[2:]))
-        planes = planes._replace(depth=depth)
+        planes = planes._replace(depth=depth, rise=projection.rise * style.zoom)
         if image.normals is None:
             return planes._replace(
                 normals=_normals_of(depth, color[..., 3] > 0, projection.zoomed(style.zoom))
@@ -123,7 +122,7 @@ def normal_map_to_view(projection: Projection) -> Array:
 
 
 def warp(source: Array, affine: Array, window: Window, smooth: bool) -> Array:
-    """Resample premultiplied colour, or one float32 map. Outside the source is clear."""
+    """Resample colour with straight alpha, or one float32 map. Outside the source is clear."""
     left, top, right, bottom = window
     (a, b, across), (c, d, down) = affine
     across, down = across - left, down - top
@@ -133,8 +132,11 @@ def warp(source: Array, affine: Array, window: Window, smooth: bool) -> Array:
     if b != 0 or c != 0:
         inverse = np.linalg.inv([[a, b, across - a - b], [c, d, down - c - d], [0, 0, 1]])[:2].ravel()
         how = Pillow.Resampling.BILINEAR if smooth else Pillow.Resampling.NEAREST
-        padded = _to_pillow(_cut(source, -1, -1, source.shape[1] + 1, source.shape[0] + 1))
-        return np.asarray(padded.transform((width, height), Pillow.Transform.AFFINE, tuple(inverse), how))
+        padded = _cut(source, -1, -1, source.shape[1] + 1, source.shape[0] + 1)
+        return _filtered(
+            padded,
+            lambda image: image.transform((width, height), Pillow.Transform.AFFINE, tuple(inverse), how),
+        )
     if a < 0:
         source, a, across = source[:, ::-1], -a, across + a * source.shape[1]
     if d < 0:
@@ -147,7 +149,9 @@ def warp(source: Array, affine: Array, window: Window, smooth: bool) -> Array:
     source = _cut(source, *first, *last)
     box -= np.tile(first, 2)
     if smooth:
-        return np.asarray(_to_pillow(source).resize((width, height), Pillow.Resampling.BILINEAR, tuple(box)))
+        return _filtered(
+            source, lambda image: image.resize((width, height), Pillow.Resampling.BILINEAR, tuple(box))
+        )
     # The nudge settles centres that fall exactly between two texels, the same way in every window.
     columns = (box[0] + (np.arange(width) + 0.5) / a + 1e-6).astype(int)
     rows = (box[1] + (np.arange(height) + 0.5) / d + 1e-6).astype(int)
@@ -155,17 +159,17 @@ def warp(source: Array, affine: Array, window: Window, smooth: bool) -> Array:
 
 
 def shrunk(color: Pixels, factor: int) -> Pixels:
-    """Premultiplied colour at a fraction of its size, rounded up, covering just what it did."""
+    """Colour at a fraction of its size, rounded up, covering just what it did."""
     height, width = color.shape[:2]
     size = -(-width // factor), -(-height // factor)
-    return np.asarray(_to_pillow(color).resize(size, Pillow.Resampling.BOX))
+    return color if factor == 1 else _filtered(color, lambda image: image.resize(size, Pillow.Resampling.BOX))
 
 
 def sealed(planes: Planes) -> Planes:
     """Grow a floor tile by a pixel, so that no gap opens between neighbours that were scaled one by one."""
     height, width = planes.color.shape[:2]
     color = Pillow.new("RGBA", (width + 2, height + 2))
-    tile = Pillow.fromarray(straight(planes.color))
+    tile = Pillow.fromarray(np.ascontiguousarray(planes.color))
     for corner in [(0, 1), (2, 1), (1, 0), (1, 2), (1, 1)]:
         color.alpha_composite(tile, corner)
     maps = {
@@ -173,8 +177,8 @@ def sealed(planes: Planes) -> Planes:
         for name in ("depth", "normals", "emissive")
         if (values := getattr(planes, name)) is not None
     }
-    grown = premultiplied(np.asarray(color))
-    return Planes(grown, planes.left - 1, planes.top - 1, mapped=planes.mapped, **maps)
+    grown = np.asarray(color)
+    return Planes(grown, planes.left - 1, planes.top - 1, mapped=planes.mapped, rise=planes.rise, **maps)
 
 
 def _is_lossless(matrix: Array) -> bool:
@@ -196,9 +200,15 @@ def _cut(source: Array, left: int, top: int, right: int, bottom: int) -> Array:
     return result
 
 
-def _to_pillow(source: Array) -> Pillow.Image:
-    size = source.shape[1], source.shape[0]
-    return Pillow.frombytes("F" if source.ndim == 2 else "RGBa", size, np.ascontiguousarray(source).data)
+def _filtered(source: Array, change: Callable[[Pillow.Image], Pillow.Image]) -> Array:
+    """Filter a map, or colour. Pillow premultiplies colour in eight bits, which is too coarse for faint art."""
+    alpha = source[..., -1]
+    if source.ndim == 2 or alpha[::4, ::4].sum() >= 128 * np.count_nonzero(alpha[::4, ::4]):
+        return np.asarray(change(Pillow.fromarray(np.ascontiguousarray(source))))
+    weight = alpha.astype(np.float32)
+    alpha = _filtered(weight, change)
+    colors = [_filtered(source[..., n] * weight, change) / np.maximum(alpha, 1e-6) for n in range(3)]
+    return np.rint(np.dstack([*colors, alpha]).clip(0, 255)).astype(np.uint8)
 
 
 def _normals_of(depth: Array, shown: Array, projection: Projection) -> Array:

@@ -6,11 +6,12 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from isoecs.render.volumes import Shapes
+from isoecs.render.volumes import MAX_CORNERS, Shapes
 
 Point = tuple[float, float]
 
 _SQUARE = [(-0.5, -0.5), (0.5, -0.5), (0.5, 0.5), (-0.5, 0.5)]
+_BEVEL = 1e-3
 
 
 class ShapeTable:
@@ -18,23 +19,22 @@ class ShapeTable:
 
     def __init__(self) -> None:
         pairs = np.zeros((0, 2), np.int64)
-        self.shapes = Shapes(pairs, np.zeros(0), np.zeros(0, bool), pairs, np.zeros((0, 2)))
-        self.radii = np.zeros(0)
+        self.shapes = Shapes(pairs, np.zeros(0), np.zeros(0), np.zeros(0, bool), pairs, np.zeros((0, 2)))
         for _ in range(3):
             self.add(_SQUARE, 0.0, turns=False)
 
     def add(self, points: Sequence[Point], height: float, *, turns: bool) -> int:
         """Add a simple polygon, raised to a height."""
-        old, prisms = self.shapes, convex_parts(list(points))
+        old, prisms = self.shapes, [_blunted(part) for part in convex_parts(list(points))]
         ends = len(old.points) + np.cumsum([0, *map(len, prisms)])
         self.shapes = Shapes(
             np.vstack([old.parts, [len(old.corners), len(old.corners) + len(prisms)]]),
             np.append(old.heights, height),
+            np.append(old.radii, max(math.hypot(*point) for point in points)),
             np.append(old.turns, turns),
             np.vstack([old.corners, np.column_stack([ends[:-1], ends[1:]])]),
             np.vstack([old.points, *prisms]),
         )
-        self.radii = np.append(self.radii, max(math.hypot(*point) for point in points))
         return len(old.parts)
 
 
@@ -65,6 +65,17 @@ def convex_parts(points: list[Point]) -> list[list[Point]]:
         )
         parts.append(list(ear))
         points = [point for point in points if point != ear[1]]
+
+
+def _blunted(points: list[Point]) -> list[Point]:
+    """Bevel acute corners. A shadow fades outside each side, so past a sharp corner it would run on in a spike."""
+    corners, blunted = [complex(*point) for point in points], []
+    for n, corner in enumerate(corners):
+        back, ahead = corners[n - 1] - corner, corners[(n + 1) % len(corners)] - corner
+        cut = min(_BEVEL, abs(back) / 4, abs(ahead) / 4)
+        is_acute = (back * ahead.conjugate()).real > 0
+        blunted += [corner + way / abs(way) * cut for way in (back, ahead)] if is_acute else [corner]
+    return [(each.real, each.imag) for each in blunted] if len(blunted) <= MAX_CORNERS else points
 
 
 def _turn(a: Point, b: Point, c: Point) -> float:

@@ -46,7 +46,8 @@ def write(texels: Array, stamps: Array, slot: int, planes: Planes) -> None:
 
     plane("color").view(np.uint8).reshape(height, width, 4)[:] = planes.color
     if planes.depth is not None:
-        np.maximum(planes.depth, 0, out=plane("depth").view(np.float32))
+        depth = np.maximum(planes.depth, 0, out=plane("depth").view(np.float32))
+        stamp["high"], stamp["far"], stamp["near"] = _measure_depth(depth, plane("color"), float(planes.rise))
     if planes.normals is not None:
         _pack_normals(np.ascontiguousarray(planes.normals, np.float32), plane("normals"))
     if planes.emissive is not None:
@@ -75,9 +76,22 @@ def _write_masks(texels: Array, as_bytes: Array, stamps: Array, slot: int) -> No
             inside = to_bits(ramp() < stamp.width - left)
             opaque = to_bits(pixels >> 24 == 255) & inside
             column, byte = left // TILE + 1, left % TILE // WIDTH
-            as_bytes[(mask_column(stamp, SHOWN, column) + row) * 8 + byte] = to_bits(pixels != 0) & inside
+            as_bytes[(mask_column(stamp, SHOWN, column) + row) * 8 + byte] = (
+                to_bits(pixels >> 24 != 0) & inside
+            )
             as_bytes[(mask_column(stamp, OPAQUE, column) + row) * 8 + byte] = opaque
             stamp.opaque &= opaque == inside
+
+
+@kernel
+def _measure_depth(depth: Array, color: Array, rise: float) -> tuple[float, float, float]:
+    high, far, near = 0.0, np.inf, -np.inf
+    for row in range(depth.shape[0]):
+        for column in range(depth.shape[1]):
+            if color[row, column] >> 24:
+                ground = row + 0.5 + depth[row, column] * rise
+                high, far, near = max(high, depth[row, column]), min(far, ground), max(near, ground)
+    return high, far, near
 
 
 @kernel

@@ -6,9 +6,8 @@ import numpy as np
 
 from isoecs.arrays import Array, Record
 from isoecs.jit import inline, kernel
-from isoecs.render.bins import bin_rects
 from isoecs.render.buffers import Buffers
-from isoecs.render.color import blended, clamp, corners
+from isoecs.render.color import blended, corners
 from isoecs.render.lanes import (
     WIDTH,
     Lanes,
@@ -16,24 +15,23 @@ from isoecs.render.lanes import (
     element,
     floats,
     greatest,
-    ints,
     least,
     load,
+    lowest_bit,
     maximum,
     minimum,
-    ramp,
     scratch,
     store,
     to_bits,
-    to_floats,
     truncate,
     where,
 )
-from isoecs.render.lighting import NO_MASK, Lights
+from isoecs.render.lighting import CHANNEL, NO_MASK, Lights
 from isoecs.render.parallel import share, take
-from isoecs.render.planes import CONSTANT, FLAT_SCALE, FORMS, NEAR, RIGHT, UPRIGHT_SCALE, Z
+from isoecs.render.planes import BLOCK, CONSTANT, FLAT_SCALE, NEAR, RIGHT, UPRIGHT_SCALE, Z
 from isoecs.render.records import (
     BOTTOM,
+    DEEP,
     END,
     FIRST,
     GROUP,
@@ -46,21 +44,26 @@ from isoecs.render.records import (
     Lens,
     Scene,
 )
-from isoecs.render.surface import Corner, Surface, corner_of, position, reach, surface_of
+from isoecs.render.surface import Bounds, Corner, bounds_of, corner_of, position, surface_of
 from isoecs.render.volumes import MOST_PLANES, Volumes
 
-_FLUSH = 1e-6
+_FLUSH = 1e-5
 _RUN = 2  # tiles to a ticket
+_PASS = 4  # planes that are tested together
+_SIEVE = 63  # volumes that are sifted together
+_FAR = 1e30
+# A piece's working sheet. Its parts are staggered, to keep them out of each other's cache sets.
+_NEAR, _Z, _DARK, _RIGHT = (n * (STRIPS * CHANNEL + 336) for n in range(4))
+_X_FACE = _RIGHT + STRIPS * WIDTH
+_SHEET = _X_FACE + STRIPS * WIDTH
 
 
-class _Receiver(NamedTuple):
-    """Bounds on where a piece's fragments are."""
+class _Box(NamedTuple):
+    """Round all of a piece's fragments."""
 
+    middle: tuple[np.float32, np.float32, np.float32]
+    half: tuple[np.float32, np.float32, np.float32]
     flat: bool
-    strips: Array
-    """For each strip, the least and greatest near, then the least and greatest z."""
-    middle: tuple[float, float, float]
-    half: tuple[float, float, float]
 
 
 def mark(
@@ -71,156 +74,245 @@ def mark(
     fragments: Fragments,
     lights: Lights,
     volumes: Volumes,
+    bins: Bins,
 ) -> Lights:
     """`lights`, with a stencil on each tile for each light that casts shadows."""
-    tiles = fragments.tiles
-    sizes = np.repeat(tiles[:, END] - tiles[:, FIRST] + tiles[:, GROUPS] * WIDTH, np.diff(lights.bins.starts))
-    sizes *= (casts := lights.records["shadows"][lights.bins.entries])
-    ends = sizes.cumsum()
-    stencils = buffers.get("stencils", int(ends[-1]), np.uint8)
-    lights = lights._replace(stencil_starts=np.where(casts, ends - sizes, NO_MASK), stencils=stencils)
-    bins = bin_rects(buffers, "volumes", volumes.rects[: volumes.used[0]], lens.columns, lens.rows)
+    starts = buffers.get("stencil starts", len(lights.bins.entries), np.int64)
+    size = _allot(fragments.tiles, lights, starts)
+    lights = lights._replace(stencil_starts=starts, stencils=buffers.get("stencils", size, np.uint8))
     share(threads, _mark, lens, scene, fragments, lights, volumes, bins)
     return lights
 
 
+@kernel
+def _allot(tiles: Array, lights: Lights, starts: Array) -> int:
+    size = 0
+    for tile in range(len(tiles)):
+        for entry in range(lights.bins.starts[tile], lights.bins.starts[tile + 1]):
+            casts = lights.records[lights.bins.entries[entry]].shadows
+            starts[entry] = size if casts else NO_MASK
+            size += casts * (tiles[tile, END] - tiles[tile, FIRST] + tiles[tile, GROUPS] * WIDTH)
+    return size
+
+
 @inline
-def _receiver(
-    lens: Lens, scene: Scene, fragments: Fragments, piece: int, corner: Corner, strips: Array
-) -> _Receiver:
-    index = fragments.pieces[piece].item
-    first, end = STRIPS, 0
-    all_far, all_near, all_low, all_high = (
-        np.float32(np.inf),
-        np.float32(-np.inf),
-        np.float32(np.inf),
-        np.float32(-np.inf),
+def _box_round(bounds: Bounds) -> _Box:
+    used, half = bounds.top < bounds.bottom, np.float32(0.5)
+    left, right = least(where(used, bounds.right, _FAR)), greatest(where(used, bounds.right, -_FAR))
+    far, near = least(where(used, bounds.far, _FAR)), greatest(where(used, bounds.near, -_FAR))
+    low, high = least(where(used, bounds.low, _FAR)), greatest(where(used, bounds.high, -_FAR))
+    middle = (left + right) * half, (far + near) * half, (low + high) * half
+    return _Box(
+        middle,
+        ((right - left) * half + bounds.half_width, (near - far) * half, (high - low) * half),
+        low == high,
     )
-    for strip in range(STRIPS):
-        top, bottom = fragments.spans[piece, TOP, strip], fragments.spans[piece, BOTTOM, strip]
-        if top < bottom:
-            far, near, low, high = reach(
-                surface_of(lens, scene, index, corner, strip), scene.texels, top, bottom
-            )
-            bounds = least(far), greatest(near), least(low), greatest(high)
-            all_far, all_near = min(all_far, bounds[0]), max(all_near, bounds[1])
-            all_low, all_high = min(all_low, bounds[2]), max(all_high, bounds[3])
-            first, end = min(first, strip), strip + 1
-        else:
-            bounds = np.float32(0), np.float32(0), np.float32(0), np.float32(0)
-        for kind in range(4):
-            strips[kind * STRIPS + strip] = bounds[kind]
-    width = WIDTH * lens.right_per_pixel / 2
-    middle = (first + end) * width, (all_far + all_near) / 2, (all_low + all_high) / 2
-    half = (end - first) * width, (all_near - all_far) / 2, (all_high - all_low) / 2
-    return _Receiver(all_low == all_high, strips, middle, half)
 
 
 @inline
-def _may_touch(planes: Array, volume: Record, corner: Corner, receiver: _Receiver) -> bool:
-    """Test a piece's bounds against a volume's first eight planes at once."""
-    stride = planes.shape[1]
-    a, b = load(planes, RIGHT * stride + volume.first), load(planes, NEAR * stride + volume.first)
-    c, d = load(planes, Z * stride + volume.first), load(planes, CONSTANT * stride + volume.first)
-    middle, half = receiver.middle, receiver.half
-    d += (
-        a * (middle[0] + corner.right - volume.right)
-        + b * (middle[1] + corner.near - volume.near)
-        + c * middle[2]
-    )
-    d += absolute(a) * half[0] + absolute(b) * half[1] + absolute(c) * half[2]
-    scale = load(planes, (FLAT_SCALE if receiver.flat else UPRIGHT_SCALE) * stride + volume.first)
-    return not to_bits(d * scale < -1)
-
-
-@inline
-def _form(
-    planes: Array, plane: int, volume: Record, corner: Corner, scale: np.float32
-) -> tuple[np.float32, np.float32, np.float32, np.float32]:
-    """A plane's coefficients, for positions measured from the tile's corner."""
-    stride = planes.shape[1]
-    a, b = element(planes, RIGHT * stride + plane), element(planes, NEAR * stride + plane)
+def _block(planes: Array, block: int, volume: Record, corner: Corner) -> tuple[Lanes, Lanes, Lanes, Lanes]:
+    """Eight planes' coefficients, for positions measured from the tile's corner."""
+    a, b = load(planes, block * BLOCK + RIGHT), load(planes, block * BLOCK + NEAR)
     d = (
-        element(planes, CONSTANT * stride + plane)
+        load(planes, block * BLOCK + CONSTANT)
         + a * (corner.right - volume.right)
         + b * (corner.near - volume.near)
     )
-    return a * scale, b * scale, element(planes, Z * stride + plane) * scale, np.float32(d * scale)
+    return a, b, load(planes, block * BLOCK + Z), d
 
 
 @inline
-def _clip(
-    lens: Lens,
-    planes: Array,
-    volume: Record,
-    corner: Corner,
-    receiver: _Receiver,
-    top: Lanes,
-    bottom: Lanes,
-    cutting: Array,
-) -> tuple[Lanes, Lanes, int]:
-    """Narrow each strip's rows to those that a volume may cover, and list the planes that cut the piece."""
-    count, per_z = 0, np.float32(lens.near_per_z)
-    held = 2 * STRIPS if receiver.flat else 0
-    low, high = load(receiver.strips, held), load(receiver.strips, held + STRIPS)
-    right, half_strip = (
-        (ramp() + 0.5) * (WIDTH * lens.right_per_pixel),
-        np.float32(WIDTH * lens.right_per_pixel / 2),
-    )
-    scales = (FLAT_SCALE if receiver.flat else UPRIGHT_SCALE) * planes.shape[1]
-    for plane in range(volume.first, volume.first + volume.count):
-        a, b, c, d = _form(planes, plane, volume, corner, element(planes, scales + plane))
-        # Down a strip a floor keeps its z and a wall its near, so the plane is a function of that and the row.
-        per_held, per_row = (c + b * per_z, b) if receiver.flat else (b + c / per_z, -c / per_z)
-        per_row *= np.float32(lens.near_per_pixel)
-        base = right * a + (d + 1 + per_row / 2)
-        most = base + abs(a) * half_strip + maximum(low * per_held, high * per_held)
-        fewest = base - abs(a) * half_strip + minimum(low * per_held, high * per_held)
-        if not to_bits((top < bottom) & (fewest + minimum(top * per_row, bottom * per_row) < 1)):
-            continue
-        if per_row > 0:
-            top = maximum(top, most * (-1 / per_row))
-        elif per_row < 0:
-            bottom = minimum(bottom, most * (-1 / per_row) + 1)
-        else:
-            bottom = where(most > 0, bottom, 0)
-        if not to_bits(top < bottom):
-            break
-        cutting[4 * count], cutting[4 * count + 1], cutting[4 * count + 2], cutting[4 * count + 3] = (
-            a,
-            b,
-            c,
-            d + 1,
+def _over(planes: Array, block: int, volume: Record, corner: Corner, box: _Box) -> tuple[Lanes, Lanes, Lanes]:
+    """Eight planes' distances at a box's middle, how far they stray from that within it, and their scales."""
+    a, b, c, d = _block(planes, block, volume, corner)
+    middle = d + a * box.middle[0] + b * box.middle[1] + c * box.middle[2]
+    spread = absolute(a) * box.half[0] + absolute(b) * box.half[1] + absolute(c) * box.half[2]
+    return middle, spread, load(planes, block * BLOCK + (FLAT_SCALE if box.flat else UPRIGHT_SCALE))
+
+
+@inline
+def _sift(
+    volumes: Volumes, entries: Array, first: int, end: int, item: Record, corner: Corner, box: _Box
+) -> int:
+    """A bit for each of a few volumes that may touch a piece, found with no branch to mispredict."""
+    found, lowest = 0, box.middle[2] - box.half[2]
+    for entry in range(first, end):
+        volume = volumes.records[np.uint32(element(entries, entry))]
+        middle, spread, scale = _over(volumes.planes, volume.first, volume, corner, box)
+        touches = (
+            (to_bits((middle + spread) * scale < -1) == 0)
+            & (volume.id != item.id)
+            & (lowest < volume.ceiling)
         )
-        count += 1
-    return top, bottom, count
+        found |= np.int64(touches) << entry - first
+    return found
 
 
 @inline
-def _silhouette(
-    scene: Scene, planes: Array, volume: Record, corner: Corner, right: Lanes, near: Lanes, z: Lanes
-) -> Lanes:
-    first, one = volume.first - FORMS, np.float32(1)
-    a, b, c, d = _form(planes, first + 2, volume, corner, one)
-    per_w = 1 / (right * a + near * b + z * c + d)
-    a, b, c, d = _form(planes, first, volume, corner, one)
-    u = (right * a + near * b + z * c + d) * per_w
-    a, b, c, d = _form(planes, first + 1, volume, corner, one)
-    stamp = scene.stamps[volume.stamp]
-    four, weights = corners(scene.texels, stamp, stamp.color, u, (right * a + near * b + z * c + d) * per_w)
+def _cutting_planes(
+    planes: Array, volume: Record, corner: Corner, box: _Box, spare: Array, cutting: Array
+) -> int:
+    """List the planes of a volume that a piece is not wholly inside, and count them."""
+    count = 0
+    for block in range(volume.first, volume.end):
+        (a, b, c, d), (middle, spread, scale) = (
+            _block(planes, block, volume, corner),
+            _over(planes, block, volume, corner, box),
+        )
+        for n, coefficient in enumerate((a * scale, b * scale, c * scale, d * scale + 1)):
+            store(spare, n * WIDTH, coefficient)
+        lanes = to_bits(middle < spread)
+        while lanes:
+            for n in range(4):
+                cutting[np.uint64(4 * count + n)] = element(spare, n * WIDTH + lowest_bit(lanes))
+            lanes &= lanes - 1
+            count += 1
+    for n in range(4 * _PASS):  # planes that everything is inside, to fill the last pass
+        cutting[np.uint64(4 * count + n)] = n % 4 == 3
+    return count
+
+
+@inline
+def _plane(cutting: Array, n: int) -> tuple[np.float32, np.float32, np.float32, np.float32]:
+    return (
+        element(cutting, 4 * n),
+        element(cutting, 4 * n + 1),
+        element(cutting, 4 * n + 2),
+        element(cutting, 4 * n + 3),
+    )
+
+
+@inline
+def _narrow(
+    lens: Lens, bounds: Bounds, flat: bool, ceiling: np.float32, on_top: bool, cutting: Array, count: int
+) -> tuple[Lanes, Lanes]:
+    """The rows of each strip that may be inside some planes."""
+    top, bottom, per_z, step = (
+        bounds.top,
+        bounds.bottom,
+        np.float32(lens.near_per_z),
+        np.float32(lens.near_per_pixel),
+    )
+    low, high = (
+        (bounds.low, bounds.high) if flat else (bounds.far if on_top else bounds.far_below_top, bounds.near)
+    )
+    if not flat:
+        top = maximum((low - ceiling * per_z) * (np.float32(1) / step) - 0.5, top)
+    for n in range(count):
+        a, b, c, d = _plane(cutting, n)
+        # Down a strip a floor keeps its z and a wall its near, so the plane is a function of that and the row.
+        per_held, per_row = (c + b * per_z, b * step) if flat else (b + c / per_z, -c / per_z * step)
+        most = bounds.right * a + (d + abs(a) * bounds.half_width + per_row * np.float32(0.5))
+        most += maximum(low * per_held, high * per_held)
+        crossing, rises = most * (np.float32(-1) / per_row), floats(per_row) > 0
+        top = where(rises, maximum(crossing, top), top)
+        bottom = where(
+            floats(per_row) < 0, minimum(crossing + 1, bottom), where(rises | (most > 0), bottom, 0)
+        )
+    return top, bottom
+
+
+@inline
+def _silhouette(scene: Scene, forms: Array, stamp: Record, right: Lanes, near: Lanes, z: Lanes) -> Lanes:
+    """How much of the light a caster's texture stops. `forms` holds a block's coefficients, one kind after another."""
+    u = right * forms[0] + near * forms[WIDTH] + z * forms[2 * WIDTH] + forms[3 * WIDTH]
+    v = right * forms[1] + near * forms[WIDTH + 1] + z * forms[2 * WIDTH + 1] + forms[3 * WIDTH + 1]
+    per_w = 1 / (right * forms[2] + near * forms[WIDTH + 2] + z * forms[2 * WIDTH + 2] + forms[3 * WIDTH + 2])
+    four, weights = corners(scene.texels, stamp, stamp.color, u * per_w, v * per_w)
     return blended(four, weights, 24) * (1 / 255)
 
 
 @inline
-def _spared(item: Record, volume: Record, surface: Surface) -> tuple[Lanes, bool]:
-    """Which of a box's upright faces, and whether its top, only continue the caster's and so are its own.
+def _spared(item: Record, volume: Record) -> tuple[bool, bool, np.float32]:
+    """Whether a box's x face and y face only continue the caster's, and the height from which all of it is spared.
 
-    Otherwise each block of a long wall would throw a tooth of shadow on the next.
+    They count as the caster's own. Otherwise each block of a long wall would throw a tooth of shadow on the next.
     """
-    level = abs(item.z1 - volume.z1) < _FLUSH and not surface.depth
-    on_x = abs(item.x1 - volume.x1) < _FLUSH and (level or volume.lit_x)
-    on_y = abs(item.y1 - volume.y1) < _FLUSH and (level or volume.lit_y)
-    return (surface.on_x_face & on_x | ~surface.on_x_face & on_y) & (not surface.depth), level
+    if item.flags & DEEP:
+        return False, False, np.float32(volume.ceiling)
+    level = abs(item.z1 - volume.z1) < _FLUSH
+    on_x, on_y = abs(item.x1 - volume.x1) < _FLUSH, abs(item.y1 - volume.y1) < _FLUSH
+    ceiling = np.float32(min(volume.ceiling, item.z1) if level else volume.ceiling)
+    return on_x & (level | volume.lit_x), on_y & (level | volume.lit_y), ceiling
+
+
+@inline
+def _open_strip(
+    lens: Lens, scene: Scene, fragments: Fragments, piece: int, corner: Corner, strip: int, sheet: Array
+) -> None:
+    """Write a strip's positions on the sheet, with no shadow yet."""
+    surface = surface_of(lens, scene, fragments.pieces[piece].item, corner, strip)
+    store(sheet, _RIGHT + strip * WIDTH, surface.right)
+    store(sheet, _X_FACE + strip * WIDTH, where(surface.on_x_face, 1, 0))
+    for row in range(fragments.spans[piece, TOP, strip], fragments.spans[piece, BOTTOM, strip]):
+        near, z = position(surface, scene.texels, row)
+        at = strip * CHANNEL + row * WIDTH
+        store(sheet, _NEAR + at, near)
+        store(sheet, _Z + at, z)
+        store(sheet, _DARK + at, floats(0))
+
+
+@inline
+def _inside(cutting: Array, first: int, right: Lanes, near: Lanes, z: Lanes, shadow: Lanes) -> Lanes:
+    for n in range(first, first + _PASS):
+        a, b, c, d = _plane(cutting, n)
+        shadow = minimum(shadow, (right * a + d) + near * b + z * c)
+    return shadow
+
+
+@inline
+def _darken(
+    scene: Scene,
+    item: Record,
+    volume: Record,
+    cutting: Array,
+    count: int,
+    forms: Array,
+    strip: int,
+    top: int,
+    bottom: int,
+    sheet: Array,
+) -> None:
+    """Add one volume's shadow to some rows of an open strip."""
+    right, (on_x, on_y, ceiling) = load(sheet, _RIGHT + strip * WIDTH), _spared(item, volume)
+    rows = range(strip * CHANNEL + top * WIDTH, strip * CHANNEL + bottom * WIDTH, WIDTH)
+    # The + 0 keeps LLVM from making a masked store, which some processors take ten times as long over.
+    if count <= _PASS and not (volume.stamp or on_x or on_y):  # by far the most common
+        for at in rows:
+            z = load(sheet, _Z + at)
+            shadow = _inside(cutting, 0, right, load(sheet, _NEAR + at), z, where(z < ceiling, 1, 0))
+            store(sheet, _DARK + at, maximum(shadow, load(sheet, _DARK + at)) + 0)
+        return
+    sides = where(load(sheet, _X_FACE + strip * WIDTH) > 0, not on_x, not on_y)
+    for at in rows:
+        near, z, dark = load(sheet, _NEAR + at), load(sheet, _Z + at), load(sheet, _DARK + at)
+        shadow = where(z < ceiling, where(z < item.z1, sides, 1), 0)
+        for first in range(0, count, _PASS):
+            shadow = _inside(cutting, first, right, near, z, shadow)
+        if volume.stamp and to_bits(shadow > dark):
+            shadow = maximum(shadow, 0) * _silhouette(
+                scene, forms, scene.stamps[volume.stamp], right, near, z
+            )
+        store(sheet, _DARK + at, maximum(shadow, dark) + 0)
+
+
+@inline
+def _close_strips(
+    fragments: Fragments, tile: int, piece: int, strips: int, sheet: Array, stencils: Array, start: int
+) -> None:
+    """Move the open strips' shadow from the sheet to a light's stencil."""
+    first, spans = fragments.tiles[tile, FIRST], fragments.spans
+    stencils[start + piece - first] = strips
+    while strips:
+        strip = lowest_bit(strips)
+        strips &= strips - 1
+        mask = start + fragments.tiles[tile, END] - first + spans[piece, GROUP, strip] * WIDTH
+        for row in range(spans[piece, TOP, strip], spans[piece, BOTTOM, strip]):
+            store(
+                stencils,
+                mask + row * WIDTH,
+                truncate(load(sheet, _DARK + strip * CHANNEL + row * WIDTH) * 255 + 0.5),
+            )
 
 
 @kernel
@@ -234,74 +326,71 @@ def _mark(
     volumes: Volumes,
     bins: Bins,
 ) -> None:
-    strips, cutting = scratch(4 * STRIPS, np.float32), scratch(4 * MOST_PLANES, np.float32)
-    rows = scratch(2 * STRIPS, np.int32)
-    stencils, spans, tiles = lights.stencils, fragments.spans, lens.columns * lens.rows
+    sheet, cutting = scratch(_SHEET, np.float32), scratch(4 * (MOST_PLANES + _PASS), np.float32)
+    spare, rows = scratch(4 * WIDTH, np.float32), scratch(2 * STRIPS, np.int32)
     while True:
         run = take(tickets) * _RUN
-        if run >= tiles:
+        if run >= len(fragments.tiles):
             return
-        for tile in range(run, min(run + _RUN, tiles)):
+        for tile in range(run, min(run + _RUN, len(fragments.tiles))):
             corner = corner_of(lens, tile)
-            first, end = fragments.tiles[tile, FIRST], fragments.tiles[tile, END]
-            first_light, end_light = lights.bins.starts[tile], lights.bins.starts[tile + 1]
-            for entry in range(first_light, end_light):
-                for piece in range((end - first) * (lights.stencil_starts[entry] != NO_MASK)):
-                    stencils[lights.stencil_starts[entry] + piece] = 0
-            for piece in range(first, end if bins.starts[tile] < bins.starts[tile + 1] else first):
-                index = fragments.pieces[piece].item
-                item = scene.items[index]
-                if not item.flags & TAKES_SHADOWS:
-                    continue
-                receiver = _receiver(lens, scene, fragments, piece, corner, strips)
-                entry = first_light
-                for number in bins.entries[bins.starts[tile] : bins.starts[tile + 1]]:
-                    volume = volumes.records[number]
-                    if not _may_touch(volumes.planes, volume, corner, receiver) or volume.id == item.id:
+            for piece in range(fragments.tiles[tile, FIRST], fragments.tiles[tile, END]):
+                item = scene.items[fragments.pieces[piece].item]
+                bounds = bounds_of(lens, scene, fragments, piece, corner)
+                box = _box_round(bounds)
+                # Both bins are in the lights' order, so one walk through the volumes serves all the lights.
+                cursor, end = bins.starts[tile], bins.starts[tile + 1] if item.flags & TAKES_SHADOWS else 0
+                sifted, found = cursor - _SIEVE, 0
+                for entry in range(lights.bins.starts[tile], lights.bins.starts[tile + 1]):
+                    if lights.stencil_starts[entry] == NO_MASK:
                         continue
-                    while entry < end_light and lights.bins.entries[entry] < volume.light:
-                        entry += 1
-                    if entry == end_light or lights.bins.entries[entry] != volume.light:
-                        continue
-                    top = to_floats(load(spans, (piece * 3 + TOP) * STRIPS))
-                    bottom = to_floats(load(spans, (piece * 3 + BOTTOM) * STRIPS))
-                    top, bottom, count = _clip(
-                        lens, volumes.planes, volume, corner, receiver, top, bottom, cutting
-                    )
-                    touched = to_bits(top < bottom)
-                    store(rows, 0, truncate(top))
-                    store(rows, STRIPS, truncate(bottom))
-                    start = lights.stencil_starts[entry]
-                    for strip in range(STRIPS if touched else 0):
-                        if not touched >> strip & 1:
-                            continue
-                        mask = start + end - first + spans[piece, GROUP, strip] * WIDTH
-                        if not stencils[start + piece - first] >> strip & 1:
-                            stencils[start + piece - first] |= 1 << strip
-                            for row in range(spans[piece, TOP, strip], spans[piece, BOTTOM, strip]):
-                                store(stencils, mask + row * WIDTH, ints(0))
-                        surface = surface_of(lens, scene, index, corner, strip)
-                        spared_sides, spared_top = _spared(item, volume, surface)
-                        spares = spared_top or to_bits(spared_sides) != 0
-                        for row in range(rows[strip], rows[STRIPS + strip]):
-                            near, z = position(surface, scene.texels, row)
-                            shadow = floats(1)
-                            for at in range(0, 4 * count, 4):
-                                value = surface.right * element(cutting, at) + element(cutting, at + 3)
-                                shadow = minimum(
-                                    shadow,
-                                    value + near * element(cutting, at + 1) + z * element(cutting, at + 2),
-                                )
-                            if spares:
-                                on_top = z >= surface.z1
-                                shadow = where(on_top & spared_top | ~on_top & spared_sides, 0, shadow)
-                            if volume.stamp and to_bits(shadow > 0):
-                                shadow = clamp(shadow) * _silhouette(
-                                    scene, volumes.planes, volume, corner, surface.right, near, z
-                                )
-                            marked = truncate(maximum(shadow, 0) * 255 + 0.5)
-                            store(
-                                stencils,
-                                mask + row * WIDTH,
-                                maximum(load(stencils, mask + row * WIDTH), marked),
+                    light, opened = lights.bins.entries[entry], 0
+                    while found or sifted + _SIEVE < end:
+                        if not found:
+                            sifted += _SIEVE
+                            found = _sift(
+                                volumes, bins.entries, sifted, min(sifted + _SIEVE, end), item, corner, box
                             )
+                            continue
+                        volume = volumes.records[element(bins.entries, sifted + lowest_bit(found))]
+                        if volume.light > light:
+                            break
+                        found &= found - 1
+                        if volume.light < light:
+                            continue
+                        count, ceiling = (
+                            _cutting_planes(volumes.planes, volume, corner, box, spare, cutting),
+                            _spared(item, volume)[2],
+                        )
+                        top, bottom = _narrow(
+                            lens, bounds, box.flat, ceiling, ceiling > np.float32(item.z1), cutting, count
+                        )
+                        strips = to_bits(top < bottom)
+                        store(rows, 0, truncate(minimum(top, bounds.bottom)))
+                        store(rows, STRIPS, truncate(maximum(bottom, 0)))
+                        if volume.stamp:
+                            for n, coefficient in enumerate(
+                                _block(volumes.planes, volume.first - 1, volume, corner)
+                            ):
+                                store(spare, n * WIDTH, coefficient)
+                        while strips:
+                            strip = lowest_bit(strips)
+                            strips &= strips - 1
+                            if not opened >> strip & 1:
+                                _open_strip(lens, scene, fragments, piece, corner, strip, sheet)
+                                opened |= 1 << strip
+                            _darken(
+                                scene,
+                                item,
+                                volume,
+                                cutting,
+                                count,
+                                spare,
+                                strip,
+                                element(rows, strip),
+                                element(rows, STRIPS + strip),
+                                sheet,
+                            )
+                    _close_strips(
+                        fragments, tile, piece, opened, sheet, lights.stencils, lights.stencil_starts[entry]
+                    )

@@ -23,9 +23,10 @@ from isoecs.render.lanes import (
     maximum,
     minimum,
     ramp,
+    to_floats,
     where,
 )
-from isoecs.render.records import STRIPS, TILE, Fragments, Lens, Scene
+from isoecs.render.records import BOTTOM, STRIPS, TILE, TOP, Fragments, Lens, Scene
 
 _FAR = 1e9
 
@@ -57,6 +58,20 @@ class Surface(NamedTuple):
     depth: int
     normals: int
     emissive: int
+
+
+class Bounds(NamedTuple):
+    """Where a piece's fragments may be, with a strip to each lane."""
+
+    top: Lanes
+    bottom: Lanes
+    right: Lanes
+    half_width: np.float32
+    far: Lanes
+    far_below_top: Lanes
+    near: Lanes
+    low: Lanes
+    high: Lanes
 
 
 @inline
@@ -137,16 +152,40 @@ def normal(lens: Lens, surface: Surface, texels: Array, row: int, z: Lanes) -> t
 
 
 @inline
-def reach(surface: Surface, texels: Array, top: int, bottom: int) -> tuple[Lanes, Lanes, Lanes, Lanes]:
-    """The least and greatest near, and the least and greatest z, in each column of some rows."""
-    far, high = position(surface, texels, top)
-    near, low = position(surface, texels, bottom - 1)
-    if surface.depth:  # a box's faces only come nearer and lower down the screen; a map's may do anything
-        for row in range(top, bottom):
-            row_near, z = position(surface, texels, row)
-            far, near = minimum(far, row_near), maximum(near, row_near)
-            low, high = minimum(low, z), maximum(high, z)
-    return far, near, low, high
+def bounds_of(lens: Lens, scene: Scene, fragments: Fragments, piece: int, corner: Corner) -> Bounds:
+    index = fragments.pieces[piece].item
+    item = scene.items[index]
+    stamp = scene.stamps[item.stamp]
+    top, bottom = to_floats(spans_of(fragments, piece, TOP)), to_floats(spans_of(fragments, piece, BOTTOM))
+    half = np.float32(WIDTH * lens.right_per_pixel / 2)
+    right = (ramp() * 2 + 1) * half
+    first, last = (top + 0.5) * lens.near_per_pixel, (bottom - 0.5) * lens.near_per_pixel
+    ceiling = item.z1
+    if stamp.depth:
+        foot = (scene.rects[index, 1] - corner.top) * lens.near_per_pixel + item.z0 * lens.near_per_z
+        far, near = (
+            floats(foot + stamp.far * lens.near_per_pixel),
+            floats(foot + stamp.near * lens.near_per_pixel),
+        )
+        ceiling = item.z0 + stamp.high
+    else:
+        wall = minimum(_face(lens.x_axis, item.x1, corner, right), _face(lens.y_axis, item.y1, corner, right))
+        slack = half * max(abs(lens.y_axis[0] / lens.y_axis[1]), lens.y_axis[1] / max(lens.x_axis[1], 0.1))
+        far, near = wall - slack, wall + slack
+    low = minimum(maximum((far - last) * (1 / lens.near_per_z), item.z0), ceiling)
+    high = minimum(maximum((near - first) * (1 / lens.near_per_z), item.z0), ceiling)
+    face = far
+    if not stamp.depth:  # above the upright faces is the top, and below them the ground at its foot
+        lowest, highest = item.z0 * lens.near_per_z, item.z1 * lens.near_per_z
+        face = maximum(far, first + lowest)
+        far = minimum(face, first + highest)
+        near = minimum(maximum(near, last + lowest), last + highest)
+    return Bounds(top, bottom, right, half, far, face, near, low, high)
+
+
+@inline
+def spans_of(fragments: Fragments, piece: int, kind: int) -> Lanes:
+    return load(fragments.spans, (piece * 3 + kind) * STRIPS)
 
 
 @inline
@@ -158,5 +197,5 @@ def colors_of(scene: Scene, patches: Array, piece: Record) -> tuple[Array, int]:
 
 
 @inline
-def visible(fragments: Fragments, piece: int, strip: int, row: int) -> Lanes:
-    return from_bits(element(fragments.masks, (piece * TILE + row) * STRIPS + strip))
+def visible(masks: Array, piece: int, strip: int, row: int) -> Lanes:
+    return from_bits(element(masks, (piece * TILE + row) * STRIPS + strip))

@@ -54,9 +54,7 @@ def _side_look(art: Art, grid: Grid, tile: Tile, depth: int) -> Look:
     name = f"sides of {look} from {tile.side}, {depth} deep, edition {editions}, on {grid}"
 
     def load() -> Image:
-        face = resample.straight(
-            resample.warp(resample.premultiplied(assets.image(look.image).pixels), affine, window, False)
-        )
+        face = resample.warp(assets.image(look.image).pixels, affine, window, smooth=False)
         texture = None if tile.side is None else assets.image(tile.side).pixels
         return Image(
             _extruded(face, texture, depth, -left if grid.orientation != "orthogonal" else right - left)

@@ -1,27 +1,35 @@
 """One view of the world on its way to pixels. Each method is a stage, and fills in what the next one reads."""
 
+from collections.abc import Callable
+
 import numpy as np
 
 from isoecs.arrays import Array, Pixels
 from isoecs.render import composite, culling, lighting, order, raster
+from isoecs.render.air import Air
 from isoecs.render.art import Art
 from isoecs.render.bins import bin_rects
 from isoecs.render.buffers import Buffers
-from isoecs.render.composite import Air
+from isoecs.render.composite import Canvas
 from isoecs.render.culling import Batch
 from isoecs.render.lighting import LIGHT, Lights
-from isoecs.render.records import Fragments, Lens, Scene
+from isoecs.render.records import TILE, Bins, Fragments, Lens, Scene
 from isoecs.render.resample import Style, Window
 from isoecs.render.spatial import Rect
 
 _ONLY_THE_SUN = np.zeros(1, LIGHT)
 _NO_TEXELS = np.zeros(0, np.uint32)
+_CLEAR_AIR = Air()
+
+Task = Callable[[Array], None]
+"""A stage's work on pixels, given a flag for each tile that needs it."""
 
 
 class View:
     lens: Lens
     style: Style
     window: Window
+    """What it shows, in output pixels from the world's origin."""
     items: Array
     rects: Array
     order: Array
@@ -39,14 +47,14 @@ class View:
     def aim(self, art: Art, style: Style, window: Window, threads: int = 1) -> Rect:
         """Look at a window of the output, and return the part of the plane whose art may reach it."""
         self.style, self.window, self.threads = style, window, threads
-        self.lens = culling.lens_for(art.projection, style.zoom, window)
-        self.patches, self.air = _NO_TEXELS, Air()
+        self.lens = culling.lens_for(art.projection, style.zoom, self._covered(window))
+        self.patches, self.air = _NO_TEXELS, _CLEAR_AIR
         return culling.seen_by(self.lens, style.zoom)
 
     def cull(self, art: Art, materials: Array, batches: list[Batch]) -> None:
         self._atlas = art.atlas
         self.items, self.rects = culling.cull(self.buffers, art, materials, self.lens, self.style, batches)
-        self.order = np.arange(len(self.items) - 1, -1, -1)
+        self.order, self._in_doubt = np.arange(len(self.items) - 1, -1, -1), False
 
     @property
     def scene(self) -> Scene:
@@ -58,21 +66,56 @@ class View:
         self.lights = lighting.place(self.buffers, self.lens, records)
 
     def sort(self) -> None:
-        self.order = order.front_to_back(self.buffers, self.lens, self.items)
+        self.order, self._in_doubt = order.front_to_back(self.buffers, self.lens, self.items)
 
-    def rasterize(self) -> None:
+    def rasterize(self) -> Bins:
         bins = bin_rects(self.buffers, "items", self.rects, self.lens.columns, self.lens.rows, self.order)
-        self.fragments = raster.rasterize(self.buffers, self.threads, self.lens, self.scene, bins)
+
+        def task(stale: Array) -> None:
+            self.fragments = raster.rasterize(
+                self.buffers, self.threads, self.lens, self.scene, bins, stale, self._in_doubt
+            )
+
+        self.submit("raster", task)
+        return bins
+
+    def submit(self, name: str, task: Task) -> None:
+        task(self._every_tile())
+
+    def finish(self) -> None:
+        """Have every stage that has been submitted done, on every tile."""
 
     def composite(self) -> Pixels:
         """The window's pixels, premultiplied. They are valid until the next call."""
-        return composite.composite(
-            self.buffers,
-            self.threads,
-            self.lens,
-            self.scene,
-            self.fragments,
-            self.patches,
-            self.lights,
-            self.air,
+        stride = self.stride(self.lens.columns)
+        canvas = Canvas(self.buffers.get("canvas", self.lens.rows * TILE * stride, np.uint32), 0, stride)
+        return self._paint(self._every_tile(), canvas)
+
+    @staticmethod
+    def stride(columns: int) -> int:
+        return columns * TILE + 16  # never a large power of two, which would crowd a few of the cache's sets
+
+    def _covered(self, window: Window) -> Window:
+        return window
+
+    def _every_tile(self) -> Array:
+        return np.ones(self.lens.rows * self.lens.columns, bool)
+
+    def _paint(self, stale: Array | None, canvas: Canvas) -> Pixels:
+        lens, (left, top, right, bottom) = self.lens, self.window
+        if stale is not None:
+            composite.composite(
+                self.threads,
+                lens,
+                self.scene,
+                self.fragments,
+                self.patches,
+                self.lights,
+                self.air,
+                stale,
+                canvas,
+            )
+        start = canvas.start + (top - lens.top) * canvas.stride + left - lens.left
+        return np.ndarray(
+            (bottom - top, right - left, 4), np.uint8, canvas.pixels, 4 * start, (4 * canvas.stride, 4, 1)
         )

@@ -8,24 +8,28 @@ from isoecs.arrays import Array, Record
 from isoecs.jit import inline, kernel
 from isoecs.render.lanes import WIDTH, scratch
 from isoecs.render.lighting import SUN
-from isoecs.render.planes import FORMS, Builder, add_card, add_plane, add_prism, write_form
+from isoecs.render.planes import BIAS, BLOCK, Builder, add_card, add_plane, add_prism, write_form
 from isoecs.render.records import BOX_SHADOW, SILHOUETTE_SHADOW, Lens, record
-from isoecs.render.vectors import scaled
+from isoecs.render.signatures import mix
+from isoecs.render.vectors import Vector, scaled
 
 REACH = 96.0
 """How far the sun throws a shadow, in cells. It matters only when the sun is within a degree or two of setting."""
 MAX_CORNERS = 64
-MOST_PLANES = 2 * MAX_CORNERS + 2 * WIDTH
+MOST_PLANES = 2 * MAX_CORNERS + 3 * WIDTH
 
 VOLUME = record(
     ("f8", "right", "near"),  # its planes' origin, on the ground
     ("f8", "x1", "y1", "z1"),  # the faces of a caster that is a box, else NaN
+    ("f8", "ceiling"),  # nothing higher is in its shadow
     ("i8", "id"),
-    ("i4", "light", "first", "count"),
+    ("i4", "light"),
+    ("i4", "first", "end"),  # its blocks of planes
     ("i4", "stamp"),  # the texture of a silhouette, or 0
     ("?", "lit_x", "lit_y"),  # whether the light falls on those faces
 )
 
+_KNOWN = 256
 _THINNEST = 1e-4  # a wall or a roof with no thickness still has two sides
 
 
@@ -35,6 +39,7 @@ class Shapes(NamedTuple):
     parts: Array
     """[shape]: its first prism, and one past its last."""
     heights: Array
+    radii: Array
     turns: Array
     """[shape]: whether it turns with its caster's heading."""
     corners: Array
@@ -46,7 +51,8 @@ class Volumes(NamedTuple):
     records: Array
     rects: Array
     planes: Array
-    """[RIGHT..UPRIGHT_SCALE, plane]. Each volume has at least one set of lanes' worth."""
+    keys: Array
+    """A hash of each."""
     used: Array
     """How many volumes and planes there are."""
 
@@ -76,22 +82,20 @@ class _Body(NamedTuple):
 
 @inline
 def _write_outline(
-    lens: Lens, shapes: Shapes, item: Record, prism: int, outline: Array
+    lens: Lens, shapes: Shapes, item: Record, size: Vector, prism: int, outline: Array
 ) -> tuple[float, float]:
-    """Write a prism's corners in view space, from the caster's foot, and return their greatest x and y."""
-    size_x, size_y = (item.x1 - item.x0, item.y1 - item.y0) if item.shadow == BOX_SHADOW else (1.0, 1.0)
-    cosine, sine = (np.cos(item.heading), np.sin(item.heading)) if shapes.turns[item.shadow] else (1.0, 0.0)
-    far_x = far_y = 0.0
-    for corner, point in enumerate(range(shapes.corners[prism, 0], shapes.corners[prism, 1])):
-        x, y = (
-            shapes.points[point, 0] * max(size_x, _THINNEST),
-            shapes.points[point, 1] * max(size_y, _THINNEST),
-        )
+    """Write a prism's corners in view space, from the caster's foot, and return their mean."""
+    size_x, size_y = size[:2] if item.shadow == BOX_SHADOW else (1.0, 1.0)
+    heading = np.float64(item.heading) * shapes.turns[item.shadow]
+    cosine, sine, right, near = np.cos(heading), np.sin(heading), 0.0, 0.0
+    first, end = shapes.corners[prism, 0], shapes.corners[prism, 1]
+    for corner in range(end - first):
+        x, y = shapes.points[first + corner, 0] * size_x, shapes.points[first + corner, 1] * size_y
         x, y = x * cosine - y * sine, x * sine + y * cosine
-        far_x, far_y = max(far_x, x), max(far_y, y)
         outline[2 * corner] = x * lens.x_axis[0] + y * lens.y_axis[0]
         outline[2 * corner + 1] = x * lens.x_axis[1] + y * lens.y_axis[1]
-    return far_x, far_y
+        right, near = right + outline[2 * corner], near + outline[2 * corner + 1]
+    return right / (end - first), near / (end - first)
 
 
 @inline
@@ -132,70 +136,98 @@ def _write_rect(lens: Lens, light: Record, is_sun: bool, body: _Body, floor: flo
     return bool(rect[0] < rect[2] and rect[1] < rect[3])
 
 
+@inline
+def _size_of(item: Record) -> tuple[float, float, float]:
+    """Rounded, so that boxes of one size are alike wherever they stand."""
+    x, y, z = np.float32(item.x1 - item.x0), np.float32(item.y1 - item.y0), np.float32(item.z1 - item.z0)
+    return max(np.float64(x), _THINNEST), max(np.float64(y), _THINNEST), max(np.float64(z), _THINNEST)
+
+
+@inline
+def _key_of(item: Record, prism: int, serial: int, shapes: Shapes) -> np.uint64:
+    """A hash of all that makes a prism's volume, but for where it stands and the light."""
+    key = mix(mix(np.uint64(item.shadow), prism), serial)
+    for number in (*_size_of(item), item.z0, np.float64(item.heading) * shapes.turns[item.shadow]):
+        key = mix(key, np.float64(number).view(np.int64))
+    return key
+
+
 @kernel
 def build(lens: Lens, lights: Array, number: int, casters: Casters, stamps: Array, volumes: Volumes) -> bool:
-    """Append the volumes that one light casts into a view, or return False if there is no room for them."""
+    """Append the volumes that one light casts into a view, or return False if there is no room for them.
+
+    Under the sun, casters that are alike have the same planes about their feet, and share them.
+    """
     light, is_sun, planes, shapes = lights[number], number == SUN, volumes.planes, casters.shapes
     outline, cosines = scratch(2 * MAX_CORNERS, np.float64), scratch(MAX_CORNERS, np.float64)
+    known_keys, known_blocks = scratch(_KNOWN, np.uint64), scratch(2 * _KNOWN, np.int64)
+    for slot in range(_KNOWN):
+        known_keys[slot] = 0
     count, at, w = volumes.used[0], volumes.used[1], 0.0 if is_sun else 1.0
     for index, item in enumerate(casters.items):
         x, y = (item.x0 + item.x1) / 2, (item.y0 + item.y1) / 2
         right, near = x * lens.x_axis[0] + y * lens.y_axis[0], x * lens.x_axis[1] + y * lens.y_axis[1]
         source = light.right - right * w, light.near - near * w, light.z
-        stamp, is_card = stamps[casters.slots[index]], item.shadow == SILHOUETTE_SHADOW
+        stamp, is_card, size = stamps[casters.slots[index]], item.shadow == SILHOUETTE_SHADOW, _size_of(item)
         texel = 1 / (casters.unit_width * casters.zooms[index]), 1 / (casters.rise * casters.zooms[index])
+        radius, height = shapes.radii[item.shadow], shapes.heights[item.shadow]
+        if item.shadow == BOX_SHADOW:
+            radius, height = np.sqrt(size[0] ** 2 + size[1] ** 2) / 2, size[2]
+        elif is_card:
+            radius, height = (
+                max(-stamp.left, stamp.left + stamp.width) * texel[0] + size[0] / 2,
+                -stamp.top * texel[1],
+            )
+        grounded = item.z0 <= casters.floor
+        body = _Body(right, near, radius, item.z0, item.z0 + height)
         for prism in range(
             shapes.parts[item.shadow, 0], shapes.parts[item.shadow, 1] * (item.id != light.id)
         ):
-            if count == len(volumes.records) or at + MOST_PLANES > planes.shape[1]:
+            if count == len(volumes.records) or (at + MOST_PLANES) // WIDTH * BLOCK > len(planes):
                 return False
-            far_x, far_y = _write_outline(lens, shapes, item, prism, outline)
-            corners = shapes.corners[prism, 1] - shapes.corners[prism, 0]
-            middle_right = middle_near = square = 0.0
-            for corner in range(corners):
-                middle_right, middle_near = (
-                    middle_right + outline[2 * corner],
-                    middle_near + outline[2 * corner + 1],
-                )
-                square = max(square, outline[2 * corner] ** 2 + outline[2 * corner + 1] ** 2)
-            height = (
-                max(item.z1 - item.z0, _THINNEST)
-                if item.shadow == BOX_SHADOW
-                else shapes.heights[item.shadow]
-            )
-            if is_card:
-                height = -stamp.top * texel[1]
-                square = (max(-stamp.left, stamp.left + stamp.width) * texel[0]) ** 2 + (
-                    (item.x1 - item.x0) / 2
-                ) ** 2
-            body = _Body(right, near, np.sqrt(square), item.z0, item.z0 + height)
             if height <= 0 or not _write_rect(lens, light, is_sun, body, casters.floor, volumes.rects[count]):
-                continue
-
-            inside = middle_right / corners, middle_near / corners, item.z0 + height / 2
-            builder = Builder(planes, source, w, inside, lens, np.float64(light.softness))
-            first = at + FORMS * is_card
-            if is_card:
-                at = add_card(builder, at, item, stamp, texel)
-            else:
-                at = add_prism(builder, at, outline, corners, body.low, body.high, cosines)
-            if at == first:
-                continue
-            if is_sun and body.high - casters.floor > REACH * light.z:
-                at = add_plane(builder, at, source, scaled(source, -REACH), False)
-            volume, is_box = (
-                volumes.records[count],
-                corners == 4 and not (is_card or shapes.turns[item.shadow]),
+                break
+            volume, key = volumes.records[count], mix(_key_of(item, prism, stamp.serial, shapes), grounded)
+            corners, slot = (
+                shapes.corners[prism, 1] - shapes.corners[prism, 0],
+                np.int64(key % np.uint64(_KNOWN)),
             )
-            volume.first, volume.count, volume.light, volume.id = first, at - first, number, item.id
-            volume.right, volume.near, volume.stamp = right, near, casters.slots[index]
-            volume.x1, volume.y1, volume.z1 = (
-                (x + far_x, y + far_y, body.high) if is_box else (np.nan, np.nan, body.high)
-            )
+            if not (is_sun and known_keys[slot] == key):
+                inside = _write_outline(lens, shapes, item, size, prism, outline)
+                builder = Builder(
+                    planes, source, w, (*inside, item.z0 + height / 2), lens, np.float64(light.softness)
+                )
+                first = at + WIDTH * is_card
+                if is_card:
+                    at = add_card(builder, at, item.z0, min(size[0], size[1]), stamp, texel)
+                else:
+                    at = add_prism(builder, at, outline, corners, body.low, body.high, grounded, cosines)
+                if is_sun and at > first and body.high - casters.floor > REACH * light.z:
+                    at = add_plane(builder, at, source, scaled(source, -REACH), False)
+                while at % WIDTH:
+                    at = write_form(planes, at, (0.0, 0.0, 0.0), 1.0)
+                known_keys[slot], known_blocks[2 * slot], known_blocks[2 * slot + 1] = (
+                    key,
+                    first // WIDTH,
+                    at // WIDTH,
+                )
+            volume.first, volume.end = known_blocks[2 * slot], known_blocks[2 * slot + 1]
+            volume.light, volume.id, volume.stamp = number, item.id, casters.slots[index]
+            volume.right, volume.near, volume.z1 = right, near, body.high
+            volume.ceiling = body.high - BIAS if source[2] > w * body.high and not is_card else np.inf
+            far_x = far_y = np.nan
+            if item.shadow == BOX_SHADOW:
+                far_x, far_y = item.x1 - x, item.y1 - y
+            elif corners == 4 and not (is_card or shapes.turns[item.shadow]):
+                far_x, far_y = (
+                    shapes.points[shapes.corners[prism, 0] + 2, 0],
+                    shapes.points[shapes.corners[prism, 0] + 2, 1],
+                )
+            volume.x1, volume.y1 = x + far_x, y + far_y
             volume.lit_x = source[0] * lens.x_axis[0] + source[1] * lens.x_axis[1] > w * far_x - 1e-6
             volume.lit_y = source[0] * lens.y_axis[0] + source[1] * lens.y_axis[1] > w * far_y - 1e-6
-            while at < first + WIDTH:
-                at = write_form(planes, at, (0.0, 0.0, 0.0), 1.0)
-            count += 1
+            key = mix(mix(key, np.float64(x).view(np.int64)), np.float64(y).view(np.int64))
+            volumes.keys[count] = mix(mix(key, item.id), light.id)
+            count += volume.end > volume.first
     volumes.used[0], volumes.used[1] = count, at
     return True

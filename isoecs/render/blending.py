@@ -1,0 +1,118 @@
+"""Blending into a tile's sums, which keep eight bits below each channel's own so that faint layers lose nothing.
+
+A colour is two ints to a pixel: red with blue, and green with alpha, in 16 bits each. A share is in both halves
+of one int. Stamps have straight alpha, since premultiplying a faint pixel in eight bits would lose its colour.
+"""
+
+from isoecs.arrays import Array
+from isoecs.jit import inline
+from isoecs.render.lanes import (
+    WIDTH,
+    Lanes,
+    add_halves,
+    byte_shuffle,
+    ints,
+    load,
+    minimum_halves,
+    scale_halves,
+    store,
+    truncate,
+)
+from isoecs.render.records import ADDITIVE, NORMAL, STRIPS, TILE
+
+Wide = tuple[Lanes, Lanes]
+
+WHOLE = 0xFFFF
+"""A share of 1."""
+SECOND = -0x10000
+"""The bits of blue, or of alpha."""
+CHANNEL_UNIT = 256
+GAIN_UNIT = 4096
+"""So light can brighten art sixteen times."""
+STRIP = (TILE + 1) * 2 * WIDTH
+"""The ints in a strip of colours. The spare row keeps strips out of each other's cache sets."""
+SUMS = STRIPS * STRIP
+
+_red_and_blue = byte_shuffle(None, 0, None, 2)
+_green_and_alpha = byte_shuffle(None, 1, None, 3)
+_high_bytes = byte_shuffle(1, None, 3, None)
+_first_twice = byte_shuffle(0, 1, 0, 1)
+alpha_share = byte_shuffle(3, 3, 3, 3)
+byte_share = byte_shuffle(0, 0, 0, 0)
+
+
+@inline
+def widened(texels: Lanes) -> Wide:
+    """The colours of texels, as if they were opaque."""
+    return _red_and_blue(texels), _green_and_alpha(texels | -0x01000000)
+
+
+@inline
+def narrowed(color: Wide) -> Lanes:
+    half = ints(0x00800080)
+    return _high_bytes(add_halves(color[0], half)) | add_halves(color[1], half) & -0x00FF0100
+
+
+@inline
+def wide(red: float, green: float, blue: float, alpha: float, unit: float) -> Wide:
+    """One colour in every lane, with `unit` standing for 1."""
+    return (
+        ints(int(min(red * unit + 0.5, WHOLE)) | int(min(blue * unit + 0.5, WHOLE)) << 16),
+        ints(int(min(green * unit + 0.5, WHOLE)) | int(min(alpha * unit + 0.5, WHOLE)) << 16),
+    )
+
+
+@inline
+def to_share(values: Lanes) -> Lanes:
+    """From floats of 0 to 1, or a rounding error more."""
+    return _first_twice(truncate(values * (WHOLE - 0.5)))
+
+
+@inline
+def scaled(color: Wide, gain: Wide) -> Wide:
+    return scale_halves(color[0], gain[0]), scale_halves(color[1], gain[1])
+
+
+@inline
+def dimmed(color: Wide, share: Lanes) -> Wide:
+    """Scale all but alpha."""
+    return scaled(color, (share, share | SECOND))
+
+
+@inline
+def added(a: Wide, b: Wide) -> Wide:
+    return add_halves(a[0], b[0]), add_halves(a[1], b[1])
+
+
+@inline
+def lit(color: Wide, gain: Wide) -> Wide:
+    """An opaque colour under a gain in GAIN_UNITs. It stops at white before alpha is applied, so no edge glows."""
+    white, (red_blue, green) = ints(0x0FF00FF0), scaled(color, gain)
+    return minimum_halves(red_blue, white) << 4, minimum_halves(green, white) << 4 | -0x01000000
+
+
+@inline
+def get(colors: Array, strip: int, row: int) -> Wide:
+    at = strip * STRIP + row * 2 * WIDTH
+    return load(colors, at), load(colors, at + WIDTH)
+
+
+@inline
+def put(colors: Array, strip: int, row: int, color: Wide) -> None:
+    at = strip * STRIP + row * 2 * WIDTH
+    store(colors, at, color[0])
+    store(colors, at + WIDTH, color[1])
+
+
+@inline
+def blend_into(sums: Array, strip: int, row: int, color: Wide, alpha: Lanes, blend: int) -> None:
+    """Lay an opaque colour over the sums, with a share of `alpha`."""
+    below, keep, color = get(sums, strip, row), ~alpha, scaled(color, (alpha, alpha))
+    if blend == NORMAL:
+        result = added(scaled(below, (keep, keep)), color)
+    elif blend == ADDITIVE:
+        result = added((below[0], scale_halves(below[1], keep | WHOLE)), color)
+    else:
+        passed = added(added((keep, keep), color), (_high_bytes(color[0]), _high_bytes(color[1])))
+        result = scaled(below, (passed[0], passed[1] | SECOND))
+    put(sums, strip, row, result)

@@ -1,0 +1,93 @@
+"""Finding, among a tile's items, those that are nearer than one which the key puts before them."""
+
+import numpy as np
+
+from isoecs.arrays import Array, Record
+from isoecs.jit import inline
+from isoecs.render.lanes import WIDTH, to_bits
+from isoecs.render.order import BEHIND, TOUCHING, is_irregular, is_nearer
+from isoecs.render.records import BACKDROP, COVER, LOOSE, STRIPS, UNRANKED, Lens, Scene, record
+from isoecs.render.surface import Corner, position, surface_of
+
+STEP = record(("i8", "entry", "cursor", "top", "bottom"), ("?", "ranked_only"))
+"""An item that waits for those nearer than it: how far the search has got, and the rows that it wants."""
+
+SUSPECT = record(("i4", "next", "next_solid"), ("?", "has_taken"))
+"""By entry: the first from it on that may be nearer than an earlier one of regular shape; likewise, leaving out
+loose items, which among themselves go by the key alone; and whether any of it has been drawn out of its turn."""
+
+_NO_RANK = 1 << 62
+
+
+@inline
+def find_suspects(scene: Scene, entries: Array, suspects: Array) -> bool:
+    """Fill in `suspects`, and say whether there are any."""
+    lowest_top, lowest_rank, stage = np.inf, _NO_RANK, -1
+    for entry, index in enumerate(entries):
+        item = scene.items[index]
+        if item.stage != stage:
+            lowest_top, lowest_rank, stage = np.inf, _NO_RANK, item.stage
+        above = item.z0 >= lowest_top - TOUCHING and not item.flags & COVER
+        is_suspect = (above or item.rank > lowest_rank or is_irregular(item)) and not item.flags & BACKDROP
+        suspect = suspects[entry]
+        suspect.next, suspect.next_solid, suspect.has_taken = (
+            is_suspect,
+            is_suspect and item.id != LOOSE,
+            False,
+        )
+        lowest_top = min(lowest_top, item.z1)
+        if item.rank != UNRANKED:
+            lowest_rank = min(lowest_rank, item.rank)
+    suspects[len(entries)].next = suspects[len(entries)].next_solid = len(entries)
+    for entry in range(len(entries) - 1, -1, -1):
+        suspect, after = suspects[entry], suspects[entry + 1]
+        suspect.next = entry if suspect.next else after.next
+        suspect.next_solid = entry if suspect.next_solid else after.next_solid
+    return bool(suspects[0].next < len(entries))
+
+
+@inline
+def _overlap(rects: Array, first: int, second: int) -> bool:
+    across = (rects[first, 0] < rects[second, 2]) & (rects[second, 0] < rects[first, 2])
+    return bool(across & (rects[first, 1] < rects[second, 3]) & (rects[second, 1] < rects[first, 3]))
+
+
+@inline
+def next_rival(lens: Lens, scene: Scene, entries: Array, suspects: Array, step: Record, found: Record) -> int:
+    """Search on for an item that is nearer than the one that waits. Returns the verdict on it, or BEHIND if there is none."""
+    index, entry = entries[step.entry], step.cursor - 1
+    waiting = scene.items[index]
+    is_regular, is_loose = not is_irregular(waiting), waiting.id == LOOSE
+    while True:
+        entry += 1
+        if entry > step.entry and is_regular and entry < len(entries):
+            entry = suspects[entry].next_solid if is_loose else suspects[entry].next
+        if entry >= len(entries):
+            return BEHIND
+        if entry == step.entry or not _overlap(scene.rects, entries[entry], index):
+            continue
+        rival = scene.items[entries[entry]]
+        verdict, is_ranked = is_nearer(lens, rival, waiting, entry < step.entry), rival.rank != UNRANKED
+        if verdict != BEHIND and (is_ranked or not step.ranked_only):
+            step.cursor, found.entry, found.top, found.bottom = entry + 1, entry, step.top, step.bottom
+            # A tile that covers another only by the layers' order lifts no entity up with it.
+            found.ranked_only = step.ranked_only or (
+                is_ranked and waiting.rank != UNRANKED and entry > step.entry
+            )
+            return verdict
+
+
+@inline
+def keep_nearer(
+    lens: Lens, scene: Scene, entries: Array, corner: Corner, step: Record, other: Record, rows: Array
+) -> None:
+    """Clear the wanted pixels at which one step's item is deeper than another's. The key settles ties."""
+    for strip in range(STRIPS):
+        mine = surface_of(lens, scene, entries[step.entry], corner, strip)
+        theirs = surface_of(lens, scene, entries[other.entry], corner, strip)
+        shift = np.uint64(strip * WIDTH)
+        for row in range(step.top, step.bottom):
+            if rows[row] >> shift & np.uint64(255):
+                lead = position(mine, scene.texels, row)[1] - position(theirs, scene.texels, row)[1]
+                deeper = lead < 0 if step.entry < other.entry else lead <= 0
+                rows[row] &= ~(np.uint64(to_bits(deeper)) << shift)

@@ -1,0 +1,63 @@
+"""Hashes of all that goes into a tile. Where one is as it was in the last frame, so are the tile's pixels."""
+
+import numpy as np
+
+from isoecs.arrays import Array
+from isoecs.jit import inline, kernel
+from isoecs.render.records import Bins, Lens, Scene
+
+
+@inline
+def mix(key: np.uint64, value: int) -> np.uint64:
+    key = (key ^ np.uint64(value)) * np.uint64(0x9E3779B97F4A7C15)
+    return key ^ key >> np.uint64(29)
+
+
+@inline
+def sign_row(words: Array, row: int) -> np.uint64:
+    """Hash one record, of an array that is seen as rows of uint64. The words are mixed apart, and so at once."""
+    key = np.uint64(0)
+    for word in range(words.shape[1]):
+        key += mix(mix(np.uint64(word) << np.uint64(32), words[row, word]), word)
+    return key
+
+
+def as_words(records: Array) -> Array:
+    return records.view(np.uint64).reshape(len(records), records.itemsize // 8)
+
+
+@kernel
+def sign_records(words: Array, keys: Array) -> None:
+    for row in range(len(words)):
+        keys[row] = sign_row(words, row)
+
+
+@kernel
+def sign_items(lens: Lens, scene: Scene, words: Array, holes: Array, keys: Array) -> None:
+    for index, item in enumerate(scene.items):
+        key = mix(sign_row(words, index), scene.stamps[item.stamp].serial)
+        key = mix(mix(key, lens.left + scene.rects[index, 0]), lens.top + scene.rects[index, 1])
+        keys[index] = mix(key, sign_row(holes, item.cut - 1)) if item.cut else key
+
+
+@kernel
+def sign_tiles(bins: Bins, keys: Array, signatures: Array) -> None:
+    """Mix into each tile's signature the keys of what is binned on it, in order."""
+    for tile in range(len(signatures)):
+        key = mix(signatures[tile], 1)
+        for entry in range(bins.starts[tile], bins.starts[tile + 1]):
+            key = mix(key, keys[bins.entries[entry]])
+        signatures[tile] = key
+
+
+@kernel
+def compare(signatures: Array, seed: int, painted: Array, down: int, across: int, stale: Array) -> int:
+    """Finish each tile's signature, flag those that differ from what `painted` holds so far along, and count them."""
+    count = 0
+    for row in range(signatures.shape[0]):
+        for column in range(signatures.shape[1]):
+            signatures[row, column] = key = mix(signatures[row, column], seed)
+            kept = 0 <= row + down < painted.shape[0] and 0 <= column + across < painted.shape[1]
+            stale[row, column] = not (kept and painted[row + down, column + across] == key)
+            count += stale[row, column]
+    return count
