@@ -57,7 +57,7 @@ class AnimationSystem(RenderSystem):
         count, turnover = playback.find_stale(
             rows, table.present, codes, columns["reverse"], self._known, self._heads, self._scratch
         )
-        if turnover:
+        if turnover or len(self._rows) != len(table):
             self._rows = np.flatnonzero(table.present)
         if count:
             self._start(self._scratch[:count].copy())

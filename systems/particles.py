@@ -4,11 +4,12 @@ import math
 from collections.abc import Sequence
 from typing import Any
 
+import msgspec
 import numpy as np
 
 from isoecs.animation import ParticleKind, swarm
 from isoecs.animation.catalog import Catalog
-from isoecs.animation.particle_art import DOT, ParticleArt, frames_of, image_or_dot
+from isoecs.animation.particle_art import DOT, ParticleArt, frames_of
 from isoecs.animation.swarm import LANDING, LANDINGS, MOTION, ORDER, PARTICLE
 from isoecs.arrays import Array
 from isoecs.components import Decal, Emitter, Transform
@@ -43,7 +44,6 @@ class ParticleSystem(RenderSystem):
         self._buffers, self._dt = Buffers(), 0.0
         self._ceiling, self._terrain_revision = (_NO_CELLS, 0, 0, 0.0), -1
         self._art: ParticleArt | None = None
-        self._replaced = 0
 
     @property
     def particles(self) -> Array:
@@ -75,12 +75,8 @@ class ParticleSystem(RenderSystem):
     def near(self, rect: Rect) -> Batch:
         renderer = self.renderer
         self._catch_up()
-        if (
-            not self._art
-            or self._art.art is not renderer.art
-            or self._replaced != len(renderer.assets.replaced)
-        ):
-            self._art, self._replaced = ParticleArt(renderer.art), len(renderer.assets.replaced)
+        if not (self._art and self._art.holds_for(renderer.art)):
+            self._art = ParticleArt(renderer.art)
         for name, number in self._numbers.items():
             if number not in self._art.added:
                 with naming(f'particle kind "{name}"'):
@@ -126,31 +122,23 @@ class ParticleSystem(RenderSystem):
         return self._numbers[name]
 
     def _motion(self, name: str) -> tuple[Any, ...]:
-        """A kind's record. Its names are checked here, so that a game that draws nothing hears of them too."""
+        """A kind's record. Its names are checked here, so that a game that draws nothing is told too."""
         kind, assets = self._kinds[name], self.renderer.assets
         with naming(f'particle kind "{name}"'):
             frames_of(assets, kind)
             self.renderer.materials.number(kind.material)
             if kind.decal:
-                assets.info(image_or_dot(assets, kind.decal.image))
+                assets.info(kind.decal.image or DOT)
         x, y, z = kind.direction
-        return (
-            *(
-                kind.lifetime,
-                kind.height,
-                kind.speed,
-                np.multiply(kind.wind, kind.drag) - (0, 0, kind.gravity),
-            ),
-            *(
-                kind.rate,
-                kind.radius,
-                math.atan2(y, x),
-                math.atan2(z, math.hypot(x, y)),
-                min(kind.spread, math.pi),
-            ),
-            *(kind.drag, kind.bounce, kind.decal.chance if kind.decal else 0, 0, 0, 0),
-            *(kind.burst, LANDINGS.index(kind.landing), kind.flat),
-        )
+        fields = msgspec.structs.asdict(kind) | {
+            "push": np.multiply(kind.wind, kind.drag) - (0, 0, kind.gravity),
+            "yaw": math.atan2(y, x),
+            "pitch": math.atan2(z, math.hypot(x, y)),
+            "spread": min(kind.spread, math.pi),
+            "stain_chance": kind.decal.chance if kind.decal else 0,
+            "landing": LANDINGS.index(kind.landing),
+        }
+        return tuple(fields.get(name, 0) for name in MOTION.names or ())
 
     def _emit(self, dt: float) -> None:
         table, transforms = self._emitters.table, self._transforms
@@ -217,7 +205,7 @@ class ParticleSystem(RenderSystem):
                     layer=stain.layer,
                     alpha=stain.alpha,
                     lifetime=stain.lifetime,
-                    tint=stain.tint,
+                    tint=(stain.tint[0], stain.tint[1], stain.tint[2]),
                     blend=stain.blend,
                 )
                 self.world.spawn(Transform(x, y, z, heading), decal)

@@ -11,9 +11,9 @@ import numpy as np
 from isoecs import checks
 from isoecs.animation import TweenFinished
 from isoecs.animation.easing import EASINGS, easing_number
+from isoecs.animation.sets import TIME_LIMIT
 from isoecs.animation.tweening import Lane
 from isoecs.arrays import Array
-from isoecs.animation.sets import TIME_LIMIT
 from isoecs.ecs import Component, World
 from isoecs.ecs.cells import CodedCells
 from isoecs.ecs.fields import Number

@@ -120,7 +120,7 @@ class Clips:
     def _images(self, body: Sheet, view: View, layers: Sequence[str]) -> list[str]:
         """The image for each frame of a view, with its layers on."""
         frames = _tag(body, view).frames
-        behind, before = [], [frames]
+        behind, before = list[tuple[str, ...]](), [frames]
         for layer in layers:
             sheet, rules = self._source(layer)
             if sheet.clips and body.clips and sheet.facings != body.facings:
@@ -129,7 +129,8 @@ class Clips:
                 )
             if len(own := _tag(sheet, view).frames) not in (1, len(frames)):
                 raise ContentError(
-                    f'{sheet.origin}: "{view.tag or layer}" has {len(own)} frames, but the body has {len(frames)}'
+                    f'{sheet.origin}: "{view.tag or layer}" has {len(own)} frames,'
+                    f" but the body has {len(frames)}"
                 )
             is_behind = view.bearing is not None and facings.nearest_point(view.bearing) in rules.behind
             (behind if is_behind else before).append(own * (len(frames) // len(own)))

@@ -62,7 +62,7 @@ class Figures:
 
 
 def composed(images: Sequence[Image], places: Array, size: tuple[int, int]) -> Image:
-    """Lay images over one another, the last on top. At each pixel, those with depth maps trade places by them."""
+    """Stack images, the last on top. At each pixel, those with depth maps trade places by them."""
 
     def stacked(maps: Sequence[Array | None], *blank: int) -> Array:
         stack = np.full((len(images), size[1], size[0], len(blank)), blank, np.float32)

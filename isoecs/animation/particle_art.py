@@ -34,17 +34,16 @@ DRESS = record(
 )
 
 
-def image_or_dot(assets: Assets, image: str) -> str:
-    if not image and DOT not in assets:
+def add_dot(assets: Assets) -> None:
+    if DOT not in assets:
         across = np.linspace(-1, 1, _DOT_SIDE)
         inside = np.clip((1 - np.hypot(across, across[:, None])) / 0.75, 0, 1)
         alpha = inside * inside * (3 - 2 * inside)
         assets.add_image(DOT, to_bytes(np.dstack([np.ones((_DOT_SIDE, _DOT_SIDE, 3)), alpha])))
-    return image or DOT
 
 
 def frames_of(assets: Assets, kind: ParticleKind) -> Tag:
-    image = image_or_dot(assets, kind.image)
+    image = kind.image or DOT
     try:
         sheet = assets.sheet(image)
     except NotFoundError:
@@ -56,14 +55,21 @@ def frames_of(assets: Assets, kind: ParticleKind) -> Tag:
 
 
 class ParticleArt:
-    """The looks of the kinds that have been added. It lasts as long as its `art` and their definitions."""
+    """The looks of the kinds that have been added."""
 
     def __init__(self, art: Art) -> None:
         self.art = art
         self.added: set[int] = set()
+        self._images: set[str] = set()
+        self._replaced = len(art.assets.replaced)
         self._dresses, self._moments = np.zeros(0, DRESS), np.zeros((0, _MOMENTS), MOMENT)
         self._looks = np.zeros(0, np.int32)
         self._items = np.zeros(0, ITEM)
+
+    def holds_for(self, art: Art) -> bool:
+        """Whether its looks are still right: not after a change of grid, or of any of their images."""
+        replaced, self._replaced = art.assets.replaced[self._replaced :], len(art.assets.replaced)
+        return art is self.art and self._images.isdisjoint(replaced)
 
     def add(self, number: int, kind: ParticleKind, material: int) -> None:
         art, tag = self.art, frames_of(self.art.assets, kind)
@@ -74,7 +80,7 @@ class ParticleArt:
         levels = np.log2(np.maximum(pixels, 1) / width) * _SIZES_TO_AN_OCTAVE
         bulk = math.log2(kind.size_spread) * _SIZES_TO_AN_OCTAVE
         least, most = round(levels.min() - bulk), round(levels.max() + bulk)
-        scales = [2 ** (level / _SIZES_TO_AN_OCTAVE) for level in range(least, most + 1)]
+        scales = [max(2 ** (level / _SIZES_TO_AN_OCTAVE), 1 / width) for level in range(least, most + 1)]
         looks = [art.number(self._look(image, scale)) for image in tag.frames for scale in scales]
 
         self._dresses, self._moments = grown(self._dresses, number + 1), grown(self._moments, number + 1)
@@ -95,6 +101,7 @@ class ParticleArt:
         )
         self._looks = np.append(self._looks, np.array(looks, np.int32))
         self.added.add(number)
+        self._images.update([kind.image, *tag.frames])
 
     def items(self, particles: Array, rect: Rect, rewind: float, dt: float) -> Array:
         """Those that may draw on a rectangle of the plane, as they were a share of a tick ago."""

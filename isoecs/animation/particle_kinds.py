@@ -38,7 +38,7 @@ class Stain(Definition, frozen=True, kw_only=True):
 
 
 class ParticleKind(Definition, frozen=True, kw_only=True):
-    """A pair (least, most) gives each particle a value at random. A curve's values are spread over its life."""
+    """A pair (least, most) gives each particle a random value. A curve's are spread over its life."""
 
     rate: Annotated[float, Meta(ge=0, le=PARTICLE_LIMIT)] = 0
     """How many an Emitter makes in a second."""

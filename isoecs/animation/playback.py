@@ -26,7 +26,7 @@ STEP = record(("f8", "until"), ("i4", "image", "frame", "cues"))
 PLAYHEAD = record(
     ("f8", "time", "due"),  # as it was left, and when its frame is next to change
     ("f8", "low", "high"),  # the headings between which its facing holds
-    ("i4", "clip", "image", "flip"),
+    ("i4", "clip", "track", "image", "flip"),
 )
 NEWS = record(("i8", "row", "track", "first", "end"), ("?", "finished"))
 """The cues that a row has passed in one tick, numbered on from one period to the next."""
@@ -47,7 +47,7 @@ def find_stale(
     for row in rows:
         head = heads[row]
         turnover |= present[row] != (head.clip != NO_CLIP)
-        head.due = -1
+        head.low = head.high = head.due = -1
         differs = head.clip == NO_CLIP or reverse[row] != known[row, len(codes)]
         for field in range(len(codes)):
             differs |= codes[field][row] != known[row, field]
@@ -71,7 +71,7 @@ def play(
     changed: Array,
     news: Array,
 ) -> tuple[int, int]:
-    """Move time on, and write each frame that changes to its Sprite. Returns the counts of changes and news."""
+    """Move time on, and write each new frame to its Sprite. Returns the counts of changes and of news."""
     (times, speeds, frames, finished), (images, flips) = animations, sprites
     (placed, headings, turn), (clips, tracks, steps) = transforms, reels
     changes = reports = 0
@@ -79,31 +79,25 @@ def play(
         head, before = heads[row], times[row]
         heading = headings[row] if placed[row] else 0.0
         now = times[row] = head.time = before if finished[row] else before + dt * speeds[row]
+        is_facing = head.low <= heading < head.high
         is_shown = images[row] == head.image and (head.flip == FREE or flips[row] == head.flip)
-        if now < head.due and head.low <= heading < head.high and is_shown:
+        if now < head.due and is_facing and is_shown:
             continue
 
-        clip = clips[head.clip]
-        angle = (heading + turn - tracks[clip.first].low) % math.tau + tracks[clip.first].low
-        number = clip.first
-        while number < clip.end - 1 and angle >= tracks[number].high:
-            number += 1
-        track = tracks[number]
-        head.low, head.high = heading - (angle - track.low), heading + (track.high - angle)
-        if track.flip == FREE:
-            head.low, head.high = -np.inf, np.inf
-
+        if not is_facing:
+            _face(head, clips[head.clip], tracks, heading, turn)
+        track = tracks[head.track]
         is_over = now + _SLACK >= track.length
         at, periods, cues = _locate(track, steps, now)
         step = steps[at]
         head.due = np.inf if is_over else periods * track.period + step.until - 2 * _SLACK
         if is_over:
-            times[row] = head.time = clip.length
+            times[row] = head.time = clips[head.clip].length
         if now > before:
             first = _locate(track, steps, before)[2] if cues and before > 0 else 0
             if first < cues or is_over:
                 report = news[reports]
-                report.row, report.track, report.first, report.end = row, number, first, cues
+                report.row, report.track, report.first, report.end = row, head.track, first, cues
                 report.finished = is_over
                 reports += 1
         elif now == 0:
@@ -120,6 +114,18 @@ def play(
             changed[changes] = row
             changes += 1
     return changes, reports
+
+
+@inline
+def _face(head: Record, clip: Record, tracks: Array, heading: float, turn: float) -> None:
+    angle = heading + turn
+    angle -= np.floor((angle - tracks[clip.first].low) / math.tau) * math.tau
+    head.track = clip.first
+    while head.track < clip.end - 1 and angle >= tracks[head.track].high:
+        head.track += 1
+    track = tracks[head.track]
+    leeway = np.inf if track.flip == FREE else 0.0
+    head.low, head.high = heading - (angle - track.low) - leeway, heading + (track.high - angle) + leeway
 
 
 @inline

@@ -121,7 +121,7 @@ def spawn(orders: Array, dt: float, motions: Array, chances: Array, born: Array)
 def simulate(
     particles: Array, dt: float, motions: Array, ceiling: tuple[Array, int, int, float], low: Array
 ) -> tuple[int, int]:
-    """Move particles on and close up over the dead, keeping their order. Returns how many live, and are `low`.
+    """Move particles on, and close up over the dead in order. Returns how many live, and are `low`.
 
     The low ones are under `ceiling`, and so may have landed. That is a height for each cell, the first cell's
     i and j, and the height for all other places.
@@ -130,11 +130,15 @@ def simulate(
     for motion in motions:
         motion.decay, motion.reach, motion.sag = _flight(motion.drag, dt)
     alive = lows = 0
-    for index, particle in enumerate(particles):
-        before = particle.life
-        particle.life = before + particle.pace * np.float32(dt)
-        if particle.life >= _SPENT:
+    for index in range(len(particles)):
+        before = particles[index].life
+        life = before + particles[index].pace * np.float32(dt)
+        if life >= _SPENT:
             continue
+        if alive < index:  # before it is written to: reading back what was just stored would stall
+            particles[alive] = particles[index]
+        particle = particles[alive]
+        particle.life = life
         if particle.state == RESTING:
             particle.dx = particle.dy = particle.dz = 0
         else:
@@ -154,15 +158,13 @@ def simulate(
                 if z < (heights[int(j), int(i)] if is_inside else elsewhere):
                     low[lows] = alive
                     lows += 1
-        if alive < index:
-            particles[alive] = particle
         alive += 1
     return alive, lows
 
 
 @kernel
 def land(particles: Array, low: Array, grounds: Array, motions: Array, chances: Array, stains: Array) -> int:
-    """Stop low particles at the ground, which `grounds` gives under each now and a tick ago. Returns the stains."""
+    """Stop low particles at `grounds`, the height under each now and a tick ago. Counts the `stains`."""
     count = 0
     for n, index in enumerate(low):
         particle, ground, before = particles[index], grounds[0, n], grounds[1, n]

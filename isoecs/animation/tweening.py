@@ -85,7 +85,7 @@ def _advance(
     limits: tuple[float, float, bool, float],
     scratch: Array,
 ) -> tuple[int, int, int]:
-    """Returns how many tweens are left, rows were written (`scratch[:, 0]`) and tweens finished (the rest)."""
+    """Counts the tweens left, the rows written (`scratch[:, 0]`) and the tweens finished (the rest)."""
     tweens, ends, slots = arrays
     left = written = finished = 0
     for index, tween in enumerate(tweens):
@@ -103,7 +103,8 @@ def _advance(
             is_over = tween.repeat > 0 and tween.elapsed + _SLACK >= tween.seconds * legs * tween.repeat
             share = 0.0 if tween.yoyo else 1.0
             if not is_over:
-                share = max(tween.elapsed, 0.0) / tween.seconds % legs
+                share = max(tween.elapsed, 0.0) / tween.seconds
+                share -= np.floor(share / legs) * legs
                 share = eased(tween.ease, min(share, 2 - share))
             _write(column[row], span, share, tween.angle, limits)
             scratch[written, 0] = row
@@ -127,7 +128,7 @@ def _write(
 ) -> None:
     """Write a value that the field accepts. A direction that would be nothing keeps what it has."""
     longest = 0.0
-    for axis in range(len(cell)):
+    for axis in range(len(cell) if limits[3] else 0):
         longest = max(longest, abs(_between(span[0, axis], span[1, axis], share, angle, limits)))
     if longest >= limits[3]:
         for axis in range(len(cell)):

@@ -1,13 +1,14 @@
 """An app's kinds of particle, and the particles themselves."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from isoecs import checks
 from isoecs.animation import ParticleKind
 from isoecs.animation.catalog import Catalog
+from isoecs.animation.particle_art import add_dot
 from isoecs.animation.particle_kinds import PARTICLE_LIMIT
 from isoecs.arrays import Array
 from isoecs.geometry import COORDINATE_LIMIT
@@ -26,6 +27,10 @@ class Particles(Catalog[ParticleKind]):
         self.clear, self.state, self.restore = system.clear, system.state, system.restore
         app.add_system(system, after="attach")
         app.world.on_teleport.append(system.jump)
+
+    def add(self, name: str, definition: ParticleKind | None = None, /, **fields: Any) -> ParticleKind:
+        add_dot(self._system.renderer.assets)  # not on first use, as a saved game's decals may show it
+        return super().add(name, definition, **fields)
 
     @property
     def count(self) -> int:

@@ -186,6 +186,16 @@ def test_a_missing_tag_names_entity_file_and_the_nearest_and_can_be_put_right(tm
     assert shown(app, entity) == 0
 
 
+def test_despawning_an_entity_with_a_bad_clip_lets_the_rest_go_on(tmp_path):
+    app = small_app(tick_rate=10)
+    add_sheet(app, tmp_path, {"run": (0, 3)})
+    good, bad = app.world.spawn(Animation("hero")), app.world.spawn(Animation("heor"))
+    with pytest.raises(NotFoundError, match='did you mean "hero"'):
+        app.tick()
+    app.world.despawn(bad)
+    assert frames_of(app, good, 3) == [0, 1, 2]
+
+
 def test_an_event_past_the_last_frame_is_refused(tmp_path):
     app = small_app()
     add_sheet(app, tmp_path, {"run": (0, 1)})

@@ -55,9 +55,21 @@ def test_the_nearest_facing_shows_on_every_grid(tmp_path, grid, points):
         ["walkRight", "walkFront", "walkLeft", "walkBack"],
         [
             f"walk {side}"
-            for side in "east,south east,south,south-west,west,northwest,north,NorthEast".split(",")
+            for side in [
+                "east",
+                "south east",
+                "south",
+                "south-west",
+                "west",
+                "northwest",
+                "north",
+                "NorthEast",
+            ]
         ],
-        [f"walk_{side}" for side in "right,down_right,down,left_down,left,upleft,up,up_right".split(",")],  # noqa: SIM905
+        [
+            f"walk_{side}"
+            for side in ["right", "down_right", "down", "left_down", "left", "upleft", "up", "up_right"]
+        ],
         [f"walk_{(n - 1) % 8}" for n in range(8)],
         [f"walk{(n - 2) % 16 + 1:02}" for n in range(16)],
     ],

@@ -136,7 +136,7 @@ def test_a_tween_dies_with_its_entity_and_spares_the_next_in_its_row():
     app.tweens.start(entity, Transform, "x", 8, 0.1)
     app.world.despawn(entity)
     heir = app.world.spawn(at := Transform(1, 1))
-    assert not (app.tweens.is_running(heir) or app.tweens.is_running(entity))
+    assert not any(map(app.tweens.is_running, (heir, entity)))
     app.tick(10)
     assert (at.x, events) == (1, [])
 
