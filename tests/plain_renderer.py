@@ -342,6 +342,8 @@ class Plain:
         shading = float(is_mapped or thing.image is None) if material.shading is None else material.shading
         toward = -_unit(np.array(sun.direction))
         dark = shading * np.clip((toward[2] - found.normal @ toward) / max(toward[2], 0.2), 0, 1)
+        if found.face.min() < 0 or is_mapped:  # under a low sun, one step of an 8-bit normal shows
+            found.doubt |= (dark > 0) & (dark < shading) & (toward[2] < 0.3)
         if toward[2] < 0:
             dark[:] = 1
         elif sun.shadow and material.shadows:

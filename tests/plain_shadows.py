@@ -8,7 +8,8 @@ import numpy as np
 from isoecs.components import Box, Cylinder, Prism
 
 SUN_DISTANCE = 90
-_NUDGES = np.array([(0, 0, 0), *itertools.product((-1, 1), repeat=3)])
+_NUDGES = np.array([(0, 0, 0), *itertools.product((-1, 1), repeat=3)])[:, None]
+_ROUNDNESS = 0.012  # cells by which a cylinder may fall short of round
 
 
 @dataclass(eq=False)
@@ -49,26 +50,25 @@ class Caster:
             height = self.shape.height
         return self.foot - (radius, radius, 0), self.foot + np.array([radius, radius, height])
 
-    def blocks(self, start, end):
-        """How much of each segment's light it stops."""
+    def blocks(self, start, end, toward, rounding=0):
+        """How much of each segment's light it stops. The light is `toward`, and `rounding` blunts sharp corners."""
         if self.is_box:
             return np.less_equal(*_within(start, end, self.low, self.high))
         start, end = start - self.foot, end - self.foot
         if self.card:
-            return self._on_card(start, end)
+            return self._on_card(start, end, toward)
         first, last = _within(start[..., 2:], end[..., 2:], 0, self.shape.height)
         a, b = ((start + (end - start) * share.clip(0, 1)[..., None]) @ (1, 1j, 0) for share in (first, last))
-        if isinstance(self.shape, Prism):
-            corners = np.array(self.shape.points) @ (1, 1j) * np.exp(1j * self.heading)
-            return (first <= last) & _meets_polygon(a, b, corners)
-        nearest = np.clip((-a / np.where(a == b, 1, b - a)).real, 0, 1)
-        return (first <= last) & (np.abs(a + (b - a) * nearest) <= self.shape.radius)
+        if isinstance(self.shape, Cylinder):
+            return (first <= last) & (_distance(a, b) <= self.shape.radius)
+        corners = np.array(self.shape.points) @ (1, 1j) * np.exp(1j * self.heading)
+        tips = np.min([_distance(a - corner, b - corner) for corner in corners], axis=0)
+        return (first <= last) & (_meets_polygon(a, b, corners) | (tips < rounding))
 
-    def _on_card(self, start, end):
+    def _on_card(self, start, end, toward):
         """The art above the anchor, facing the light. Under a high light it leans back to cover its own foot."""
         opacity, anchor, texel, right = self.card
         height = (anchor[1] - np.flatnonzero(opacity.any(axis=1))[0]) * texel[1]
-        toward = self.toward
         away = -toward * (1, 1, 0) / np.hypot(*toward[:2])
         length = height * np.hypot(*toward[:2]) / toward[2] if toward[2] > 0 else np.inf
         lean = max((self.high - self.low)[:2].min() - length, 0)
@@ -83,7 +83,7 @@ class Caster:
 
 
 def shadow_on(points, faces, high, casters, light, is_sun, edge):
-    """The least and the most shadow that each point could have, if the casters were moved by up to `edge`.
+    """The least and the most shadow that each point could have, if shadows fade over `edge` outside their volumes.
 
     `faces` and `high` are the receiver's: the axis that each point faces along, and its box's far corner.
     """
@@ -94,16 +94,17 @@ def shadow_on(points, faces, high, casters, light, is_sun, edge):
         near = np.less_equal(*_within(points, ends, low - edge, top + edge))
         if caster.is_box:
             near &= ~np.isin(faces, _flush_faces(high, caster, light, is_sun))
-        caster.toward = light if is_sun else light - caster.foot
-        nudges = _NUDGES[:, None] * edge
-        blocked = caster.blocks(points[near] + nudges, ends[near] + nudges)
+        start, end, toward = points[near], ends[near], light if is_sun else light - caster.foot
+        wide, narrow = _NUDGES * edge, _NUDGES * (edge if caster.card else _ROUNDNESS)
+        is_whole = 1
         if not (is_sun or caster.card):  # a lamp shines out of a solid that it is inside
-            inside = caster.blocks(light + nudges, light + nudges + 1e-9)
+            inside = caster.blocks(light + narrow, light + narrow + 1e-9, toward)
             if inside.all() and not isinstance(caster.shape, Prism):
                 continue
-            blocked = np.array([blocked[0] * 0, blocked.max(axis=0)]) if inside.any() else blocked
-        least[near] = np.maximum(least[near], blocked.min(axis=0))
-        most[near] = np.maximum(most[near], blocked.max(axis=0))
+            is_whole = not inside.any()
+        always = caster.blocks(start + narrow, end + narrow, toward).min(axis=0) * is_whole
+        ever = caster.blocks(start + wide, end + wide, toward, edge).max(axis=0)
+        least[near], most[near] = np.maximum(least[near], always), np.maximum(most[near], ever)
     return least, most
 
 
@@ -122,8 +123,13 @@ def _within(start, end, low, high):
     return np.minimum(a, b).max(axis=-1, initial=0), np.maximum(a, b).min(axis=-1, initial=1)
 
 
+def _distance(a, b):
+    """From 0 to each segment. Points are complex numbers."""
+    return np.abs(a + (b - a) * np.clip((-a / np.where(a == b, 1, b - a)).real, 0, 1))
+
+
 def _meets_polygon(a, b, corners):
-    """Whether segments cross a polygon's edge or start inside it. Points are complex numbers."""
+    """Whether segments cross a polygon's edge or start inside it."""
 
     def side(start, end, point):
         return (np.conj(end - start) * (point - start)).imag
