@@ -2,16 +2,18 @@
 
 from .animation import Animation
 from .appearance import Decal, MaterialClass, Reveal, Sprite
-from .body import Body
+from .body import SPEED_LIMIT, Body
 from .emitter import Emitter
 from .lighting import DayCycle, Fog, Light, ShadowCaster, Sun
 from .minimap import Marker
 from .navigation import Arrived, Route, Sight, WalkTo
 from .placement import Attached, Transform
+from .prefab import Prefab
 from .shapes import Box, Cylinder, Prism, Shape, Silhouette
 from .sound import SoundSource
 
 __all__ = [
+    "SPEED_LIMIT",
     "Animation",
     "Arrived",
     "Attached",
@@ -25,6 +27,7 @@ __all__ = [
     "Light",
     "Marker",
     "MaterialClass",
+    "Prefab",
     "Prism",
     "Reveal",
     "Route",

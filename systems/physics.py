@@ -22,7 +22,7 @@ class _Physics(Protocol):
 
 
 class PhysicsSystem(esper.Processor):
-    """Emits its events once everything has moved. Those about an entity that a handler despawns are dropped."""
+    """Emits events once everything has moved, dropping those about an entity that a handler despawns."""
 
     name = "physics"
 

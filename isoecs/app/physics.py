@@ -7,8 +7,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from isoecs import checks
-from isoecs.components import Body
-from isoecs.components.body import SPEED_LIMIT
+from isoecs.components import SPEED_LIMIT, Body
 from isoecs.errors import InvalidValueError
 from isoecs.geometry import COORDINATE_LIMIT
 from isoecs.physics import RayHit
@@ -75,7 +74,7 @@ class Physics:
     ) -> RayHit | None:
         """The first thing between two points, but for sensors, projectiles and the entity `skip`.
 
-        With no z it runs level, a little above the ground at `start`. It passes barriers unless `hits` names them.
+        With no z it runs level, just above the ground at `start`. It passes barriers unless `hits` has them.
         """
         colliders = self.colliders()
         x, y, z = _point("start", start, math.nan)
@@ -102,7 +101,7 @@ class Physics:
         ignores: Names = (),
         sensors: bool = False,
     ) -> list[int]:
-        """The bodies of which any part is within `radius` of a point, nearest first. With a z it is a ball."""
+        """The bodies with any part within `radius` of a point, nearest first. With a z it is a ball."""
         x, y, z = _point("center", center, math.nan)
         solids, gaps = self.colliders().near(x, y, checks.number("radius", radius, 0, COORDINATE_LIMIT))
         if not math.isnan(z):

@@ -54,7 +54,7 @@ class Table:
     def touch(self, rows: Array | Iterable[int]) -> None:
         """Tell the watchers that these rows of `columns` were written directly."""
         rows = whole_numbers(rows, "rows")
-        if len(rows) and not 0 <= rows.min() <= rows.max() < len(self.present):
+        if len(rows) and rows.view(np.uint64).max() >= len(self.present):  # a negative row is huge, unsigned
             raise InvalidValueError(
                 f"rows must be in 0..{len(self.present) - 1}, not {rows.min()}..{rows.max()}"
             )

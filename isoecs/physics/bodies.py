@@ -15,6 +15,7 @@ from isoecs.physics.outlines import Outlines, outline_of
 from isoecs.physics.records import (
     BARRIER,
     DYNAMIC,
+    FORM_FIELDS,
     KINDS,
     KINEMATIC,
     LOOSE,
@@ -29,6 +30,7 @@ from isoecs.physics.records import (
 from isoecs.render.buffers import grown
 from isoecs.terrain import STEP
 
+_ABSENT, _TARGET, _SHOT = range(3)
 _THINNEST = 0.01
 _ORIGIN = np.zeros(1)
 
@@ -50,7 +52,7 @@ class Bodies:
         self._outlines, self._layers, self._covers = outlines, layers, covers
         self._watchers = self.table.watch(), self.transforms.watch()
         self._pending: set[int] = set()
-        self._roles = np.zeros(0, np.int8)
+        self._roles, self._known = np.zeros(0, np.int8), np.zeros((0, FORM_FIELDS))
         self._inner: dict[int, float] = {}
         self._fetch_columns()
 
@@ -69,13 +71,11 @@ class Bodies:
             for row in sorted(self._pending):
                 self._describe(row)
                 self._pending.remove(row)
-            self.targets, self.projectiles = (
-                np.flatnonzero(self._roles == 1),
-                np.flatnonzero(self._roles == 2),
-            )
+            self.targets = np.flatnonzero(self._roles == _TARGET)
+            self.projectiles = np.flatnonzero(self._roles == _SHOT)
 
     def report(self, moved: Array, sped: Array) -> None:
-        """Tell the world's other watchers of the rows whose Transforms, and whose Bodies, a step has written."""
+        """Tell other watchers of the rows whose Transforms, and whose Bodies, a step has written."""
         for table, watcher, rows in zip(
             (self.table, self.transforms), self._watchers, (sped, moved), strict=True
         ):
@@ -86,8 +86,10 @@ class Bodies:
     def _fetch_columns(self) -> None:
         columns, capacity = self.transforms.columns | self.table.columns, self.world.capacity
         self.at = Columns(*(columns[name] for name in Columns._fields))
-        presence = self.table.present, self.transforms.present, self.world.entity_of_row
-        self._forms = Forms(*presence, *(columns[name] for name in Forms._fields[3:]))
+        columns |= {"has_body": self.table.present, "has_transform": self.transforms.present}
+        self._known = grown(self._known, capacity)
+        columns |= {"entity": self.world.entity_of_row, "known": self._known}
+        self._forms = Forms(*(columns[name] for name in Forms._fields))
         self.solids, self.states = grown(self.solids, capacity), grown(self.states, capacity)
         self._roles, self._found = grown(self._roles, capacity), np.zeros(capacity, np.int64)
 
@@ -95,7 +97,7 @@ class Bodies:
         forms, state = self._forms, self.states[row]
         self.altered.add(row)
         self._covers.remove(row)
-        state["live"], self._roles[row] = False, 0
+        state["live"], self._roles[row] = False, _ABSENT
         if not (forms.has_body[row] and forms.has_transform[row]):
             return
         entity, sensor = int(forms.entity[row]), bool(forms.sensor[row])
@@ -114,12 +116,8 @@ class Bodies:
         self.solids[row : row + 1] = self._outlines.solid(outline)
         solid, z, angle = self.solids[row], self.at.z[row], state["angle"]
         state["inner"] = self._inner_radius(row)
-        solid["x"], solid["y"], solid["bottom"], solid["top"] = (
-            self.at.x[row],
-            self.at.y[row],
-            z,
-            z + shape.height,
-        )
+        solid["x"], solid["y"] = self.at.x[row], self.at.y[row]
+        solid["bottom"], solid["top"] = z, z + shape.height
         solid["category"], solid["mask"], solid["owner"] = category, mask, entity
         solid["kind"], solid["sensor"], solid["level"] = kind, sensor, SENSING if sensor else LOOSE
         if self.at.turns[row]:
@@ -131,7 +129,7 @@ class Bodies:
         state["depth"] = state["carry_x"] = state["carry_y"] = 0
         state["live"] = state["placed"] = True
         self.any_placed |= kind == DYNAMIC
-        self._roles[row] = 2 if kind == PROJECTILE else 1
+        self._roles[row] = _SHOT if kind == PROJECTILE else _TARGET
         if kind == STATIC and not sensor and shape.height > STEP:
             solid["level"] = moving.level_at(z)
             if forms.blocks_paths[row]:

@@ -7,7 +7,7 @@ from isoecs.jit import inline, kernel
 from isoecs.physics.records import SLOP, STATIC
 
 QUERY, SHOT, RUSH, SQUEEZE = range(4)
-"""What a cast is for. Solids stand still for a query, have just moved for a shot, and are about to for a rush.
+"""Why a cast is made. Solids stand still for a query, have just moved for a shot, and will in a rush.
 
 A rush or a squeeze is a body's own move, which what it already touches must not stop. A squeeze meets only
 what is static.
@@ -17,7 +17,7 @@ _THINNEST = 1e-6  # so that no ray slips between two edges that share a corner
 
 @inline
 def _nearest(solid: Record, edges: Array, x: float, y: float) -> tuple[float, float, float]:
-    """In the solid's frame: the distance of a point, negative inside, and the way out from the nearest edge."""
+    """In the solid's frame: a point's distance, negative inside, and the way out from the nearest edge."""
     least, out_x, out_y, inside = math.inf, 1.0, 0.0, False
     for edge in range(solid.first, solid.end):
         ax, ay, bx, by = edges[edge, 0], edges[edge, 1], edges[edge, 2], edges[edge, 3]
@@ -127,7 +127,7 @@ def cast(paths: Array, solids: Array, which: Array, edges: Array, purpose: int) 
 def distances(
     solids: Array, which: Array, edges: Array, xs: Array, ys: Array, within: float, out: Array
 ) -> None:
-    """out[n, k] is how far point k is from solids[which[n]]: negative inside, and perhaps infinite past `within`."""
+    """out[n, k] is from solids[which[n]] to point k: negative inside, perhaps infinite past `within`."""
     for n in range(len(which)):
         solid = solids[which[n]]
         for k in range(len(xs)):

@@ -50,10 +50,10 @@ class Colliders:
             for index in np.flatnonzero(self._sunk(paths, paths["t"])).tolist():
                 self._surface(paths[index : index + 1])
 
-    def grounds(self, x: Array, y: Array) -> Array:
+    def grounds(self, x: Array, y: Array, *, walls: bool = True) -> Array:
         """Under each point: [0] is the z of the ground, and [1] the height of any wall on it."""
         terrain, found = self.terrain, np.zeros((3, len(x)))
-        if terrain.has_walls or not terrain.is_level:
+        if (walls and terrain.has_walls) or not terrain.is_level:
             i, j = np.array(terrain.grid.cells_at(x, y), float) if terrain.grid.in_rows else (x, y)
             if settling.look_down(
                 i, j, *terrain.origin, terrain.height, terrain.wall_height, terrain.ramp, found

@@ -3,7 +3,7 @@
 import math
 
 from isoecs.arrays import Array
-from isoecs.components.body import SPEED_LIMIT
+from isoecs.components import SPEED_LIMIT
 from isoecs.geometry import COORDINATE_LIMIT
 from isoecs.jit import kernel
 from isoecs.physics.moving import LEAST, clamped, gravity_of
@@ -28,7 +28,7 @@ def launch(rows: Array, at: Columns, solids: Array, states: Array, dt: float, pa
 
 @kernel
 def fly(rows: Array, at: Columns, paths: Array, dt: float, out: Array) -> int:
-    """Move projectiles as far as their paths are clear, and list the paths of those that struck or are spent."""
+    """Move projectiles as far as their paths are clear, and list those that struck or are spent."""
     count = 0
     for n in range(len(rows)):
         row, path = rows[n], paths[n]

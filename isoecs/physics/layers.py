@@ -16,7 +16,7 @@ class Layers:
         if name not in self._names:
             if len(self._names) == MAX_LAYERS:
                 raise InvalidValueError(
-                    f'"{name}" is one collision layer more than the limit of {MAX_LAYERS}: {", ".join(self._names)}'
+                    f'"{name}" is one collision layer more than the limit of {MAX_LAYERS}'
                 )
             self._names.append(name)
         return 1 << self._names.index(name)

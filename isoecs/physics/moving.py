@@ -17,11 +17,11 @@ from isoecs.physics.records import (
     Columns,
     Forms,
 )
-from isoecs.terrain.slopes import STEP
+from isoecs.terrain.slopes import STEP, TALL
 
-PLACED, RESET, RELEVELLED, NEW_CHUNK, RUSHING = 1, 2, 4, 8, 16
-"""What `drive` finds that a body needs before the step."""
-SAFE_SHARE = 0.8  # of a body's inner radius: a shorter move cannot take its centre through a surface
+PLACED, RESET, RELEVELLED, NEW_CHUNK, RUSHING, ALOFT = 1, 2, 4, 8, 16, 32
+"""What `drive` finds that a body needs. One that is ALOFT is high enough to stand on a wall."""
+SAFE_SHARE = 0.9  # of a body's inner radius: a shorter move cannot take its centre through a surface
 LEAST = 1e-7  # less than this is no movement, so that things come to rest
 VISITED_SIDE = 64
 _LEVELS_TO_A_CELL, _LEVELS = 4, 64
@@ -87,8 +87,8 @@ def notice(
             at.bounce[row],
         )
         for k in range(FORM_FIELDS):
-            changed |= state.form[k] != form[k]
-            state.form[k] = form[k]
+            changed |= forms.known[row, k] != form[k]
+            forms.known[row, k] = form[k]
         if changed:
             out[count], count = row, count + 1
         if moved:
@@ -113,7 +113,7 @@ def _level_now(at: Columns, row: int, solid: Record, state: Record) -> int:
 def _explores(solid: Record, visited: Array) -> bool:
     """Whether no body as large has been seen in this chunk. Chunks that share a slot forget each other."""
     across, down = math.floor(solid.x / CHUNK), math.floor(solid.y / CHUNK)
-    slot, key = across % VISITED_SIDE * VISITED_SIDE + down % VISITED_SIDE, across * 2**20 + down
+    slot, key = (across & VISITED_SIDE - 1) * VISITED_SIDE + (down & VISITED_SIDE - 1), across * 2**20 + down
     reach = max(solid.half_x, solid.half_y)
     if visited[slot, 0] == key and visited[slot, 1] >= reach:
         return False
@@ -126,7 +126,7 @@ def _striving(at: Columns, row: int, state: Record, dt: float) -> tuple[float, f
     """The change that walking, or else the floor, makes to a dynamic body's velocity in a tick."""
     walk_x, walk_y, most = at.walk[row, 0], at.walk[row, 1], at.acceleration[row] * dt
     if walk_x == 0 and walk_y == 0:
-        falls = not at.grounded[row] and not state.placed and gravity_of(at, row, GRAVITY) > 0
+        falls = not at.grounded[row] and gravity_of(at, row, GRAVITY) > 0
         most = 0.0 if falls else at.friction[row] * FLOOR_BRAKING * dt
     x, y = walk_x + state.carry_x - at.velocity[row, 0], walk_y + state.carry_y - at.velocity[row, 1]
     share = most / math.sqrt(x * x + y * y) if x * x + y * y > most * most else 1.0
@@ -161,6 +161,7 @@ def drive(
                 change_x, change_y, vx, vy = change_x + extra_x, change_y + extra_y, state.vx, state.vy
             forces[n, 0], forces[n, 1] = change_x * at.mass[row] * rate, change_y * at.mass[row] * rate
             room = max(SAFE_SHARE * state.inner - state.depth, 0.0) * rate
+            need |= ALOFT * (solid.bottom + at.step[row] >= TALL)
             need |= PLACED * state.placed | (RUSHING | RESET) * (vx * vx + vy * vy > room * room)
         else:
             vx, vy = vx + at.walk[row, 0], vy + at.walk[row, 1]

@@ -66,7 +66,9 @@ class Outlines:
 
 @functools.lru_cache(1024)
 def convex_parts(points: Points) -> list[Points]:
-    """Cut a polygon into convex ones. One that crosses itself yields only as many as can be found."""
+    """Cut a polygon into convex ones. One that crosses itself yields none."""
+    if _crosses_itself(points):
+        return []
     ring = list(points if _area(points) > 0 else points[::-1])
     if _is_convex(ring):
         return [tuple(ring)]
@@ -109,6 +111,14 @@ def _turn(a: Point, b: Point, c: Point) -> float:
 
 def _area(points: Points) -> float:
     return math.fsum(_turn(points[0], points[k - 1], points[k]) for k in range(len(points))) / 2
+
+
+def _crosses_itself(points: Points) -> bool:
+    starts = np.array(points)
+    along, to_start = np.roll(starts, -1, axis=0) - starts, starts[None] - starts[:, None]
+    sides = along[:, None, 0] * to_start[..., 1] - along[:, None, 1] * to_start[..., 0]
+    straddles = sides * np.roll(sides, -1, axis=1) < -_FLAT
+    return bool((straddles & straddles.T).any())
 
 
 def _is_convex(ring: list[Point]) -> bool:

@@ -2,8 +2,7 @@
 
 import numpy as np
 
-from isoecs.components import Body
-from isoecs.components.body import SPEED_LIMIT
+from isoecs.components import SPEED_LIMIT, Body
 from isoecs.physics import casting, flight
 from isoecs.physics.colliders import Colliders
 from isoecs.physics.events import RayHit, Struck
@@ -13,7 +12,7 @@ _SLOWEST_BOUNCE = 0.5  # cells a second; anything less would rattle for ever
 
 
 def fly(colliders: Colliders, dt: float) -> list[tuple[int, RayHit | None]]:
-    """Move every projectile. Returns those that have met something, with what, and those whose range is spent."""
+    """Move every projectile. Returns those that have met something, and with None those that are spent."""
     bodies = colliders.bodies
     rows = bodies.projectiles
     paths, ended = np.zeros(len(rows), PATH), np.empty(len(rows), np.int64)
@@ -30,7 +29,7 @@ def fly(colliders: Colliders, dt: float) -> list[tuple[int, RayHit | None]]:
 
 
 def conclude(colliders: Colliders, entity: int, hit: RayHit | None) -> None:
-    """Report a hit and then despawn the projectile, unless it bounces or a handler has made it something else."""
+    """Report a hit and despawn the projectile, unless it bounces or a handler makes it something else."""
     world = colliders.world
 
     def still_flying() -> Body | None:

@@ -1,6 +1,6 @@
 """The records that the physics' kernels share."""
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -23,10 +23,10 @@ GRAVITY = 30.0
 FLOOR_BRAKING = 40.0
 
 
-def _record(floats: str, ints: str = "", flags: str = "", *more: Any) -> np.dtype[np.void]:
+def _record(floats: str, ints: str = "", flags: str = "") -> np.dtype[np.void]:
     groups = ((floats, "f8"), (ints, "i8"), (flags, "?"))
     fields = [(name, kind) for names, kind in groups for name in names.split()]
-    return np.dtype([*more, *fields], align=True)
+    return np.dtype(fields, align=True)
 
 
 SOLID = _record(
@@ -43,14 +43,13 @@ an entity, 0 for the map's cells, or ~n for the map's nth object.
 FORM_FIELDS = 12
 STATE = _record(
     "height inner angle vx vy depth support ceiling carry_x carry_y last_z landing",
-    "",
-    "live placed astray walled",
-    ("form", "f8", FORM_FIELDS),
+    flags="live placed astray walled",
 )
-"""The rest of what is known of a body. `form` holds the fields whose change has it described afresh.
+"""The rest of what is known of a body.
 
 `inner` is from its centre to its nearest side, and `depth` the most that it can be into anything static.
-`vx` and `vy` are as pymunk has them. A game has moved one that is `placed`; pymunk is wrong about one `astray`.
+`vx` and `vy` are as pymunk has them.
+A game has moved one that is `placed`. pymunk must be told afresh where one is that is `astray`.
 """
 
 PATH = _record("x y z dx dy dz radius height t nx ny nz", "category mask skip other_skip owner layer")
@@ -93,3 +92,5 @@ class Forms(NamedTuple):
     sensor: Array
     grip: Array
     blocks_paths: Array
+    known: Array
+    """For each row, the FORM_FIELDS numbers whose change has its body described afresh."""

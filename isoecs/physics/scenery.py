@@ -12,7 +12,7 @@ from isoecs.physics.borders import OVERLAP, borders, chunk_cells
 from isoecs.physics.covers import Covers
 from isoecs.physics.outlines import Outlines
 from isoecs.physics.records import CHUNK, SOLID
-from isoecs.physics.tiled import MapRules, placed
+from isoecs.physics.tiled import MapRules
 from isoecs.render.buffers import joined
 from isoecs.render.layers import CellRange
 from isoecs.terrain import Terrain
@@ -61,9 +61,7 @@ class Scenery:
                 self._chunks.pop(chunk, None)
         self._seen, self._fenced, self._bounds = terrain.revision, fenced, self._bounds_of(terrain.extent)
         self.revision += 1
-        shaped = self._rules.shaped() if self._rules else ()
-        reaches = [np.abs(s.points).max() for _, kinds in shaped for each in kinds.values() for s in each]
-        self._overhang = float(max([1.0, *reaches]))
+        self._overhang = self._rules.reach if self._rules else 1.0
 
     def object(self, owner: int) -> "MapObject | None":
         return self._rules.objects[~owner] if self._rules and 0 <= ~owner < len(self._rules.objects) else None
@@ -87,7 +85,7 @@ class Scenery:
 
     def _tile_shapes(self, chunk: Chunk) -> Iterator[Array]:
         terrain = self._terrain
-        for layer, shapes in self._rules.shaped() if self._rules else ():
+        for layer, shapes in self._rules.shapes.items() if self._rules else ():
             if layer not in terrain.layers:
                 continue
             i, j, centers = chunk_cells(terrain, chunk, 0)
@@ -98,7 +96,7 @@ class Scenery:
             for kind, center in zip(kinds.tolist(), centers[inside].tolist(), strict=True):
                 for shape in shapes.get(kind, ()):
                     box = layer.tiles[kind].box
-                    yield placed(shape, center, layer.z, box[2] if box else 0, self._outlines)
+                    yield shape.solid(center, layer.z, box[2] if box else 0, self._outlines)
 
     def _bounds_of(self, block: CellRange) -> Bounds:
         """Round the centres of a block of cells."""

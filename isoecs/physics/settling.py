@@ -3,7 +3,7 @@
 import math
 
 from isoecs.arrays import Array, Record
-from isoecs.components.body import SPEED_LIMIT
+from isoecs.components import SPEED_LIMIT
 from isoecs.geometry import COORDINATE_LIMIT
 from isoecs.jit import inline, kernel
 from isoecs.physics.moving import LEAST, SAFE_SHARE, clamped, gravity_of, stand
@@ -11,7 +11,7 @@ from isoecs.physics.records import DYNAMIC, GRAVITY, Columns
 
 MOVED, SPED, LANDED, DOUBTFUL = range(4)
 """The lists that `settle` makes."""
-_SURGE = 1.5  # how much farther than in this tick a body is likely to go in the next
+_SURGE = 1.2  # how much farther than in this tick a body is likely to go in the next
 
 
 @kernel

@@ -38,7 +38,7 @@ class Simulation:
         lists, counts = np.empty((4, len(rows)), np.int64), np.zeros(4, np.int64)
 
         def settle(rows: Array, solved: Array, trusting: bool) -> bool:
-            grounds = self._colliders.grounds(solved[:, 0], solved[:, 1])
+            grounds = self._colliders.grounds(solved[:, 0], solved[:, 1], walls=bool(wanted & moving.ALOFT))
             return settling.settle(rows, solved, grounds, at, solids, states, dt, trusting, lists, counts)
 
         is_due = settle(rows, solved, False)
@@ -90,7 +90,7 @@ class Simulation:
         return paths
 
     def _free(self, rows: Array) -> None:
-        """Bring bodies that are inside solid cells to the nearest open one, and those under the ground up to it."""
+        """Bring bodies in solid cells to the nearest open one, and those under the ground up to it."""
         terrain, solids, at = self._colliders.terrain, self._bodies.solids, self._bodies.at
         rows = rows[solids["kind"][rows] == DYNAMIC]
         if not (len(rows) and terrain.solid.size):

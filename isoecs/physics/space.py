@@ -79,8 +79,8 @@ class Space:
             return False
         self._scenery_seen = self._scenery.revision
         self.visited.fill(0)
-        for chunk in [None, *filter(None, self._chunks)]:
-            self._load(chunk)
+        for loaded in [None, *filter(None, self._chunks)]:
+            self._load(loaded)
         return True
 
     def load_round(self, rows: Array) -> None:
@@ -99,7 +99,7 @@ class Space:
         pymunk.Body.update_position(self._moving[row], 0)
 
     def reset(self, which: Array, setbacks: Array) -> None:
-        """Give pymunk the angle, position and velocity of `rows[which]`. All are placed less their `setbacks`."""
+        """Give pymunk the angle, position and velocity of `rows[which]`, less each row's setback."""
         few = len(which) * _BODIES_WORTH_A_CALL < len(self.rows)
         rows, setbacks = (self.rows[which], setbacks[which]) if few else (self.rows, setbacks)
         solids, states, values = self._bodies.solids, self._bodies.states, np.zeros((len(rows) + 1, 5))
@@ -179,6 +179,7 @@ class Space:
                 else pymunk.Body(body_type=pymunk.Body.KINEMATIC)
             )
             body.position = solid["x"], solid["y"]
+            self._bodies.states[row]["astray"] = True
             self.native.add(body)
             self._moving[row], self._row_of_id[body.id] = body, row
         self._shapes[row] = self._add(solid, body, row)
@@ -213,14 +214,14 @@ class Space:
 def _shapes(body: pymunk.Body, outline: Outline, rounding: float) -> list[Any]:
     if outline.radius:
         return [pymunk.Circle(body, outline.radius, outline.points[0])]
-    if not outline.closed:
+    if not (outline.closed and convex_parts(outline.points)):
         return [pymunk.Segment(body, start, end, 0) for start, end in outline.edges if start != end]
     parts = [rounded(part, rounding) if rounding else (part, 0.0) for part in convex_parts(outline.points)]
     return [pymunk.Poly(body, points, radius=radius) for points, radius in parts]
 
 
 def _smooth_cut_ends(shape: Any, chunk: Chunk) -> None:
-    """Where an edge ends outside its own chunk, the next chunk has the truth, and this end must catch nothing."""
+    """An end that lies in the next chunk may be no true corner, and must catch nothing."""
     if isinstance(shape, pymunk.Segment) and shape.part.bottom == -math.inf:
         a, b = shape.a, shape.b
         middle = pymunk.Vec2d(chunk[0] + 0.5, chunk[1] + 0.5) * CHUNK

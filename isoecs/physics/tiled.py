@@ -1,19 +1,16 @@
 """What a Tiled map says about collisions: its collision layers, tile shapes and shape objects."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from numbers import Real
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
-from isoecs import checks
 from isoecs.arrays import Array
-from isoecs.errors import naming
 from isoecs.physics.outlines import Outline, Outlines, Point, centered
 from isoecs.physics.records import BARRIER, LOOSE, SENSING, SOLID, WALL
 from isoecs.render.buffers import joined
-from isoecs.render.layers import MAX_COST, MIN_COST, Tile, TileLayer
+from isoecs.render.layers import Tile, TileLayer
 from isoecs.terrain import TALL
 from isoecs.terrain.slopes import cell_shape
 
@@ -22,7 +19,34 @@ if TYPE_CHECKING:
 
 _SOLID_NAMES = {"collision", "collisions", "collider", "colliders", "solid"}
 _SENSOR_NAMES = {"sensor", "sensors", "trigger", "triggers"}
+_NO_AREA = ("point", "text")
 _CORNER_TOLERANCE = 0.08  # a shape that is drawn by hand round a whole cell misses by a pixel or two
+
+
+class Outlined(NamedTuple):
+    """One of Tiled's shapes, as an outline about a middle."""
+
+    outline: Outline
+    middle: Point
+
+    @classmethod
+    def of(cls, shape: "MapObject") -> "Outlined":
+        outline, middle = centered(shape.points, closed=shape.shape != "polyline")
+        reaches = np.hypot(*np.transpose(outline.points))
+        is_circle = shape.shape == "ellipse" and np.ptp(reaches) < 1e-6
+        return cls(Outline(((0.0, 0.0),), float(reaches[0])) if is_circle else outline, middle)
+
+    @property
+    def reach(self) -> float:
+        return float(np.abs(np.add(self.outline.points, self.middle)).max() + self.outline.radius)
+
+    def solid(self, place: Point, z: float, height: float, outlines: Outlines) -> Array:
+        """One SOLID. What is lower than TALL is a barrier, which nothing walks or jumps over."""
+        solid = outlines.solid(self.outline)
+        solid["x"], solid["y"] = np.add(self.middle, place)
+        solid["bottom"], solid["top"] = z, z + height if height >= TALL else np.inf
+        solid["category"] = WALL if height >= TALL else BARRIER
+        return solid
 
 
 class MapRules:
@@ -32,11 +56,14 @@ class MapRules:
         self.level = level
         self.objects: list[MapObject] = []
         """The objects that are colliders or sensors."""
+        self.shapes: dict[TileLayer, dict[int, list[Outlined]]] = {}
+        """The shapes of tiles that do not simply fill their cells, by layer and kind."""
+        self.reach = 1.0
+        """No shape is farther than this from its cell's centre, along either axis."""
         self._roles: list[tuple[bool, Mapping[str, Any]]] = []
         self._said: dict[MapLayer, tuple[dict[str, Any], dict[str, Any]]] = {}
         self._layers: dict[object, MapLayer] = {layer.scenery: layer for layer in level.layers}
         self._tiles: dict[TileLayer, list[Tile]] = {}
-        self._shapes: dict[TileLayer, dict[int, Sequence[MapObject]]] = {}
         for layer in level.layers:  # groups come first, and hand down what they say
             said, forced = self._said.get(layer, ({}, {}))
             given = [(overrides or {}).get(name) for name in (layer.name, layer.path)]
@@ -47,28 +74,23 @@ class MapRules:
                 self._consider(item, said | _said_by(item.properties, item.class_name) | forced)
 
     def tiles_of(self, scenery: TileLayer) -> Sequence[Tile]:
-        """A layer's tiles, with what their properties and shapes say about walking."""
+        """A layer's tiles, with what their names and shapes say about being solid."""
         if scenery not in self._layers:
             return scenery.tiles
         layer, tiles = self._layers[scenery], self._tiles.setdefault(scenery, [])
-        for kind in range(len(tiles), len(scenery.tiles)):
-            with naming(f'{self.level.path}: layer "{layer.path}"'):
-                tiles.append(self._tile(layer, scenery, kind))
+        tiles += [self._tile(layer, scenery, kind) for kind in range(len(tiles), len(scenery.tiles))]
         return tiles
-
-    def shaped(self) -> Iterator[tuple[TileLayer, dict[int, Sequence["MapObject"]]]]:
-        """The layers whose tiles have shapes, with those shapes by kind."""
-        return iter(self._shapes.items())
 
     def solids(self, outlines: Outlines) -> Array:
         """The objects' colliders and sensors."""
         solids = []
         for number, (item, (sensor, said)) in enumerate(zip(self.objects, self._roles, strict=True)):
-            own = item.tile.shapes if item.tile and not sensor else ()
+            own = _outlined(item.tile) if item.tile and not sensor else []
             height = said.get("height")
-            height = float(height) if isinstance(height, Real) and float(height) >= 0 else np.inf
-            for shape, place in [(each, item.position) for each in own] or [(item, (0.0, 0.0))]:
-                solid = placed(shape, place, item.z, height if height or not sensor else np.inf, outlines)
+            is_given = isinstance(height, int | float) and height >= (TALL if sensor else 0)
+            for shape in own or [self._footing(item)]:
+                place = item.position if own else (0.0, 0.0)
+                solid = shape.solid(place, item.z, said["height"] if is_given else np.inf, outlines)
                 solid["owner"], solid["sensor"], solid["level"] = (
                     ~number,
                     sensor,
@@ -77,10 +99,18 @@ class MapRules:
                 solids.append(solid)
         return joined(solids, SOLID)
 
+    def _footing(self, item: "MapObject") -> Outlined:
+        """Where the world is seen askew a tile object is an upright picture, and stands on one cell."""
+        if not item.tile or self.level.grid.orientation == "orthogonal":
+            return Outlined.of(item)
+        corners, foot = cell_shape(self.level.grid).corners, np.mean(item.points[2:], axis=0)
+        points = corners - corners[corners.sum(axis=1).argmax()] + foot
+        return Outlined(*centered(tuple(map(tuple, points.tolist())), closed=True))
+
     def _consider(self, item: "MapObject", said: Mapping[str, Any]) -> None:
         sensor = said.get("sensor") is True
         solid = said.get("solid", bool(item.tile and item.tile.shapes)) is True
-        if (sensor or solid) and item.shape not in ("point", "text"):
+        if (sensor or solid) and item.shape not in _NO_AREA:
             self.objects.append(item)
             self._roles.append((sensor, said))
 
@@ -89,15 +119,13 @@ class MapRules:
         tile, described = scenery.tiles[kind], layer.palette.describe(kind)
         said, forced = self._said[layer]
         said = said | _said_by(described.properties, described.class_name) | forced
-        shapes = [shape for shape in described.shapes if shape.shape not in ("point", "text")]
+        shapes = _outlined(described)
         solid = said.get("solid", tile.solid or bool(shapes)) is True
         shaped = solid and bool(shapes) and not self._fills_cell(described)
         if shaped:
-            self._shapes.setdefault(scenery, {})[kind] = shapes
-        cost = said.get("cost")
-        if cost is not None:
-            cost = checks.number(f'the "cost" of tile {described.id}', cost, MIN_COST, MAX_COST)
-        return replace(tile, solid=solid, shaped=shaped, cost=cost, ramp=said.get("ramp") is True)
+            self.shapes.setdefault(scenery, {})[kind] = shapes
+            self.reach = max(self.reach, *(shape.reach for shape in shapes))
+        return replace(tile, solid=solid, shaped=shaped)
 
     def _fills_cell(self, tile: "MapTile") -> bool:
         corners, points = cell_shape(self.level.grid).corners, np.array(tile.shapes[0].points)
@@ -106,17 +134,8 @@ class MapRules:
         return bool((np.abs(points[:, None] - corners).max(axis=2).min(axis=0) < _CORNER_TOLERANCE).all())
 
 
-def placed(shape: "MapObject", place: Point, z: float, height: float, outlines: Outlines) -> Array:
-    """One SOLID for a shape. What is lower than TALL is a barrier, which nothing walks or jumps over."""
-    outline, middle = centered(shape.points, closed=shape.shape != "polyline")
-    reaches = np.hypot(*np.transpose(outline.points))
-    if shape.shape == "ellipse" and np.ptp(reaches) < 1e-6:
-        outline = Outline(((0.0, 0.0),), float(reaches[0]))
-    solid = outlines.solid(outline)
-    solid["x"], solid["y"] = np.add(middle, place)
-    solid["bottom"], solid["top"] = z, z + height if height >= TALL else np.inf
-    solid["category"] = WALL if height >= TALL else BARRIER
-    return solid
+def _outlined(tile: "MapTile") -> list[Outlined]:
+    return [Outlined.of(shape) for shape in tile.shapes if shape.shape not in _NO_AREA]
 
 
 def _said_by(properties: Mapping[str, Any], *names: str) -> dict[str, Any]:

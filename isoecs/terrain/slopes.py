@@ -10,6 +10,8 @@ from isoecs.geometry import Grid
 
 STEP = 0.3
 """The rise that a walker climbs with no ramp, unless it says otherwise."""
+TALL = 0.5
+"""What is solid and at least this high blocks sight and shots."""
 RAMP_REACH = 1.0
 """A ramp joins those of its neighbours that are no more than this higher or lower."""
 _PROBES = np.arange(12) * np.pi / 6  # steps of 30 degrees meet every neighbour on every grid
@@ -36,7 +38,7 @@ def cell_shape(grid: Grid) -> CellShape:
 
 
 def ramp_plane(grid: Grid, own: Array, around: Array, around_ramp: Array) -> tuple[Array, Array]:
-    """The height at the centre of N ramps and their N x 2 gradients, given N x sides facts of their neighbours.
+    """The heights at the centres of N ramps, and their gradients. `around` is N x sides.
 
     A ramp runs between the two opposite sides that differ most. It meets another ramp half way.
     """

@@ -10,10 +10,8 @@ from isoecs.arrays import Array
 from isoecs.errors import InvalidValueError
 from isoecs.geometry import COORDINATE_LIMIT, Grid
 from isoecs.render.layers import MAX_CELLS, MAX_COST, MIN_COST, CellRange, Layer, Tile, TileLayer
-from isoecs.terrain.slopes import cell_shape, ramp_plane
+from isoecs.terrain.slopes import TALL, cell_shape, ramp_plane
 
-TALL = 0.5
-"""What is solid and at least this high blocks sight and shots."""
 _EDITS_REMEMBERED = 1024
 _CELLS_WORTH_A_CALL = 4096
 _NOWHERE = (0, 0, 0, 0)
@@ -118,7 +116,7 @@ class Terrain:
         cost: ArrayLike | None = None,
         ramp: ArrayLike | None = None,
     ) -> None:
-        """Overrule the tiles on one cell, or on arrays of them. Unless it is given, `opaque` follows `solid`."""
+        """Overrule the tiles on a cell, or on arrays of them. If not given, `opaque` follows `solid`."""
         given = {"solid": solid, "opaque": solid if opaque is None else opaque, "cost": cost, "ramp": ramp}
         i, j = _checked_cells(i, j)
         marks = {
@@ -166,7 +164,7 @@ class Terrain:
         inside = (column >= 0) & (column < array.shape[1]) & (row >= 0) & (row < array.shape[0])
         if not array.size:
             return np.zeros(np.shape(inside), array.dtype)
-        return np.where(inside, array[row * inside, column * inside], array.dtype.type(0))
+        return np.asarray(np.where(inside, array[row * inside, column * inside], array.dtype.type(0)))
 
     def height_at(self, xs: ArrayLike, ys: ArrayLike) -> Array:
         """The z of the ground at points, sloping on ramps, as of the last `update`."""

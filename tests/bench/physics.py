@@ -62,7 +62,12 @@ def main():
         ("2,000 on 50 x 50, every collision heard", 2000, 50, {"listening": True}),
         ("2,000 on 50 x 50, with cliffs", 2000, 50, {"hills": True}),
         ("60 walkers, 1,000 static", 60, 100, {"statics": 1000}),
-        ("the same with cliffs, events and 12 shots", 60, 100, {"statics": 1000, "hills": True, "listening": True, "shots": 12}),
+        (
+            "the same with cliffs, events and 12 shots",
+            60,
+            100,
+            {"statics": 1000, "hills": True, "listening": True, "shots": 12},
+        ),
     ):
         whole, step = crowd(walkers, side, **options)
         print(f"{name:46}{whole:9.3f}{step:9.3f}{whole / step - 1:7.0%}")

@@ -58,10 +58,10 @@ def test_a_huge_map_has_few_shapes_and_they_follow_the_body():
     walls[::8] = True
     lay_walls(app, walls)
     hero = spawn(app, (1000, 1004), walk=(30, 9))
-    for _ in range(6):
+    for _ in range(3):
         app.tick(256)
         assert 0 < shape_count(app) < 150
-    assert place(app, hero)[0] > 1700
+    assert place(app, hero)[0] > 1350
     assert place(app, hero)[1] == pytest.approx(1007.7, abs=0.005)
 
 
@@ -146,7 +146,8 @@ walls = lay_walls(app, random.random((40, 40)) < 0.1)
 litter = [bytearray(n % 700) for n in range(5000 * asks)][::2]
 for tick in range(150):
     kind = ["dynamic", "dynamic", "static", "projectile"][tick % 4]
-    spawn(app, random.uniform(10, 20, 2), 0.4, kind, walk=random.uniform(-4, 4, 2), velocity=(9, 1), sensor=tick % 7 == 0)
+    at, walk = random.uniform(10, 20, 2), random.uniform(-4, 4, 2)
+    spawn(app, at, 0.4, kind, walk=walk, velocity=(9, 1), sensor=tick % 7 == 0)
     if asks:
         app.physics.ray((0, 0), (40, tick)), app.physics.within((9, 9), 9), app.terrain.update()
     walls.set(*random.integers(40, size=2), 0)

@@ -85,7 +85,7 @@ def test_tiles_give_costs_and_ramps(load):
         (element("ellipse"), {"width": 32, "height": 32}, 2.9),
         (element("polyline", points="16,-32 16,64"), {}, 3.4),
         (element("polygon", points="0,0 64,0 64,32 0,32 0,24 32,24 32,8 0,8"), {}, 3.9),
-        (element("polygon", points="0,0 0,32 -1,32 64,16 64,64"), {}, None),
+        (element("polygon", points="0,0 0,32 64,0 64,40"), {}, 2.9),  # it crosses itself
     ],
 )
 @pytest.mark.parametrize("orientation", ["orthogonal", "isometric"])
@@ -93,8 +93,8 @@ def test_shape_objects_are_colliders(load, body, sizes, end, orientation):
     rock = element("object", body, id=1, name="rock", x=96, y=0, **sizes)
     app = load(layer([[1] * 6]), objects(rock, name="Collision"), orientation=orientation)
     events = heard(app, Collided)
-    assert stop(app) == (end, 0.5) or end is None  # one that crosses itself need only load
-    assert end is None or [(event.other, event.object.name) for event in events] == [(None, "rock")]
+    assert stop(app) == (end, 0.5)
+    assert [(event.other, event.object.name) for event in events] == [(None, "rock")]
     assert app.terrain.solid[0, 3]
     assert not app.terrain.solid[0, 1]
 
@@ -111,6 +111,13 @@ def test_a_trigger_reports_its_object_and_other_objects_do_nothing(load):
 def test_a_tile_object_brings_its_shapes_scaled(load):
     app = load(objects(element("object", id=1, gid=2, x=64, y=32, width=64, height=32)), tile=LEFT_QUARTER)
     assert stop(app, (5, 0.5), (-4, 0)) == (2.6, 0.5)
+
+
+def test_a_solid_picture_with_no_shapes_stands_on_one_cell(load):
+    rock = element("object", properties(solid=True), id=1, gid=1, x=128, y=32, width=64, height=128)
+    app = load(objects(rock), orientation="isometric")
+    assert stop(app) == (2.9, 0.5)
+    assert stop(app, (0.5, -0.5)).expected[0] > 8
 
 
 def test_loading_another_map_takes_the_colliders_away(load, tmp_path):

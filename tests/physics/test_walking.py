@@ -99,6 +99,7 @@ def test_light_things_are_pushed_and_heavy_ones_stay():
 def test_knockback_goes_by_mass_and_friction():
     app = new_app()
     crate = spawn(app, (0, 0), mass=2, friction=0.25)
+    app.tick()
     app.physics.push(crate, (0, 20))
     app.tick(120)
     assert place(app, crate) == pytest.approx((0, 10**2 / (2 * 10), 0), abs=0.1)
