@@ -6,6 +6,8 @@ from pathlib import Path
 import pytest
 from x_server import Window, needs_x, x_server
 
+from isoecs.testing import Driver
+
 SCRIPT = Path(__file__).with_name("small_game.py")
 Game = runpy.run_path(str(SCRIPT))["Game"]
 
@@ -19,8 +21,7 @@ def test_the_same_click_picks_the_same_cell_at_any_display_scale(scale):
     game.app.display_scale = scale
     game.app.resize((int(400 * scale), int(300 * scale)))
     for x, y in CLICKS:
-        game.app.input.click(x * scale, y * scale)
-        game.app.tick()
+        Driver(game.app).click((x * scale, y * scale))
     assert game.cells == list(CLICKS.values())
 
 
@@ -28,8 +29,7 @@ def test_a_click_on_a_panel_moves_nobody_and_one_pixel_outside_it_does():
     game = Game()
     panel = game.name.parent.rect
     for x, moves in [(panel.right - 1, 0), (panel.right, 1)]:
-        game.app.input.click(x, panel.top + 20)
-        game.app.tick()
+        Driver(game.app).click((x, panel.top + 20))
         assert len(game.cells) == moves
 
 
