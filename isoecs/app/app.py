@@ -2,9 +2,9 @@
 
 import math
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from functools import cached_property
-from typing import TYPE_CHECKING, Literal
+from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -26,7 +26,9 @@ from isoecs.render import listing, resample
 from isoecs.render.listing import FragmentList
 
 if TYPE_CHECKING:
+    from isoecs.app.content import Content
     from isoecs.app.navigation import Navigation
+    from isoecs.maps import Level
     from isoecs.minimap import Minimap
     from isoecs.navigation import FogOfWar
 
@@ -40,7 +42,7 @@ class App(Setting):
         size: The frame's width and height, in pixels.
         tile: A cell's width and height in pixels, or a whole Grid. A loaded map replaces it.
         rise: The pixels that one unit of height covers. The default is true to a camera tilted 30 degrees.
-        content: A folder whose images, sheets and sounds are to be usable by name.
+        content: A folder of art, sounds, maps and TOML, loaded as the first mod.
         seed: Seeds `world.random`.
         tick_rate: Ticks a second.
         scaling: What a resized window does: show more, enlarge by whole numbers, or fit.
@@ -92,9 +94,14 @@ class App(Setting):
         self.animations, self.particles = Animations(self), Particles(self)
         self.tweens = systems.TweenSystem(self.world)
         self.add_system(self.tweens, before="attach")
+        self._content: Content | None = None
         if content is not None:
-            self.assets.add_folder(content)
-            self.sound.add_folder(content)
+            self._open_content(content)
+
+    @property
+    def content(self) -> "Content":
+        """Prefabs, the game's own kinds of definition, strings and mods."""
+        return self._content or self._open_content(None)
 
     @property
     def draw(self) -> Draw:
@@ -191,6 +198,18 @@ class App(Setting):
         run.__name__ = getattr(shade, "__name__", "pass")
         return self.add_system(run, name=name, after=after)
 
+    def load_map(
+        self, path: str | os.PathLike[str], layers: Mapping[str, Any] | None = None, *, spawn: bool = True
+    ) -> "Level":
+        """Replace the layers and the grid with a Tiled map's, by its path or its name. Entities stay.
+
+        `layers` overrides a layer's material class, height or solidity, by its name. With `spawn`, each
+        object whose class is a prefab spawns it.
+        """
+        if self._content is None:
+            return super().load_map(path, layers)
+        return self._content.maps.load(path, layers, spawn=spawn)
+
     def resize(self, size: tuple[int, int]) -> None:
         self.renderer.size, self.renderer.frame.pixels = checked_size(size), None
         self.gui.resize(self.size)
@@ -243,6 +262,8 @@ class App(Setting):
 
         self.running, self.headless = True, False
         try:
+            if self._content is not None:
+                self._content.before_run()
             with self.sound.playing_on(audio.Speakers(self.title)):
                 self.render()  # any compiling is done before there is a window to look frozen
                 window.run(
@@ -254,7 +275,15 @@ class App(Setting):
     def quit(self) -> None:
         self.running = False
 
+    def _open_content(self, folder: str | os.PathLike[str] | None) -> "Content":
+        from isoecs.app.content import Content
+
+        self._content = Content(self, folder)
+        return self._content
+
     def _tick(self, dt: float) -> None:
+        if self._content is not None:
+            self._content.load()
         self.scenes.apply()
         self._stood_still = self.paused
         self._drawing = self._pause_drawing if self._stood_still else self._game_drawing
@@ -272,6 +301,8 @@ class App(Setting):
         self.sound.update(dt, self.paused)
 
     def _draw(self, seconds: float, blend: float) -> Pixels:
+        if self._content is not None:
+            self._content.before_frame()
         self.scenes.apply()
         renderer = self.renderer
         renderer.is_drawing, renderer.motion.blend = True, blend

@@ -1,7 +1,6 @@
 """The map from above at one scale, in pages that are made as they come into view."""
 
 import math
-from collections.abc import Hashable
 from typing import NamedTuple
 
 import numpy as np
@@ -36,17 +35,18 @@ class _Key(NamedTuple):
 
 
 class Chart:
-    """Its pixels are the plane's times a scale. Nothing in it grows with the size of the map."""
+    """Its pixels are the plane's times a scale. Drawing it costs the same on a map of any size."""
 
     def __init__(self, assets: Assets) -> None:
         self.bounds: Bounds | None = None
-        """Round the whole map."""
+        """Round all the tiles, or failing those the pictures."""
         self.revision = 0
         """Grows whenever the picture may have changed."""
         self._assets, self._grid, self._scale = assets, Grid(), 1.0
         self._keys: list[_Key] = []
-        self._settings: Hashable = None
+        self._settings: object = None
         self._revisions: dict[TileLayer, int] = {}
+        self._rows: dict[TileLayer, Array] = {}
         self._pages: dict[tuple[int, int], Stamp] = {}
         self._inks: dict[str, Array] = {}
         self._replaced = len(assets.replaced)
@@ -57,17 +57,17 @@ class Chart:
             self._replaced += len(replaced)
             if [image for image in replaced if self._inks.pop(image, None) is not None]:
                 self._settings = None
-        shown = [layer for layer in layers if layer.visible and tuple(layer.parallax) == (1, 1)]
-        shown = [layer for layer in shown if layer.on_minimap]
+        shown = [it for it in layers if it.visible and it.on_minimap and tuple(it.parallax) == (1, 1)]
         settings = grid, [(it, len(it.tiles), it.alpha, *it.tint, it.z, *it.offset) for it in shown]
         if settings != self._settings:
             self._start_afresh(grid, shown)
-            self._settings = settings  # type: ignore[assignment]
+            self._settings = settings
         for layer, revision in self._revisions.items():
             if layer.revision != revision:
                 for cells in layer.edits_since(revision):
-                    self._forget(self._round(cells, layer))
+                    self._forget(cells, layer)
                 self._revisions[layer] = layer.revision
+                self._measure()
 
     def draw(self, pixels: Pixels, scale: float, left: int, top: int) -> None:
         """Lay the chart over `pixels`, whose corner is its pixel (left, top)."""
@@ -85,33 +85,32 @@ class Chart:
         self._grid = grid
         self._keys = [self._key(layer) for layer in layers if not any(getattr(layer, "repeat", ()))]
         self._revisions = {layer: layer.revision for layer in layers if isinstance(layer, TileLayer)}
-        parts = [self._round(layer.extent, layer) for layer in self._revisions if layer.cells.size]
-        boxes = np.vstack([np.reshape(parts, (-1, 4)), *(key.boxes for key in self._keys if not parts)])
-        self.bounds = (*boxes[:, :2].min(0).tolist(), *boxes[:, 2:].max(0).tolist()) if len(boxes) else None
+        self._rows = {layer: _filled_rows(grid, layer, np.s_[:]) for layer in self._revisions}
         self._pages.clear()
-        self.revision += 1
+        self._measure()
 
-    def _round(self, cells: CellRange, layer: Layer) -> Bounds:
+    def _measure(self) -> None:
+        self.bounds, self.revision = None, self.revision + 1
+        for boxes in (list(self._rows.values()), [key.boxes for key in self._keys]):
+            if (every := np.vstack([np.zeros((0, 4)), *boxes]))[:, 0].min(initial=math.inf) < math.inf:
+                self.bounds = *every[:, :2].min(axis=0).tolist(), *every[:, 2:].max(axis=0).tolist()
+                return
+
+    def _forget(self, cells: CellRange, layer: TileLayer) -> None:
         first_i, first_j, end_i, end_j = cells
-        # Two cells at each end, since odd rows or columns may stand out.
-        i = np.clip([first_i, first_i + 1, end_i - 2, end_i - 1], first_i, end_i - 1)
-        j = np.clip([first_j, first_j + 1, end_j - 2, end_j - 1], first_j, end_j - 1)
-        right, down = self._grid.center_on_plane(i, j[:, None])
-        (width, height), right, down = self._grid.cell_size, right + layer.offset[0], down + layer.offset[1]
-        return (
-            right.min() - width / 2,
-            down.min() - height / 2,
-            right.max() + width / 2,
-            down.max() + height / 2,
+        rows = np.s_[first_j - layer.origin[1] : end_j - layer.origin[1]]
+        self._rows[layer][rows] = _filled_rows(self._grid, layer, rows)
+        corners = self._grid.center_on_plane([first_i, end_i] * 2, [first_j] * 2 + [end_j] * 2)
+        pixels = (np.transpose(corners) + layer.offset) * self._scale
+        reach = (
+            np.multiply(self._grid.cell_size, self._scale) + 2 * _WIDEST_RIM + 1
+        )  # heights shade what is near
+        (left, top), (right, bottom) = (
+            np.array([pixels.min(axis=0) - reach, pixels.max(axis=0) + reach]) // PAGE
         )
-
-    def _forget(self, bounds: Bounds) -> None:
-        reach = 2 * _WIDEST_RIM + 1  # a change of height shades its surroundings
-        left, top = ((side * self._scale - reach) // PAGE for side in bounds[:2])
-        right, bottom = ((side * self._scale + reach) // PAGE for side in bounds[2:])
-        for place in [(x, y) for x, y in self._pages if left <= x <= right and top <= y <= bottom]:
+        columns, rows_hit = range(int(left), int(right) + 1), range(int(top), int(bottom) + 1)
+        for place in [(x, y) for x, y in self._pages if x in columns and y in rows_hit]:
             del self._pages[place]
-        self.revision += 1
 
     def _key(self, layer: Layer) -> _Key:
         layer.check_settings()
@@ -204,9 +203,22 @@ class Chart:
 
 
 def affine(projection: Projection, corner: tuple[float, float], step: float) -> Affine:
-    """From a raster whose first point is `corner` on the plane, and whose points are `step` apart, to the world."""
+    """To the world, from points of the plane that are `step` apart and start at `corner`."""
     x, y = projection.to_world(float(corner[0]), float(corner[1]))
     return x, y, *projection.to_world(step, 0.0), *projection.to_world(0.0, step)
+
+
+def _filled_rows(grid: Grid, layer: TileLayer, rows: slice) -> Array:
+    """The Bounds of the tiles in each of some rows of a layer's cells: infinite and inside out for none."""
+    filled = np.pad(layer.cells[rows] >= 0, ((0, 0), (0, 1)))
+    first, last = filled.argmax(axis=1), filled.shape[1] - 1 - filled[:, ::-1].argmax(axis=1)
+    i = np.array([first, np.minimum(first + 1, last), last])  # an odd column may stand out
+    j = np.arange(len(layer.cells))[rows]
+    centers = np.dstack(grid.center_on_plane(i + layer.origin[0], j + layer.origin[1])) + layer.offset
+    half = np.divide(grid.cell_size, 2)
+    boxes = np.hstack([centers.min(axis=0) - half, centers.max(axis=0) + half])
+    boxes[~filled.any(axis=1)] = math.inf, math.inf, -math.inf, -math.inf
+    return boxes
 
 
 def _pages_over(rect: Rect) -> list[tuple[int, int]]:

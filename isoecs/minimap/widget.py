@@ -176,9 +176,7 @@ class Minimap(Widget):
             area = self._area()
             fitting = self._fitting(area) * self._subject.grid.cell_size[0] / self._gui.scale
             zoom = (self.zoom or fitting) * _PER_NOTCH ** min(max(notches, -100), 100)
-            self.zoom = (
-                None if zoom <= fitting * 1.001 or fitting >= CLOSEST_ZOOM else min(zoom, CLOSEST_ZOOM)
-            )
+            self.zoom = None if zoom <= fitting * 1.001 else min(zoom, CLOSEST_ZOOM)
         return self.zooms
 
     def _check(self, name: str, value: Any) -> None:
@@ -218,7 +216,8 @@ class Minimap(Widget):
         width, height = max(right - left, 1), max(bottom - top, 1)
         if self.round and grid.orientation != "isometric":  # a diamond has no corners to lose
             width = height = math.hypot(width, height)
-        return min(max(area.width - margin, 1) / width, max(area.height - margin, 1) / height)
+        closest = CLOSEST_ZOOM * self._gui.scale / grid.cell_size[0]
+        return min(max(area.width - margin, 1) / width, max(area.height - margin, 1) / height, closest)
 
     def _window(self, area: Rect) -> Window:
         fitting = self._fitting(area)
