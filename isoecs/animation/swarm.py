@@ -26,6 +26,7 @@ PARTICLE = record(
     ("u2", "kind"),
     ("u1", "state", "variant", "bulk", "red", "green", "blue"),  # `variant` and `bulk` are random
 )
+_WORDS = PARTICLE.itemsize // 8
 MOTION = record(
     ("(2,)f8", "lifetime", "height", "speed"),
     ("(3,)f8", "push"),  # the acceleration of one that is still
@@ -129,14 +130,14 @@ def simulate(
     heights, first_i, first_j, elsewhere = ceiling
     for motion in motions:
         motion.decay, motion.reach, motion.sag = _flight(motion.drag, dt)
-    alive = lows = 0
+    words, alive, lows = particles.view(np.uint64), 0, 0
     for index in range(len(particles)):
         before = particles[index].life
         life = before + particles[index].pace * np.float32(dt)
         if life >= _SPENT:
             continue
-        if alive < index:  # before it is written to: reading back what was just stored would stall
-            particles[alive] = particles[index]
+        for word in range(_WORDS):  # quicker than assigning the record
+            words[alive * _WORDS + word] = words[index * _WORDS + word]
         particle = particles[alive]
         particle.life = life
         if particle.state == RESTING:
