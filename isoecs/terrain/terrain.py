@@ -1,6 +1,6 @@
 """The map's layers, a game's marks and what stands still, summed up cell by cell."""
 
-from collections.abc import Callable, Collection, Hashable, Iterable, Sequence
+from collections.abc import Callable, Collection, Hashable, Sequence
 from typing import Any, Protocol
 
 import numpy as np
@@ -8,13 +8,16 @@ from numpy.typing import ArrayLike
 
 from isoecs.arrays import Array
 from isoecs.errors import InvalidValueError
-from isoecs.geometry import COORDINATE_LIMIT, Grid
-from isoecs.render.layers import MAX_CELLS, MAX_COST, MIN_COST, CellRange, Layer, Tile, TileLayer
+from isoecs.geometry import Grid
+from isoecs.render.layers import MAX_CELLS, CellRange, Layer, Tile, TileLayer
+from isoecs.terrain.blocks import NOWHERE, bounds, checked_cells, checked_mark, overlap, union, within
 from isoecs.terrain.slopes import TALL, cell_shape, ramp_plane
 
 _EDITS_REMEMBERED = 1024
 _CELLS_WORTH_A_CALL = 4096
-_NOWHERE = (0, 0, 0, 0)
+_TRAITS = np.dtype(
+    [("filled", "?"), ("solid", "?"), ("ground", "?"), ("ramp", "?"), ("tall", "f8"), ("cost", "f4")]
+)
 
 
 class Map(Protocol):
@@ -50,7 +53,7 @@ class Terrain:
     def __init__(self, source: Map) -> None:
         self.grid = source.grid
         self.revision = 0
-        self.extent: CellRange = _NOWHERE
+        self.extent: CellRange = NOWHERE
         self.is_level = True
         """True only if every height is 0."""
         self.has_walls = False
@@ -65,10 +68,10 @@ class Terrain:
         self._edits: list[CellRange] = []
         self._stale: list[CellRange] = []
         self._marks: dict[str, Array] = {}
-        self._marked: CellRange = _NOWHERE
+        self._marked: CellRange = NOWHERE
         self._covers: dict[Hashable, tuple[Array, Array, bool]] = {}
         self._traits: dict[TileLayer, Array] = {}
-        self._allocate(_NOWHERE)
+        self._allocate(NOWHERE)
 
     @property
     def origin(self) -> tuple[int, int]:
@@ -94,7 +97,7 @@ class Terrain:
                 self._seen[layer] = layer.revision
         if self._stale:
             stale, self._stale = dict.fromkeys(self._stale), []
-            whole = _union(stale)
+            whole = union(stale)
             is_dense = (whole[2] - whole[0]) * (whole[3] - whole[1]) < len(stale) * _CELLS_WORTH_A_CALL
             for block in [whole] if is_dense or whole in stale else stale:
                 self._sum_up(block)
@@ -118,17 +121,17 @@ class Terrain:
     ) -> None:
         """Overrule the tiles on a cell, or on arrays of them. If not given, `opaque` follows `solid`."""
         given = {"solid": solid, "opaque": solid if opaque is None else opaque, "cost": cost, "ramp": ramp}
-        i, j = _checked_cells(i, j)
+        i, j = checked_cells(i, j)
         marks = {
-            name: _checked_mark(name, value, i.shape) for name, value in given.items() if value is not None
+            name: checked_mark(name, value, i.shape) for name, value in given.items() if value is not None
         }
         if not i.size:
             return
         self.update()
-        block = _bounds(i, j)
-        if (extent := _union([self.extent, block])) != self.extent:
+        block = bounds(i, j)
+        if (extent := union([self.extent, block])) != self.extent:
             self._allocate(extent)
-        self._marked = _union([self._marked, block])
+        self._marked = union([self._marked, block])
         for name, values in marks.items():
             if name not in self._marks:
                 self._marks[name] = np.full(self.solid.shape, np.nan, np.float32)
@@ -138,15 +141,15 @@ class Terrain:
 
     def unset(self, i: ArrayLike, j: ArrayLike) -> None:
         """Take the marks off cells, so that their tiles speak for them again."""
-        i, j = self._inside(*_checked_cells(i, j))
+        i, j = self._inside(*checked_cells(i, j))
         if i.size:
             for marks in self._marks.values():
                 marks[j - self.extent[1], i - self.extent[0]] = np.nan
-            self._stale.append(_bounds(i, j))
+            self._stale.append(bounds(i, j))
         self.update()
 
     def unset_all(self) -> None:
-        self._marks, self._marked, self._settings = {}, _NOWHERE, []
+        self._marks, self._marked, self._settings = {}, NOWHERE, []
 
     def cover(self, key: Hashable, i: Array, j: Array, *, opaque: bool) -> None:
         """Have cells count as solid, from the next `update` until `uncover(key)`."""
@@ -201,7 +204,7 @@ class Terrain:
                 self.set(i, j, **{name: values})
 
     def _rebuild(self, layers: list[TileLayer]) -> None:
-        self._allocate(_union([self._marked, *(layer.extent for layer in layers)]))
+        self._allocate(union([self._marked, *(layer.extent for layer in layers)]))
         self.grid, self._traits = self._source.grid, {}
         self._seen = {layer: layer.revision for layer in layers}
 
@@ -213,7 +216,7 @@ class Terrain:
             )
         for name, old in self._marks.items():
             self._marks[name] = np.full(shape, np.nan, np.float32)
-            self._marks[name][_within(self._marked, extent)] = old[_within(self._marked, self.extent)]
+            self._marks[name][within(self._marked, extent)] = old[within(self._marked, self.extent)]
         self.extent, self.is_level, self.has_walls = extent, True, False
         self.solid, self.opaque, self.floor, self.ramp, self.filled = np.zeros((5, *shape), bool)
         self.height, self.wall_height, self.cost = (
@@ -231,7 +234,7 @@ class Terrain:
         i, j = self._inside(i, j)
         if i.size:
             self._covered[: 1 + opaque, j - self.extent[1], i - self.extent[0]] += change
-            self._stale.append(_bounds(i, j))
+            self._stale.append(bounds(i, j))
 
     def _inside(self, i: Array, j: Array) -> tuple[Array, Array]:
         first_i, first_j, end_i, end_j = self.extent
@@ -261,7 +264,7 @@ class Terrain:
         return self._traits[layer]
 
     def _sum_up(self, block: CellRange) -> None:
-        where = _within(block, self.extent)
+        where = within(block, self.extent)
         solid, opaque, floor, ramp = (
             self.solid[where],
             self.opaque[where],
@@ -279,7 +282,7 @@ class Terrain:
         for layer in self._seen:
             if (shared := overlap(block, layer.extent)) is None:
                 continue
-            part, own, traits = _within(shared, block), _within(shared, layer.extent), self._traits_of(layer)
+            part, own, traits = within(shared, block), within(shared, layer.extent), self._traits_of(layer)
             kinds = layer.cells[own]
             base = layer.z if layer.heights is None else layer.z + layer.heights[own]
             floor[part] |= kinds >= 0
@@ -310,53 +313,3 @@ class Terrain:
             opaque |= self._covered[1][where] > 0
         self.is_level = self.is_level and not height.any()
         self.has_walls = self.has_walls or bool(top.any())
-
-
-_TRAITS = np.dtype(
-    [("filled", "?"), ("solid", "?"), ("ground", "?"), ("ramp", "?"), ("tall", "f8"), ("cost", "f4")]
-)
-
-
-def overlap(a: CellRange, b: CellRange) -> CellRange | None:
-    shared = max(a[0], b[0]), max(a[1], b[1]), min(a[2], b[2]), min(a[3], b[3])
-    return shared if shared[0] < shared[2] and shared[1] < shared[3] else None
-
-
-def _union(blocks: Iterable[CellRange]) -> CellRange:
-    first_i, first_j, end_i, end_j = zip(*[b for b in blocks if overlap(b, b)] or [_NOWHERE], strict=True)
-    return min(first_i), min(first_j), max(end_i), max(end_j)
-
-
-def _bounds(i: Array, j: Array) -> CellRange:
-    return int(i.min()), int(j.min()), int(i.max()) + 1, int(j.max()) + 1
-
-
-def _within(block: CellRange, extent: CellRange) -> tuple[slice, slice]:
-    return np.s_[block[1] - extent[1] : block[3] - extent[1], block[0] - extent[0] : block[2] - extent[0]]
-
-
-def _checked_cells(i: ArrayLike, j: ArrayLike) -> tuple[Array, Array]:
-    try:
-        both = np.array(np.broadcast_arrays(np.asarray(i), np.asarray(j)))
-    except ValueError:
-        raise InvalidValueError(
-            f"i and j must be alike in shape, not {np.shape(i)} and {np.shape(j)}"
-        ) from None
-    if both.size and (both.dtype.kind not in "iu" or np.abs(both).max() > COORDINATE_LIMIT):
-        raise InvalidValueError(f"cells must be whole numbers within {COORDINATE_LIMIT:g}, not {i!r}, {j!r}")
-    both = both.astype(np.int64)
-    return both[0, ...], both[1, ...]
-
-
-def _checked_mark(name: str, value: ArrayLike, shape: tuple[int, ...]) -> Array:
-    array = np.asarray(value)
-    if name == "cost":
-        expected = f"from {MIN_COST:g} to {MAX_COST:g}"
-        fits = array.dtype.kind in "iuf" and ((array >= MIN_COST) & (array <= MAX_COST)).all()
-    else:
-        expected, fits = "True or False", array.dtype.kind in "biuf" and ((array == 0) | (array == 1)).all()
-    if not fits or array.shape not in ((), shape):
-        raise InvalidValueError(
-            f"{name} must be {expected}, once for all the cells or for each, not {value!r}"
-        )
-    return array
