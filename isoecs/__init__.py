@@ -8,6 +8,7 @@ if TYPE_CHECKING:
     from isoecs.assets.look import Look
     from isoecs.errors import ContentError, InvalidValueError, IsoecsError, NotFoundError
     from isoecs.geometry import Camera, Grid
+    from isoecs.mods import Ref
     from isoecs.render.layers import PictureLayer, Tile
     from isoecs.systems import Hit
 
@@ -22,6 +23,7 @@ __all__ = [
     "Look",
     "NotFoundError",
     "PictureLayer",
+    "Ref",
     "Scene",
     "Tile",
     "World",
@@ -34,6 +36,7 @@ _HOMES = {
     "Camera": "geometry",
     "Grid": "geometry",
     "Hit": "systems",
+    "Ref": "mods",
 }
 _HOMES |= {"Look": "assets.look", "PictureLayer": "render.layers", "Tile": "render.layers"}
 

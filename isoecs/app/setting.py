@@ -141,9 +141,19 @@ class Setting:
 
         `layers` overrides a layer's material class, height or solidity, by its name.
         """
+        return self.use_level(self.read_level(path, layers), layers)
+
+    def read_level(
+        self, path: str | os.PathLike[str], layers: Mapping[str, Any] | None = None, **options: Any
+    ) -> "Level":
+        """The first half of `load_map`, which changes nothing but the assets."""
         from isoecs.maps import load_level
 
-        level = load_level(path, self.assets, layers=layers, rise=self._rise, materials=list(self.materials))
+        materials = list(self.materials)
+        return load_level(path, self.assets, layers=layers, rise=self._rise, materials=materials, **options)
+
+    def use_level(self, level: "Level", layers: Mapping[str, Any] | None = None) -> "Level":
+        """The second half of `load_map`."""
         self.level, self.layers[:] = level, level.scenery
         self.terrain.unset_all()
         self.physics.use_level(level, layers)

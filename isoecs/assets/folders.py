@@ -3,7 +3,7 @@
 import os
 import unicodedata
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import TypeVar
 
@@ -30,12 +30,24 @@ def files_below(folder: Path, suffixes: tuple[str, ...]) -> Iterator[Path]:
 
 def art_files(folder: Path) -> list[tuple[list[str], Path | Layout]]:
     """Each image and sheet with its names: the path without suffix and, if unique, its last part."""
+
+    def read_layout(name: str, path: Path) -> Layout | None:
+        return json_layout(name, path, folder) if is_sheet(path) else None
+
     paths = list(files_below(folder, (".json", *IMAGE_SUFFIXES)))
+    return with_short_names(art_among(paths, folder, read_layout))
+
+
+def art_among(
+    paths: list[Path], folder: Path, read_layout: Callable[[str, Path], Layout | None]
+) -> dict[str, Path | Layout]:
+    """The images and sheets among some image and JSON files, by path without suffix."""
     found: dict[str, Path | Layout] = {}
     for path in paths:
-        if path.suffix.lower() == ".json" and is_sheet(path):
+        if path.suffix.lower() == ".json":
             name = name_in(path, folder).removesuffix(".aseprite").removesuffix(".ase")
-            found[name] = json_layout(name, path, folder)
+            if layout := read_layout(name, path):
+                found[name] = layout
     pages = {os.path.normpath(art.image) for art in found.values() if isinstance(art, Layout)}
     images = [path for path in paths if path.suffix.lower() != ".json"]
     stems = {name_in(path, folder).casefold() for path in images}
@@ -45,7 +57,7 @@ def art_files(folder: Path) -> list[tuple[list[str], Path | Layout]]:
         owner, _, kind = name.casefold().rpartition(".")
         if os.path.normpath(path) not in pages and not (kind in SIDE_MAPS and owner in stems):
             found[name + path.suffix if name in found else name] = path
-    return with_short_names(found)
+    return found
 
 
 def with_short_names(found: dict[str, Found]) -> list[tuple[list[str], Found]]:

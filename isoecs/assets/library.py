@@ -2,7 +2,8 @@
 
 import contextlib
 import functools
-from collections.abc import Callable, Iterable, Iterator, Mapping
+import itertools
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -181,12 +182,29 @@ class Assets:
         """
         folder = Path(path).absolute()
         for names, art in art_files(folder):
-            if isinstance(art, Layout):
-                self._add_sheet(art, within=folder)
-            else:
-                self._add(names[0], _Entry(functools.partial(read_image, art, within=folder)))
-            for alias in names[1:]:
-                self._add_alias(alias, names[0])
+            self.add_found(names, art, folder)
+
+    def add_found(self, names: Sequence[str], art: Path | Layout, folder: Path) -> None:
+        """Add an image or a sheet from a folder, under several names. A sheet's own name comes first."""
+        if isinstance(art, Layout):
+            self._add_sheet(art, within=folder)
+        else:
+            self._add(names[0], _Entry(functools.partial(read_image, art, within=folder)))
+        for alias in names[1:]:
+            self._add_alias(alias, names[0])
+
+    def hold(self, name: str) -> None:
+        """Stop reading an image or sheet from a file that has gone bad. What was not loaded shows as magenta."""
+        for each in self._atlases[name].cuts if name in self._atlases else [name]:
+            entry = self._entry(each)
+            try:
+                image = self.image(each)
+                self.info(each)
+            except ContentError:
+                width, height = entry.info.size if entry.info else (32, 32)
+                image = Image(np.full((height, width, 4), (255, 0, 255, 255), np.uint8))
+                entry.describe = None
+            entry.load, entry.reloadable = itertools.repeat(image).__next__, False
 
     def sheet(self, name: str) -> Sheet:
         if name not in self._atlases:

@@ -3,7 +3,7 @@
 import dataclasses
 import typing
 from collections.abc import Callable, Iterable
-from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, dataclass_transform
+from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, Self, dataclass_transform
 
 from isoecs.ecs.fields import Field, Number, field_for
 from isoecs.errors import InvalidValueError, NotFoundError, unknown
@@ -74,6 +74,13 @@ class Component(metaclass=_ComponentType):
         if name not in cls._fields:
             raise NotFoundError(f"{cls.__name__}: {unknown('field', name, cls._fields)}")
         return cls._fields[name]
+
+    def __copy__(self) -> Self:
+        """Skips the checks, which the values have passed already."""
+        twin = object.__new__(type(self))
+        twin._table = None
+        twin._values = list(self._values if self._table is None else self.__getstate__().values())
+        return twin
 
     def __getstate__(self) -> dict[str, Any]:
         """A copy or a pickle takes the values, and belongs to no entity."""

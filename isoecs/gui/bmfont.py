@@ -13,6 +13,7 @@ import numpy as np
 
 from isoecs.arrays import Pixels
 from isoecs.assets import read_pixels
+from isoecs.assets.files import find_file
 from isoecs.errors import ContentError
 from isoecs.gui.fonts import Font, Glyph
 from isoecs.gui.pixels import premultiplied
@@ -99,7 +100,9 @@ def _assemble(tags: Iterator[_Tag], folder: Path) -> _Face:
         elif name == "common":
             common = msgspec.convert(fields, _Common, strict=False)
         elif name == "page":
-            pages[int(fields["id"])] = read_pixels(folder / fields["file"].replace("\\", "/"))
+            if (page := find_file(fields["file"], folder, within=folder)) is None:
+                raise ValueError(f'its page "{fields["file"]}" is not in its folder')
+            pages[int(fields["id"])] = read_pixels(page)
         elif name == "chars":
             stated = int(fields.get("count", 0))
         elif name == "char":

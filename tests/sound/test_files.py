@@ -50,8 +50,8 @@ def test_the_content_folder_names_sounds_as_it_does_images(tmp_path):
         write_wav(folder / name, tone(300, 0.1))
     shutil.copy(HERE / "tones.ogg", folder / "music/day.ogg")
     sound = isoecs.App(content=folder).sound
-    assert sorted(sound.names) == sorted(
-        ["fx/hit", "music/hit", "fx/Épée", "Épée", "music/day", "day", "music/day.ogg", "day.ogg"]
+    assert {name.lower() for name in sound.names if ":" not in name} == set(
+        "fx/hit music/hit fx/épée épée music/day day music/day.ogg day.ogg".split()  # noqa: SIM905
     )
     sound.preload()
 

@@ -1,0 +1,262 @@
+"""An app's content: its own folder and its mods, and all that they define."""
+
+import functools
+import os
+import warnings
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from types import MappingProxyType
+from typing import TYPE_CHECKING, Any, TypeVar
+
+from isoecs.app import notices
+from isoecs.app.content_maps import ContentMaps
+from isoecs.app.mounting import Mounting
+from isoecs.errors import InvalidValueError, IsoecsError, NotFoundError, naming, unknown
+from isoecs.gui import Theme, Widget
+from isoecs.mods import BrokenContentError, ContentWarning, Definitions, Mod, Problem, Template
+from isoecs.mods.build import Build
+from isoecs.mods.kinds import component_kinds, game_kind
+from isoecs.mods.library import Library
+from isoecs.mods.manifest import ID
+from isoecs.mods.names import owner_of
+from isoecs.mods.records import record_of
+from isoecs.mods.scripts import run_setup
+from isoecs.mods.watching import Watcher
+
+if TYPE_CHECKING:
+    from isoecs.app import App
+
+T = TypeVar("T")
+
+
+@dataclass(frozen=True)
+class ContentReloaded:
+    """The event that follows an edit, or a mod's being turned on or off, in a running game."""
+
+
+class Content:
+    """Art and the engine's own kinds are read as the app is made; the rest when anything first needs it.
+
+    So a game declares its components and kinds straight after making its app.
+    """
+
+    def __init__(self, app: "App", folder: str | os.PathLike[str] | None = None) -> None:
+        self._app, self._mounting = app, Mounting(app)
+        self.library = Library(None if folder is None else Path(folder), self._mounting.from_code)
+        self.prefabs: Definitions[Template] = Definitions("prefab", self.load)
+        self.themes: Definitions[Theme] = Definitions("theme", self.load)
+        self.maps = ContentMaps(app, self.load)
+        self.problems: list[Problem] = []
+        """The warnings of the last reading, and its errors if it failed."""
+        self.hot_reload = True
+        """Whether `app.run()` watches for edits."""
+        self._is_current = self._is_loaded = False
+        self._watcher: Watcher | None = None
+        self._notice: Widget | None = None
+        self._warned: set[Problem] = set()
+        if self.library.inspection:
+            self.library.inspection.contents.append(self)
+        self._read(is_final=False)
+        self.language = self._build.mods[0].manifest.language
+        """Of `text`: a tag such as "de" or "pt-BR"."""
+
+    @property
+    def components(self) -> Mapping[str, type]:
+        """Every component that TOML may use, by name."""
+        return MappingProxyType(self.library.components)
+
+    @property
+    def mods(self) -> list[Mod]:
+        """Those that are loaded, in order. The game's own content is the first."""
+        return list(self._build.mods) if self.library.folder else []
+
+    @property
+    def available(self) -> list[Mod]:
+        """All that were found besides the game's own, each with its `status`."""
+        return [mod for mod in self.library.available if not mod.is_game]
+
+    @property
+    def languages(self) -> list[str]:
+        return list(self._build.strings.languages)
+
+    def component(self, cls: type[T], name: str | None = None) -> type[T]:
+        """Let TOML use a dataclass or a `Component`, by its class's name or another."""
+        record_of(cls)
+        name, known = name or cls.__name__, self.library.components
+        if known.setdefault(name, cls) is not cls:
+            raise InvalidValueError(f'there is already a component "{name}", from {known[name].__module__}')
+        self.library.kinds |= component_kinds(known)
+        self._is_current = False
+        return cls
+
+    def kind(self, name: str, schema: type[T] | None = None) -> Definitions[T]:
+        """Declare that `[name.ID]` in TOML makes a `schema`. Without one, get a kind that is declared."""
+        kinds = self.library.kinds
+        if schema is None and name not in kinds:
+            raise NotFoundError(unknown("kind", name, kinds))
+        if schema is not None and not (name in kinds and kinds[name].shape is record_of(schema)):
+            kinds[name], self._is_current = game_kind(name, schema, kinds), False
+        return Definitions(name, self.load)
+
+    def load(self) -> Build:
+        """Read all that is not yet read, and raise every error in it at once. The first use does this."""
+        if not self._is_current:
+            self._start_scripts()
+        if not self._is_current:  # a mod's setup may have used content
+            self._read(is_final=True)
+        return self._build
+
+    def spawn(self, prefab: str, /, *components: object, **changes: Mapping[str, Any]) -> int:
+        """Spawn a prefab. `components` replace or join its own; `Health={"points": 5}` changes fields."""
+        template = self.prefabs[prefab]
+        for name, fields in changes.items():
+            with naming(f'prefab "{prefab}"'):
+                if name not in self.library.components:
+                    raise InvalidValueError(unknown("component", name, self.library.components))
+                components = (*components, template.changed(self.library.components[name], fields))
+        return self._app.world.spawn(*template.make(components))
+
+    def text(self, key: str, /, **values: object) -> str:
+        """A string in the current `language`, with `values` in its {places}. `count` also picks its form."""
+        return self._build.strings.text(key, self.language, values)
+
+    def owner(self, name: str) -> str | None:
+        """The mod that an id, or the name of an image or anything else, belongs to. None is code."""
+        if ":" in name:
+            return (
+                owner_of(name) if ID.fullmatch(owner_of(name)) and name[1:3] != ":/" else None
+            )  # not a drive
+        return self.load().owner(name)
+
+    def enable(self, mod: str, on: bool = True) -> None:
+        """Turn a mod on or off, now and for this player from now on."""
+        self.library.choices.enabled[self._available(mod).id] = bool(on)
+        self._choose()
+
+    def disable(self, mod: str) -> None:
+        self.enable(mod, False)
+
+    def allow(self, mod: str) -> None:
+        """Let a mod's Python run, as it is now. Call this only on the player's word."""
+        self.library.choices.allowed[mod] = self._available(mod).fingerprint
+        self._choose()
+
+    def ask(self) -> None:
+        """Ask the player about each mod that is waiting for its Python to be allowed, as `run` does."""
+        for mod in self.available:
+            if mod.status == "not allowed":
+                allow, refuse = (
+                    functools.partial(self._allow_seen, mod),
+                    functools.partial(self.disable, mod.id),
+                )
+                self._app.gui.add(notices.permission_dialog(mod, allow, refuse))
+
+    def reload(self) -> bool:
+        """Take in what has changed on disk. If any is broken, show why, change nothing and return False."""
+        self.load()
+        try:
+            self._start_scripts(self._reread(is_final=False) if self.library.awaits_scripts() else None)
+            build = self._reread(is_final=True)
+            for kind, file in self._mounting.changed_files(build):
+                build.media.verify(kind, file)
+            level = None if build.problems.errors else self.maps.reread(build)
+            self.problems = list(build.problems)
+        except IsoecsError as error:
+            build, level, self.problems = None, None, [Problem("", "", "", str(error))]
+        self._is_current = True
+        if build is None or build.problems.errors:
+            if build is not None:
+                self._mounting.hold_changed_art(build)
+            self._show(
+                "The edit was not taken in", [problem for problem in self.problems if problem.is_error]
+            )
+            return False
+        self._accept(build)
+        if level is not None:
+            self.maps.refresh(level)
+        self._app.world.emit(ContentReloaded())
+        return True
+
+    def watch(self, on: bool = True) -> None:
+        """Reload, as frames are drawn, whenever a file changes."""
+        if self._watcher is not None:
+            self._watcher.close()
+        folders = [each for each in (self.library.folder, self.library.player_mods) if each and each.is_dir()]
+        try:
+            self._watcher = Watcher(folders) if on and folders else None
+        except OSError as error:
+            self._watcher = None
+            warnings.warn(f"edits to content will not be noticed: {error}", ContentWarning, stacklevel=2)
+
+    def warn(self, problems: Iterable[Problem]) -> None:
+        """Give each warning once in the life of the app."""
+        for problem in [each for each in problems if each not in self._warned]:
+            self._warned.add(problem)
+            warnings.warn(str(problem), ContentWarning, stacklevel=2)
+
+    def before_run(self) -> None:
+        self.load()
+        self.ask()
+        if self.hot_reload:
+            self.watch()
+
+    def before_frame(self) -> None:
+        self.load()
+        if self._watcher is not None and self._watcher.has_settled_edits():
+            self.reload()
+
+    def _read(self, *, is_final: bool) -> None:
+        build = self._reread(is_final=is_final)
+        self.problems = list(build.problems)
+        if build.problems.errors and (is_final or not self.library.inspection):
+            raise BrokenContentError(build.problems.errors)
+        self._accept(build)
+
+    def _reread(self, *, is_final: bool) -> Build:
+        return self.library.read(
+            is_final=is_final, kept=[mod.id for mod in self.mods] if self._is_loaded else ()
+        )
+
+    def _accept(self, build: Build) -> None:
+        self._build, self._is_current = build, build.is_final
+        self._is_loaded |= build.is_final
+        self._mounting.mount(build)
+        if build.is_final and not self.library.inspection:
+            self.warn(self.problems)
+            broken = [each for mod in self.available if mod.status == "broken" for each in mod.problems]
+            self._show("A mod was left out", broken)
+
+    def _start_scripts(self, build: Build | None = None) -> None:
+        started = self.library.started
+        for mod in (build or self._build).mods:
+            if mod.scripts and mod.id not in started and self.library.may_run(mod):
+                started[mod.id] = None
+                started[mod.id] = run_setup(mod, self._app)
+                self._is_current &= started[mod.id] is None
+
+    def _choose(self) -> None:
+        self.library.choices.save()
+        if self._is_loaded:
+            self.reload()
+        else:
+            self._read(is_final=False)
+
+    def _allow_seen(self, mod: Mod) -> None:
+        """The Python that was there when the question was put, and not what may have come since."""
+        self.library.choices.allowed[mod.id] = mod.fingerprint
+        self._choose()
+
+    def _available(self, name: str) -> Mod:
+        by_id = {mod.id: mod for mod in reversed(self.available)}
+        if name not in by_id:
+            raise NotFoundError(unknown("mod", name, by_id))
+        return by_id[name]
+
+    def _show(self, title: str, problems: list[Problem]) -> None:
+        gui = self._app.gui
+        if self._notice is not None:
+            self._notice.close()
+        self._notice = (
+            gui.add(notices.error_panel(title, problems, gui.size[0] / gui.scale)) if problems else None
+        )

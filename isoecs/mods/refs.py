@@ -1,0 +1,48 @@
+"""Fields that name something else in the content."""
+
+import functools
+import typing
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Annotated, Any
+
+
+@dataclass(frozen=True)
+class Ref:
+    """Marks a string as the name of a definition: `Annotated[str, Ref("item")]`.
+
+    `kind` is one that the game declares, or "prefab", "image", "animation", "particle", "material", "sound",
+    "theme", "map", "string" or "file". An empty string refers to nothing.
+    """
+
+    kind: str
+
+
+def _to(kind: str) -> Any:
+    return Annotated[str, Ref(kind)]
+
+
+# The engine's own types lie below this package, so their references are marked from here.
+_BUILT_IN: dict[str, dict[str, Any]] = {
+    "Animation": {"sheet": _to("animation"), "layers": Sequence[Annotated[str, Ref("animation")]]},
+    "AnimationSet": {"sheet": _to("image")},
+    "Decal": {"image": _to("image"), "receivers": Sequence[Annotated[str, Ref("material")]] | None},
+    "Emitter": {"kind": _to("particle")},
+    "MaterialClass": {"name": _to("material")},
+    "ParticleKind": {"image": _to("image"), "material": _to("material")},
+    "Prefab": {"id": _to("prefab")},
+    "Skin": {"image": _to("file") | None},
+    "SoundSource": {"sound": _to("sound")},
+    "Sprite": {"image": _to("image")},
+    "Stain": {"image": _to("image")},
+    "Theme": {"font": _to("file") | None, "bold_font": _to("file") | None},
+}
+
+
+@functools.lru_cache(1024)
+def field_types(cls: type) -> dict[str, Any]:
+    """A class's annotations, with a `Ref` on those of the engine's own that name something."""
+    is_ours = cls.__module__.startswith("isoecs.") and not cls.__module__.startswith("isoecs.game")
+    return typing.get_type_hints(cls, include_extras=True) | (
+        _BUILT_IN.get(cls.__name__, {}) if is_ours else {}
+    )
