@@ -7,6 +7,7 @@ isometric world with its cells numbered in rows. On a hexagonal map neighbouring
 import math
 from dataclasses import dataclass
 from functools import cached_property
+from numbers import Real
 from typing import Literal, NamedTuple
 
 import numpy as np
@@ -52,8 +53,8 @@ class Grid:
                 f"tile must be a width and a height from {smallest} to {MAX_TILE_SIZE} pixels,"
                 f" not {self.tile}"
             )
-        if self.rise is not None and not 1 <= self.rise <= MAX_TILE_SIZE:
-            raise InvalidValueError(f"rise must be from 1 to {MAX_TILE_SIZE} pixels, not {self.rise}")
+        if self.rise is not None and not (isinstance(self.rise, Real) and 1 <= self.rise <= MAX_TILE_SIZE):
+            raise InvalidValueError(f"rise must be from 1 to {MAX_TILE_SIZE} pixels, not {self.rise!r}")
         if not 0 <= self.hex_side <= MAX_TILE_SIZE:
             raise InvalidValueError(f"hex_side must be from 0 to {MAX_TILE_SIZE} pixels, not {self.hex_side}")
 

@@ -1,7 +1,8 @@
 """Scenery: the tiles and pictures of a map, which are arrays and not entities."""
 
 from dataclasses import dataclass, field
-from typing import Literal
+from numbers import Integral
+from typing import Any, Literal
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -68,6 +69,11 @@ class Layer:
     parallax_origin: tuple[float, float] = (0.0, 0.0)
     """The point of the plane that, when at the centre of the view, leaves the layer unshifted."""
 
+    def __setattr__(self, name: str, value: Any) -> None:
+        if name == "tiles" and tuple(value[: len(old := vars(self).get(name, ()))]) != tuple(old):
+            raise InvalidValueError(f'layer "{self.name}": tiles may only be added to, at their end')
+        super().__setattr__(name, value)
+
     def check_settings(self) -> None:
         name = f'layer "{self.name}"'
         checks.number(f"{name}: alpha", self.alpha, 0, 1)
@@ -102,7 +108,7 @@ class PictureLayer(Layer):
 
 @dataclass(eq=False, kw_only=True)
 class TileLayer(Layer):
-    """Tiles on the grid's cells: `cells[j, i]` indexes `tiles`, or is -1. Change it with `set` or `paste`."""
+    """Tiles on the grid's cells: `cells[j, i]` indexes `tiles`, or is -1. Change some with `set` or `paste`."""
 
     cells: Array
     heights: Array | None = None
@@ -114,10 +120,21 @@ class TileLayer(Layer):
     revision: int = field(default=0, init=False)
     _edits: list[CellRange] = field(default_factory=list, init=False, repr=False)
 
-    def __post_init__(self) -> None:
-        self.cells = _frozen(self._checked_cells(self.cells).astype(np.int32, order="C"))
-        if self.heights is not None:
-            self.heights = _frozen(self._checked_heights(self.heights, self.cells.shape))
+    def __setattr__(self, name: str, value: Any) -> None:
+        is_edit = name in ("cells", "heights", "origin", "order") and name in vars(self)
+        if name == "cells":
+            value = _frozen(self._checked_cells(value).astype(np.int32, order="C"))
+            if is_edit and value.shape != self.cells.shape:
+                raise self._error(f"cells must keep their shape, {self.cells.shape}, not {value.shape}")
+        elif name == "heights" and value is not None:
+            value = _frozen(self._checked_heights(value, self.cells.shape))
+        elif name == "origin":
+            value = checks.numbers(
+                "origin", value, 2, -2 * COORDINATE_LIMIT, 2 * COORDINATE_LIMIT, whole=True
+            )
+        super().__setattr__(name, value)
+        if is_edit:
+            self._record(self.extent)
 
     @property
     def extent(self) -> CellRange:
@@ -136,6 +153,8 @@ class TileLayer(Layer):
 
     def paste(self, i: int, j: int, cells: ArrayLike, *, heights: ArrayLike | None = None) -> None:
         """Replace a block of cells, whose first is (i, j)."""
+        if not (isinstance(i, Integral) and isinstance(j, Integral)):
+            raise self._error(f"a cell is two whole numbers, not ({i!r}, {j!r})")
         block = self._checked_cells(cells)
         rows, columns = block.shape
         first_i, first_j, end_i, end_j = self.extent
@@ -148,20 +167,29 @@ class TileLayer(Layer):
         if heights is not None:
             raised = self._checked_heights(heights, block.shape)
             if self.heights is None:
-                self.heights = _frozen(np.zeros(self.cells.shape))
-            _write(self.heights, where, raised)
+                vars(self)["heights"] = _frozen(np.zeros(self.cells.shape))  # which changes no cell
+            _write(vars(self)["heights"], where, raised)
         _write(self.cells, where, block)
-        self.revision += 1
-        self._edits.append((i, j, i + columns, j + rows))
-        del self._edits[:-_EDITS_REMEMBERED]
+        self._record((i, j, i + columns, j + rows))
 
     def edits_since(self, revision: int) -> list[CellRange]:
         """The blocks that may have changed since the layer was at `revision`."""
         count = self.revision - revision
         return self._edits[len(self._edits) - count :] if count <= len(self._edits) else [self.extent]
 
+    def _record(self, edit: CellRange) -> None:
+        self.revision += 1
+        self._edits.append(edit)
+        del self._edits[:-_EDITS_REMEMBERED]
+
+    def _array(self, name: str, values: ArrayLike, kind: type | None = None) -> Array:
+        try:
+            return np.asarray(values, kind)
+        except (TypeError, ValueError):
+            raise self._error(f"{name} must be numbers, in rows of one length") from None
+
     def _checked_cells(self, cells: ArrayLike) -> Array:
-        array = np.asarray(cells)
+        array = self._array("cells", cells)
         if array.ndim != 2 or array.dtype.kind not in "iub":
             raise self._error(
                 f"cells must be a 2-D array of integers, not {array.dtype} of shape {array.shape}"
@@ -176,7 +204,7 @@ class TileLayer(Layer):
         return array
 
     def _checked_heights(self, heights: ArrayLike, shape: tuple[int, ...]) -> Array:
-        array = np.array(heights, dtype=np.float64, order="C")
+        array = self._array("heights", heights, np.float64).copy()
         if array.shape != shape:
             raise self._error(f"heights must have the shape of the cells, {shape}, not {array.shape}")
         if len(wrong := np.argwhere(~((array >= 0) & (array <= MAX_CELL_HEIGHT)))):

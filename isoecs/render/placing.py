@@ -96,15 +96,18 @@ class Placer:
     def update(self, time: float) -> list[Rect]:
         """Catch up with the layer and the clock, and return the parts of the plane where cells have changed."""
         layer = self.layer
-        settings = (
-            layer.visible,
-            layer.alpha,
-            tuple(layer.tint),
-            layer.z,
-            tuple(layer.offset),
-            tuple(layer.parallax),
-            tuple(layer.parallax_origin),
-        )
+        try:
+            points = layer.tint, layer.offset, layer.parallax, layer.parallax_origin
+            settings = (
+                layer.visible,
+                layer.alpha,
+                layer.z,
+                getattr(layer, "origin", None),
+                *map(tuple, points),
+            )
+        except TypeError:
+            layer.check_settings()  # names the one that is no sequence
+            raise
         if settings != self.settings:
             layer.check_settings()
             self.settings = settings
