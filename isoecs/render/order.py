@@ -78,6 +78,8 @@ def is_nearer(lens: Lens, item: Record, other: Record, by_key: bool) -> int:
     above, below = item.z0 >= other.z1 - TOUCHING, other.z0 >= item.z1 - TOUCHING
     if above != below and (other.flags if above else item.flags) & FLOOR:
         return NEARER if above else BEHIND
+    if above and below and (item.id < 0) != (other.id < 0) and item.flags & other.flags & FLOOR:
+        return NEARER if other.id < 0 else BEHIND  # a rug lies on a raised cell
     x_counts = lens.x_axis[1] > 0
     ahead = above or item.y0 >= other.y1 - TOUCHING or (x_counts and item.x0 >= other.x1 - TOUCHING)
     behind = below or other.y0 >= item.y1 - TOUCHING or (x_counts and other.x0 >= item.x1 - TOUCHING)
