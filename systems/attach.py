@@ -1,5 +1,7 @@
 """Entities that move with others."""
 
+from collections.abc import Callable
+
 import esper
 import numpy as np
 
@@ -15,8 +17,10 @@ class AttachSystem(esper.Processor):
 
     name = "attach"
 
-    def __init__(self, world: World) -> None:
-        self._world = world
+    def __init__(self, world: World, on_teleport: list[Callable[[int], None]]) -> None:
+        self._world, self._on_teleport = world, on_teleport
+        self._teleported: set[int] = set()
+        on_teleport.append(self._teleported.add)
         self._members = Members(world.table(Attached))
 
     def process(self, dt: float) -> None:
@@ -29,6 +33,8 @@ class AttachSystem(esper.Processor):
                 raise InvalidValueError(f"entity {entities[0]}: Attached.parent leads round in a circle")
             ready, rows = rows[~waits], rows[waits]
             entities, parents = entities[~waits], parents[~waits]
+            if self._teleported:
+                self._pass_on_teleports(entities[np.isin(parents, list(self._teleported))].tolist())
             alive = np.array([world.has(parent) for parent in parents.tolist()], bool)
             world.despawn_many(entities[~alive])
             ready, leaders = ready[alive], world.rows(parents[alive])
@@ -53,3 +59,9 @@ class AttachSystem(esper.Processor):
                     Transform,
                     **{name: values[moved] for name, values in goal.items()},
                 )
+        self._teleported.clear()
+
+    def _pass_on_teleports(self, children: list[int]) -> None:
+        for child in children:
+            for listener in self._on_teleport:
+                listener(child)

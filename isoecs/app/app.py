@@ -358,7 +358,7 @@ class App(Setting):
         add(systems.WalkSystem(world, lambda: self.navigation), stage="physics")
         add(systems.PhysicsSystem(self.physics), stage="physics")
         for late in (
-            systems.AttachSystem(world),
+            systems.AttachSystem(world, world.on_teleport),
             systems.DecalLifeSystem(world),
             systems.DayCycleSystem(renderer),
             systems.RevealSystem(renderer),
