@@ -294,6 +294,8 @@ class Plain:
         above, below = b.low[2] >= a.high[2] - TOUCH, a.low[2] >= b.high[2] - TOUCH
         if above != below and (a if above else b).is_floor:
             return bool(above)
+        if above and below and (a.entity is None) != (b.entity is None):
+            return a.entity is None
         # Slide `a` toward the camera: it passes through `b` between these two heights.
         with np.errstate(divide="ignore", invalid="ignore"):
             first, last = np.nanmax((b.low - a.high) / self.ray), np.nanmin((b.high - a.low) / self.ray)

@@ -50,20 +50,23 @@ class Caster:
             height = self.shape.height
         return self.foot - (radius, radius, 0), self.foot + np.array([radius, radius, height])
 
-    def blocks(self, start, end, toward, rounding=0):
-        """How much of each segment's light it stops. The light is `toward`, and `rounding` blunts sharp corners."""
+    def blocks(self, start, end, toward, grow=0):
+        """How much of each segment's light it stops. The light is `toward`, and a solid is larger by `grow`."""
         if self.is_box:
-            return np.less_equal(*_within(start, end, self.low, self.high))
+            return np.less_equal(*_within(start, end, self.low - grow, self.high + grow))
         start, end = start - self.foot, end - self.foot
         if self.card:
             return self._on_card(start, end, toward)
-        first, last = _within(start[..., 2:], end[..., 2:], 0, self.shape.height)
+        first, last = _within(start[..., 2:], end[..., 2:], -grow, self.shape.height + grow)
         a, b = ((start + (end - start) * share.clip(0, 1)[..., None]) @ (1, 1j, 0) for share in (first, last))
         if isinstance(self.shape, Cylinder):
-            return (first <= last) & (_distance(a, b) <= self.shape.radius)
+            return (first <= last) & (_distance(a, b) <= self.shape.radius + 1.5 * grow)
         corners = np.array(self.shape.points) @ (1, 1j) * np.exp(1j * self.heading)
-        tips = np.min([_distance(a - corner, b - corner) for corner in corners], axis=0)
-        return (first <= last) & (_meets_polygon(a, b, corners) | (tips < rounding))
+        sides = list(zip(corners, np.roll(corners, 1), strict=True))
+        gaps = [_distance(a - c, b - c) for c in corners] + [
+            _distance(c - p, d - p) for c, d in sides for p in (a, b)
+        ]
+        return (first <= last) & (_meets_polygon(a, b, corners) | (np.min(gaps, axis=0) < 1.5 * grow))
 
     def _on_card(self, start, end, toward):
         """The art above the anchor, facing the light. Under a high light it leans back to cover its own foot."""
@@ -91,19 +94,20 @@ def shadow_on(points, faces, high, casters, light, is_sun, edge):
     ends = points + light * SUN_DISTANCE if is_sun else np.broadcast_to(light, points.shape)
     for caster in casters:
         low, top = caster.bounds
-        near = np.less_equal(*_within(points, ends, low - edge, top + edge))
+        near = np.less_equal(*_within(points, ends, low - 1.5 * edge, top + 1.5 * edge))
         if caster.is_box:
             near &= ~np.isin(faces, _flush_faces(high, caster, light, is_sun))
         start, end, toward = points[near], ends[near], light if is_sun else light - caster.foot
-        wide, narrow = _NUDGES * edge, _NUDGES * (edge if caster.card else _ROUNDNESS)
+        nudges = _NUDGES * (edge if caster.card else _ROUNDNESS)
         is_whole = 1
         if not (is_sun or caster.card):  # a lamp shines out of a solid that it is inside
-            inside = caster.blocks(light + narrow, light + narrow + 1e-9, toward)
+            inside = caster.blocks(light + nudges, light + nudges + 1e-9, toward)
             if inside.all() and not isinstance(caster.shape, Prism):
                 continue
             is_whole = not inside.any()
-        always = caster.blocks(start + narrow, end + narrow, toward).min(axis=0) * is_whole
-        ever = caster.blocks(start + wide, end + wide, toward, edge).max(axis=0)
+        blocked = caster.blocks(start + nudges, end + nudges, toward)
+        always = blocked.min(axis=0) * is_whole
+        ever = blocked.max(axis=0) if caster.card else caster.blocks(start, end, toward, edge)
         least[near], most[near] = np.maximum(least[near], always), np.maximum(most[near], ever)
     return least, most
 

@@ -3,7 +3,7 @@
 import math
 
 import numpy as np
-from scenes import block, diamond, disc, new_app
+from small_scenes import block, diamond, disc, new_app
 
 from isoecs.components import (
     Box,
