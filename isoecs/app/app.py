@@ -303,7 +303,8 @@ class App(Setting):
     def _draw(self, seconds: float, blend: float) -> Pixels:
         if self._content is not None:
             self._content.before_frame()
-        self.scenes.apply()
+        if self._drawing is self._frame_drawing:  # a picture that a system takes is no safe point
+            self.scenes.apply()
         renderer = self.renderer
         renderer.is_drawing, renderer.motion.blend = True, blend
         self._follow.show_at(blend)

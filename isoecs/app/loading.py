@@ -31,6 +31,7 @@ class Loading(Scene):
             raise InvalidValueError(f"load() takes a running generator, such as build_level(), not {steps!r}")
         self._app, self._steps, self._then = app, steps, then
         self.label, self.bar = Label(text, align="center"), Bar(0.0, name="progress", height=14)
+        self.bar.color = app.gui.theme.accent
         column = Column(self.label, self.bar, width=360, anchor="center")
         super().__init__(_Curtain(column, anchor="fill", modal=True), pauses=True, hides=True)
         self.add_system(self._work, name="loading")

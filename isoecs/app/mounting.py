@@ -109,7 +109,7 @@ class Mounting:
         if kind == "material":
             app.materials.add(name, **dataclasses.asdict(value))
         elif kind == "sound":
-            app.sound._clips[name] = app.sound._clips[value.files[0]]
+            app.sound.add_effect(name, value.files, volume=value.volume, pitch=value.pitch, vary=value.vary)
         else:
             catalog: Any = app.animations if kind == "animation" else app.particles
             catalog.add(name, value)

@@ -145,7 +145,7 @@ class Scenes:
     def __init__(self, app: "App") -> None:
         self.pausing = False
         """Whether any scene on the stack pauses the game."""
-        self._app = app
+        self._app, self._is_changing = app, False
         self._scenes: dict[str, Scene] = {}
         self._visits: list[_Visit] = []
         self._changes: deque[tuple[Literal["push", "pop", "switch"], str]] = deque()
@@ -223,6 +223,14 @@ class Scenes:
 
     def apply(self) -> None:
         """Carry out the changes that are waiting. The app does so round each tick and before each frame."""
+        if self._changes and not self._is_changing:  # a hook may draw a frame
+            self._is_changing = True
+            try:
+                self._change()
+            finally:
+                self._is_changing = False
+
+    def _change(self) -> None:
         for _ in range(_MOST_CHANGES):
             if not self._changes:
                 return

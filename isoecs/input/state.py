@@ -58,6 +58,7 @@ class Input(Feed):
         self._replay_tick = 0
         self._moments: list[_Moment]
         self._wheel_smoother: Smoother
+        self._ignored: set[str]
         self._restart({})
 
     def held(self, action: str) -> bool:
@@ -181,7 +182,7 @@ class Input(Feed):
         self._gestures: dict[str, Gesture] = {}
         self._wheel_smoother = Smoother()
         self._part_notch = 0.0
-        self._ignored: set[str] = set()
+        self._ignored = set()
 
     def _next_events(self, dt: float) -> list[Event]:
         live, self._queue = self._queue, []

@@ -1,6 +1,6 @@
 """Sounds by name, and decoding them."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -12,6 +12,7 @@ from isoecs.arrays import Array
 from isoecs.assets.files import PathLike
 from isoecs.assets.folders import files_below, name_in, with_short_names
 from isoecs.errors import ContentError, InvalidValueError, NotFoundError, naming, unknown
+from isoecs.sound.voice import LOUDEST, PITCHES
 
 RATE = 44100
 """The frames a second at which files are decoded and everything is mixed."""
@@ -50,6 +51,20 @@ class Clip:
                 return np.concatenate(head), _rest(self.path, chunks, loop)
         self.samples = np.concatenate(head)
         return self.samples, None
+
+
+@dataclass(eq=False)
+class Effect(Clip):
+    """Stands for one of several takes, with a volume and a pitch of its own."""
+
+    takes: tuple[Clip, ...] = ()
+    volume: float = 1.0
+    pitch: float = 1.0
+    vary: float = 0.0
+
+    @classmethod
+    def of(cls, clip: Clip) -> "Effect":
+        return clip if isinstance(clip, Effect) else cls(takes=(clip,))
 
 
 class Clips:
@@ -92,14 +107,32 @@ class Clips:
         for names, clip in with_short_names(found):
             self._clips |= dict.fromkeys(names, clip)
 
+    def add_effect(
+        self, name: str, takes: Sequence[str], *, volume: float = 1.0, pitch: float = 1.0, vary: float = 0.0
+    ) -> None:
+        """Add a sound that plays one of some others at random. `volume` and `pitch` multiply `play`'s."""
+        with naming(f'sound "{name}"'):
+            if isinstance(takes, str) or not takes:
+                raise InvalidValueError(f"its takes must be a list of sounds' names, not {takes!r}")
+            effect = Effect(
+                takes=self._takes(takes),
+                volume=checks.number("volume", volume, 0, LOUDEST),
+                pitch=checks.number("pitch", pitch, *PITCHES),
+                vary=checks.number("vary", vary, 0, 1),
+            )
+        self._add(name, effect)
+
     def preload(self, *names: str) -> None:
         """Decode these sounds, or all, now and not when they first play. A broken file raises."""
-        for clip in dict.fromkeys(map(self._clip, names or self._clips)):
+        for clip in dict.fromkeys(self._takes(names or self.names)):
             clip.open(loop=False, stream=False)
 
     def is_same(self, name: str, other: str) -> bool:
         """Whether two names, a short and a full one say, are of one sound."""
         return self._clip(name) is self._clip(other)
+
+    def _takes(self, names: Sequence[str]) -> tuple[Clip, ...]:
+        return tuple(take for name in names for take in Effect.of(self._clip(name)).takes)
 
     def _add(self, name: str, clip: Clip) -> None:
         if not isinstance(name, str) or not name:

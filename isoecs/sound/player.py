@@ -10,9 +10,9 @@ from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
 
 from isoecs import checks
 from isoecs.errors import InvalidValueError, NotFoundError, naming, unknown
-from isoecs.sound.clips import Clip, Clips
+from isoecs.sound.clips import Clip, Clips, Effect
 from isoecs.sound.tape import Tape
-from isoecs.sound.voice import LONGEST_FADE, PITCHES, REACH, Group, Listener, Voice
+from isoecs.sound.voice import LONGEST_FADE, REACH, Group, Listener, Voice
 
 if TYPE_CHECKING:
     from isoecs.sound.mixer import Mixer
@@ -115,11 +115,9 @@ class Sound(Clips):
             if on is not None and (at := self._listener.locate(on)) is None:
                 raise NotFoundError(f"entity {on} is gone, or has no Transform")
             voice.at, voice.entity = at, on
-            if checks.number("vary", vary, 0, 1):
-                varied = pitch * (1 + vary) ** self._chance.uniform(-1, 1)
-                voice.pitch = min(max(varied, PITCHES[0]), PITCHES[1])
+            checks.number("vary", vary, 0, 1)
             checks.number("fade", fade, 0, LONGEST_FADE)
-        return self._start(voice, fade)
+        return self._start(voice, fade, vary)
 
     def play_music(self, name: str, *, fade: float = 1.0, volume: float = 1.0, loop: bool = True) -> Voice:
         """Cross-fade to a piece of music. One that is playing, or still fading out, carries on."""
@@ -207,10 +205,13 @@ class Sound(Clips):
         else:
             self.stop_music()
 
-    def _start(self, voice: Voice, fade: float) -> Voice:
+    def _start(self, voice: Voice, fade: float, vary: float = 0.0) -> Voice:
         self._open()
+        effect = Effect.of(voice.clip)
+        voice.take, voice.own_volume = self._chance.choice(effect.takes), effect.volume
+        voice.own_pitch = effect.pitch * (1 + (vary or effect.vary)) ** self._chance.uniform(-1, 1)
         played = Played(
-            voice.name, self._clock(), *self._heard(voice), voice.pitch, voice.group.name, voice.entity
+            voice.name, self._clock(), *self._heard(voice), voice.speed, voice.group.name, voice.entity
         )
         voice.fade_in(fade)
         if self._mixer is None and not (voice.loop or voice.is_music):
@@ -275,11 +276,11 @@ class Sound(Clips):
             from isoecs.sound.mixer import Channel
 
             voice.playing = False  # so that a broken file raises once, and not in every tick
-            voice.channel = Channel(voice.clip, loop=voice.loop, stream=voice.is_music)
+            voice.channel = Channel(voice.take, loop=voice.loop, stream=voice.is_music)
             voice.playing = True
         channel, far = voice.channel, gain * math.cos(pan * math.pi / 2)
         channel.gains = (far, gain) if pan > 0 else (gain, far)
-        channel.pitch, channel.paused = voice.pitch, paused
+        channel.pitch, channel.paused = voice.speed, paused
         if is_new:
             mixer.start(channel)
 

@@ -75,6 +75,10 @@ class Voice(_Checked):
 
     held = False
     """The game was paused while it played."""
+    take: "Clip"
+    """What is heard: the clip itself, or the one that an effect chose."""
+    own_volume = own_pitch = 1.0
+    """The effect's, which multiply `volume` and `pitch`."""
     channel: "Channel | None" = None
     _fade, _fade_rate = 1.0, 0.0
 
@@ -83,6 +87,11 @@ class Voice(_Checked):
 
     def __repr__(self) -> str:
         return f'<Voice "{self.name}">'
+
+    @property
+    def speed(self) -> float:
+        """The pitch that is heard."""
+        return min(max(self.pitch * self.own_pitch, PITCHES[0]), PITCHES[1])
 
     def stop(self, fade: float = 0.0) -> None:
         """End it, now or by fading out over so many seconds."""
@@ -113,7 +122,7 @@ class Voice(_Checked):
     def heard_by(self, listener: Listener) -> tuple[float, float]:
         """Its gain before that of any group, and its pan."""
         # A quarter of a sine keeps the power of a cross-fade level.
-        gain, pan = self.volume * math.sin(self._fade * math.pi / 2), self.pan
+        gain, pan = self.volume * self.own_volume * math.sin(self._fade * math.pi / 2), self.pan
         if self.at is not None:
             distance, side = listener.hear((self.at[0], self.at[1], self.at[2]))
             gain, pan = gain * max(1 - distance / self.reach, 0) ** 2, min(max(pan + side, -1), 1)

@@ -54,7 +54,8 @@ def isoecs_app(request: pytest.FixtureRequest) -> "App":
         options |= marker.kwargs
     uses_project = options.pop("project", True)
     game = build_project(request.path.parent, **options) if uses_project else None
-    return game or App(**{"seed": 0} | options)
+    options.setdefault("seed", 0)
+    return game or App(**options)
 
 
 @pytest.fixture

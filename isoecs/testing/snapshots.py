@@ -60,8 +60,8 @@ def _compare(path: Path, actual: Pixels, tolerance: int, allowed: int) -> tuple[
         return f"{path}: there is no such snapshot yet", {"actual": actual}
     try:
         expected = read_pixels(path)
-    except ContentError as error:
-        return str(error), {"actual": actual}
+    except ContentError as damage:
+        return str(damage), {"actual": actual}
     height, width = np.maximum(expected.shape, actual.shape)[:2]
     old, new = (_padded(each, height, width) for each in (expected, actual))
     error = np.abs(old - new).max(axis=2)

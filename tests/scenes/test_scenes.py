@@ -67,6 +67,21 @@ def test_a_change_waits_for_the_end_of_the_tick(game):
     assert (during, game.scenes.current) == ([None], "title")
 
 
+def test_a_picture_taken_by_a_system_or_a_hook_brings_no_change_forward(game):
+    during = []
+
+    def save(world, dt):
+        game.scenes.push("pause")
+        game.scenes.switch("title")
+        game.app.render()
+        during.append(game.scenes.current)
+
+    game.app.add_system(save)
+    game.scenes["pause"].on_enter = lambda: (game.app.render(), during.append(game.scenes.current))
+    game.app.tick()
+    assert (during, game.scenes.stack) == ([None, "pause"], ["title"])
+
+
 def test_one_escape_pauses_and_the_next_resumes(game, isoecs_driver):
     game.scenes.switch("play")
     for expected in ("pause", "play", "pause"):

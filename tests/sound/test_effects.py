@@ -186,9 +186,19 @@ def test_a_paused_game_holds_its_effects_but_not_music_or_a_menus_sounds(app):
     assert listen(app, 0.5).mean() == approx(0.375, abs=0.01)  # the second half of the ramp
 
 
+def test_an_effect_plays_any_of_its_takes_at_its_own_volume_and_pitch(app):
+    app.sound.add_effect("beep", ["low", "high"], volume=0.5, pitch=2)
+    levels = set()
+    for _ in range(12):
+        app.sound.play("beep", volume=0.4)
+        heard = listen(app, 0.5)
+        levels.add(tuple(round(level_of(heard, hertz)[0], 3) for hertz in (600, 2400)))
+    assert levels == {(0.1, 0), (0, 0.1)}
+
+
 def test_varied_pitches_leave_the_worlds_chance_alone(app):
     before = app.world.random.bit_generator.state
-    pitches = {app.sound.play("low", vary=0.1).pitch for _ in range(50)}
+    pitches = {app.sound.play("low", vary=0.1).speed for _ in range(50)}
     assert len(pitches) == 50
     assert 1 / 1.1 <= min(pitches) < 0.95 < 1.05 < max(pitches) <= 1.1
     assert app.world.random.bit_generator.state == before

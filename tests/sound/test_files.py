@@ -44,16 +44,26 @@ def test_floats_that_are_not_numbers_never_reach_the_output(app, tmp_path):
     assert listen(app, 0.1)[:6, 0].tolist() == [0, 0, 0.25, 0.25, 0.25, 0]
 
 
-def test_the_content_folder_names_sounds_as_it_does_images(tmp_path):
+def test_a_folder_names_sounds_as_it_does_images(tmp_path):
     folder = tmp_path / "mon jeu é"
     for name in ("fx/hit.wav", "fx/Épée.WAV", "music/hit.wav", "music/day.wav", "fx/._hit.wav"):
         write_wav(folder / name, tone(300, 0.1))
     shutil.copy(HERE / "tones.ogg", folder / "music/day.ogg")
-    sound = isoecs.App(content=folder).sound
+    sound = isoecs.App().sound
+    sound.add_folder(folder)
     assert {name.lower() for name in sound.names if ":" not in name} == set(
         "fx/hit music/hit fx/épée épée music/day day music/day.ogg day.ogg".split()  # noqa: SIM905
     )
     sound.preload()
+
+
+def test_sounds_in_the_content_folder_play_by_name(tmp_path):
+    write_wav(tmp_path / "fx/hit.wav", tone(300))
+    app = isoecs.App(content=tmp_path)
+    app.sound.record()
+    app.sound.play("hit")
+    app.sound.play("fx/hit", volume=0.5)
+    assert level_of(listen(app, 1), 300) == approx((0.75, 0.75), abs=0.001)
 
 
 def test_a_file_with_the_wrong_suffix_is_read_by_what_it_holds(app, tmp_path):
