@@ -5,6 +5,7 @@ from .appearance import Decal, MaterialClass, Reveal, Sprite
 from .body import SPEED_LIMIT, Body
 from .emitter import Emitter
 from .lighting import DayCycle, Fog, Light, ShadowCaster, Sun
+from .mesh import Mesh
 from .minimap import Marker
 from .navigation import Arrived, Route, Sight, WalkTo
 from .placement import Attached, Transform
@@ -27,6 +28,7 @@ __all__ = [
     "Light",
     "Marker",
     "MaterialClass",
+    "Mesh",
     "Prefab",
     "Prism",
     "Reveal",

@@ -27,7 +27,7 @@ class CullingSystem(RenderSystem):
             view.cull(
                 renderer.art,
                 renderer.materials.table,
-                [*ground, *renderer.standing(view.seen, center), *loose],
+                [*ground, *renderer.standing(view.seen, view.style, center), *loose],
             )
             view.place_lights(lights)
             self._fade(view)

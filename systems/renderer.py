@@ -8,6 +8,7 @@ import numpy as np
 
 from isoecs.arrays import Array, Color, Pixels
 from isoecs.assets import Assets
+from isoecs.assets.models import Models
 from isoecs.ecs import World
 from isoecs.errors import InvalidValueError
 from isoecs.geometry import Camera, Grid
@@ -18,13 +19,15 @@ from isoecs.render.layers import Layer
 from isoecs.render.materials import Materials
 from isoecs.render.parallel import available_cores
 from isoecs.render.post import Effects
+from isoecs.render.records import END, FIRST
 from isoecs.render.repaint import RepaintingView
-from isoecs.render.resample import Style
+from isoecs.render.resample import Style, Window
 from isoecs.render.scenery import Center, Scenery
 from isoecs.render.spatial import Rect
 from isoecs.render.veil import Veil
 from isoecs.render.view import View
 
+from .mesh_index import MeshIndex
 from .motion import Motion
 from .rows import NO_ROWS
 from .sprite_index import SpriteIndex
@@ -83,6 +86,7 @@ class Renderer:
     layers: list[Layer] = field(default_factory=list)
     materials: Materials = field(default_factory=Materials)
     switches: Switches = field(default_factory=Switches)
+    models: Models = field(default_factory=Models)
     effects: Effects = field(default_factory=Effects)
     ambient: Color = (255, 255, 255)
     background: tuple[int, int, int, int] = (0, 0, 0, 255)
@@ -99,7 +103,7 @@ class Renderer:
 
     def __post_init__(self) -> None:
         self.motion = Motion(self.world)
-        self._concealed = NO_ROWS
+        self._concealed, self._occlusion = NO_ROWS, View()
         self.set_grid(self.grid)
 
     @property
@@ -115,6 +119,7 @@ class Renderer:
             camera.grid, camera.center = grid, grid.projection.to_plane(x, y)
         self.art = Art(self.assets, grid.projection)
         self.sprites = SpriteIndex(self.world, self.art, self.materials, self.motion)
+        self.meshes = MeshIndex(self.world, self.art, self.models, self.motion, self.sprites.material_numbers)
         self.scenery = Scenery(grid, self.art, self.materials)
         self._replaced: set[str] = set()
 
@@ -122,6 +127,7 @@ class Renderer:
         """Catch up with the world, the layers and the assets."""
         self._replaced |= self.art.catch_up()
         self.sprites.refresh(self._replaced, self._concealed)
+        self.meshes.refresh(self.sprites.is_concealed)
         self.scenery.update(self.layers, self.world.time, self._replaced)
         self._replaced = set()
 
@@ -137,18 +143,32 @@ class Renderer:
     def style_of(self, camera: Camera) -> Style:
         return Style(camera.magnification, camera.sampling == "smooth", bool(self.switches.textures))
 
-    def standing(self, rect: Rect, center: Center = None) -> list[Batch]:
+    def standing(self, rect: Rect, style: Style, center: Center = None) -> list[Batch]:
         """All but the flat ground that may draw on a rectangle of the plane."""
-        return [*self.scenery.standing(rect, center), self.sprites.near(rect)]
 
-    def probe(
-        self, view: View, style: Style, window: tuple[int, int, int, int], center: Center = None
-    ) -> None:
+        def shown(stand_ins: Batch, window: Window) -> set[int]:
+            view = self._occlusion
+            near = view.aim(self.art, style, window)
+            view.cull(
+                self.art,
+                self.materials.table,
+                [*self.scenery.standing(near, center), self.sprites.near(near), stand_ins],
+            )
+            view.items["alpha"][[index for index, _ in self.faded(view.items)]] = 0.5
+            view.sort()
+            view.rasterize()
+            tiles, owners = view.fragments.tiles[:, [FIRST, END]].tolist(), view.fragments.pieces["item"]
+            return set(view.items["id"][np.concatenate([owners[first:end] for first, end in tiles])].tolist())
+
+        meshes = [self.meshes.near(rect, style, shown)] if len(self.meshes) else []
+        return [*self.scenery.standing(rect, center), self.sprites.near(rect), *meshes]
+
+    def probe(self, view: View, style: Style, window: Window, center: Center = None) -> None:
         """Cull and sort what stands in a small window, to answer a question and not to draw."""
         if not self.is_drawing:
             self.art.atlas.frame += 1
         rect = view.aim(self.art, style, window)
-        view.cull(self.art, self.materials.table, self.standing(rect, center))
+        view.cull(self.art, self.materials.table, self.standing(rect, style, center))
         view.sort()
 
     def faded(self, items: Array) -> list[tuple[int, Fading]]:

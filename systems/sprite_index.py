@@ -22,6 +22,7 @@ from isoecs.render.records import (
     FLOOR,
     HIDDEN,
     ITEM,
+    MESH_SHADOW,
     NO_LOOK,
     NO_SHADOW,
     SILHOUETTE_SHADOW,
@@ -65,7 +66,7 @@ class SpriteIndex:
         self._index = SpatialIndex()
         self._sizes = np.zeros((0, 3))
         self._shadow_of_code = np.zeros(0, np.int32)
-        self._is_concealed = np.zeros(0, bool)
+        self.is_concealed = np.zeros(0, bool)
         self._unstyled = self._glided = self._concealed = NO_ROWS
 
     def refresh(self, replaced: set[str], concealed: Array) -> None:
@@ -73,9 +74,9 @@ class SpriteIndex:
         capacity = self._world.capacity
         self.items, self._sizes = grown(self.items, capacity), grown(self._sizes, capacity)
         self._index.reserve(capacity)
-        self._is_concealed = grown(self._is_concealed, capacity)
+        self.is_concealed = grown(self.is_concealed, capacity)
         if concealed is not self._concealed:
-            self._is_concealed[self._concealed], self._is_concealed[concealed] = False, True
+            self.is_concealed[self._concealed], self.is_concealed[concealed] = False, True
             self._unstyled = union(
                 self._unstyled, np.setxor1d(self._concealed, concealed, assume_unique=True)
             )
@@ -125,15 +126,15 @@ class SpriteIndex:
         )
         return _Styles(
             appearances,
-            self._material_numbers(rows),
+            self.material_numbers(rows),
             self._shadows(rows),
             blends[columns["blend"][rows]],
-            self._is_concealed,
+            self.is_concealed,
             sprites.present,
             *(columns[name] for name in ("box", "alpha", "tint", "visible")),
         )
 
-    def _material_numbers(self, rows: Array) -> Array:
+    def material_numbers(self, rows: Array) -> Array:
         names, known = [*self._classes.values("name"), "actor"], self._materials.numbers
         codes = np.where(self._classes.present[rows], self._classes.columns["name"][rows], -1)
         numbers = np.array([known.get(name, -1) for name in names])[codes]
@@ -181,7 +182,7 @@ def _restyle(rows: Array, styles: _Styles, items: Array, sizes: Array) -> None:
         if shadow == AUTOMATIC:
             shadow = BOX_SHADOW if given else SILHOUETTE_SHADOW
         # A shape with no sprite at all is an unseen caster, such as a roof that is left out.
-        item.shadow = shadow if shown or (not has_sprite and shadow > SILHOUETTE_SHADOW) else NO_SHADOW
+        item.shadow = shadow if shown or (not has_sprite and shadow > MESH_SHADOW) else NO_SHADOW
 
 
 @kernel

@@ -5,7 +5,7 @@ import functools
 import numpy as np
 
 from isoecs.arrays import Array
-from isoecs.render import stencil, volumes
+from isoecs.render import mesh_volumes, stencil, volumes
 from isoecs.render.bins import bin_rects
 from isoecs.render.buffers import joined
 from isoecs.render.lighting import SUN
@@ -51,7 +51,11 @@ class StencilShadowSystem(RenderSystem):
             zoom: Casters(items, *art.whole_slots(looks, Style(zoom)), *common)
             for zoom in set(blurs.values())
         }
-        room = len(items) + 64
+        mapped = {
+            number: renderer.meshes.casters(rect, lights[number], number == SUN, view.style.zoom)
+            for number in (casting if len(renderer.meshes) else ())
+        }
+        stamps, room = art.atlas.stamps, len(items) + 64
         while True:
             planes = view.buffers.get("planes", 6 * room * _PLANES_PER_VOLUME, np.float32)
             built = Volumes(
@@ -62,7 +66,11 @@ class StencilShadowSystem(RenderSystem):
                 np.zeros(2, np.int64),
             )
             if all(
-                volumes.build(view.lens, lights, number, casters[zoom], art.atlas.stamps, built)
+                volumes.build(view.lens, lights, number, casters[zoom], stamps, built)
+                and (
+                    not mapped
+                    or mesh_volumes.build(view.lens, lights, number, mapped[number], stamps, floor, built)
+                )
                 for number, zoom in blurs.items()
             ):
                 return built
@@ -77,7 +85,13 @@ class StencilShadowSystem(RenderSystem):
         """The part of the plane that holds every caster whose shadow may fall in a view."""
         renderer, projection = self.renderer, self.renderer.art.projection
         placers = renderer.scenery.placers
-        tallest = max([renderer.sprites.caster_limits[0], *(placer.tallest for placer in placers)])
+        tallest = max(
+            [
+                renderer.sprites.caster_limits[0],
+                renderer.meshes.tallest,
+                *(placer.tallest for placer in placers),
+            ]
+        )
         widest = max([renderer.sprites.caster_limits[1], *(placer.widest for placer in placers)])
         rects: list[Array] = []
         for number in casting:

@@ -32,6 +32,7 @@ class Setting:
         self.renderer = Renderer(self.world, self.assets, checked_size(size), grid)
         """What the frame's systems share, for a pass of your own."""
         self.materials = self.renderer.materials
+        self.models = self.renderer.models
         self.switches = self.renderer.switches
         self.effects = self.renderer.effects
         self.camera = self.add_camera()

@@ -20,6 +20,7 @@ from isoecs.render.lanes import (
     load,
     maximum,
     minimum,
+    prefetch,
     scratch,
     store,
     where,
@@ -92,6 +93,25 @@ def _is_backdrop(
     return bool(fills and solid and clear)
 
 
+@inline
+def _fetch_ahead(
+    scene: Scene, fragments: Fragments, patches: Array, canvas: Canvas, at: int, tile: int, index: int
+) -> None:
+    """While one piece is drawn, fetch the next but one, and a few rows of the next tile's ground and canvas."""
+    for row in range(0, TILE, WIDTH):
+        prefetch(fragments.masks, ((index - 2) * TILE + row) * STRIPS)
+    prefetch(fragments.spans, (index - 2) * 3 * STRIPS)
+    prefetch(scene.items, fragments.pieces[max(index - 2, 0)].item)
+    after, rows = min(tile + 1, len(fragments.tiles) - 1), (fragments.tiles[tile, END] - index - 2) * WIDTH
+    if 0 <= rows < TILE and fragments.tiles[after, FIRST] < fragments.tiles[after, END]:
+        ground = fragments.pieces[fragments.tiles[after, END] - 1]
+        source, start = colors_of(scene, patches, ground)
+        for row in range(rows, rows + WIDTH):
+            for across in range(0, TILE, 2 * WIDTH):
+                prefetch(source, start + row * ground.stride + across)
+                prefetch(canvas.pixels, at + TILE + row * canvas.stride + across)
+
+
 @kernel
 def _composite(
     tickets: Array,
@@ -149,6 +169,7 @@ def _composite(
                     )
                     blending.put(sums, strip, row, below)
             for index in range(end - 1, first - 1, -1):
+                _fetch_ahead(scene, fragments, patches, canvas, at, tile, index)
                 draw_piece(lens, scene, fragments, patches, lights, air, tile, corner, index, work)
             if copied:
                 for strip in range(STRIPS):

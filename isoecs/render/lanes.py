@@ -38,6 +38,7 @@ _INTS = LanesType(types.int32, _I32)
 _WORDS = LanesType(types.uint64, ir.IntType(64))
 _FLAGS = LanesType(types.boolean, ir.IntType(1))
 _BYTES = ir.VectorType(ir.IntType(8), WIDTH)
+_WORD_BYTES = ir.VectorType(ir.IntType(8), 8 * WIDTH)
 _HALVES = ir.VectorType(ir.IntType(16), 2 * WIDTH)
 
 
@@ -167,18 +168,22 @@ lowest_bit = _unary(types.int64, lambda builder, bits: builder.cttz(bits, ir.Int
 """The place of the lowest bit that is set in an integer other than 0."""
 
 
-def _on_halves(emit: Callable[..., Any]) -> Any:
-    """A function of two sets of ints that treats each as two unsigned 16-bit numbers."""
+def _in_parts(kind: LanesType, parts: Any, emit: Callable[..., Any]) -> Any:
+    """A function of two sets of lanes that treats each lane as several smaller, unsigned numbers."""
 
     @intrinsic
     def function(typing: Any, a: Any, b: Any) -> Any:
         def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-            halves = (builder.bitcast(value, _HALVES) for value in values)
-            return builder.bitcast(emit(context, builder, *halves), _INTS.vector)
+            split = (builder.bitcast(value, parts) for value in values)
+            return builder.bitcast(emit(context, builder, *split), kind.vector)
 
-        return _INTS(_INTS, _INTS), lower
+        return kind(kind, kind), lower
 
     return function
+
+
+def _by_name(name: str) -> Callable[..., Any]:
+    return lambda context, builder, a, b: _call(builder, name, a.type, a, b)
 
 
 def _high_product(context: Any, builder: Any, a: Any, b: Any) -> Any:
@@ -189,11 +194,16 @@ def _high_product(context: Any, builder: Any, a: Any, b: Any) -> Any:
     return builder.trunc(builder.lshr(product, wide([16] * wide.count)), _HALVES)
 
 
-scale_halves = _on_halves(_high_product)
-"""a * b / 65536, rounded down."""
-add_halves = _on_halves(lambda _, builder, a, b: _call(builder, "llvm.uadd.sat.v16i16", _HALVES, a, b))
+scale_halves = _in_parts(_INTS, _HALVES, _high_product)
+"""a * b / 65536, rounded down, in each 16-bit half of each int."""
+add_halves = _in_parts(_INTS, _HALVES, _by_name("llvm.uadd.sat.v16i16"))
 """a + b, stopping at 65535."""
-minimum_halves = _on_halves(lambda _, builder, a, b: _call(builder, "llvm.umin.v16i16", _HALVES, a, b))
+minimum_halves = _in_parts(_INTS, _HALVES, _by_name("llvm.umin.v16i16"))
+minimum_bytes = _in_parts(_WORDS, _WORD_BYTES, _by_name("llvm.umin.v64i8"))
+equal_bytes = _in_parts(
+    _WORDS, _WORD_BYTES, lambda _, builder, a, b: builder.sext(builder.icmp_signed("==", a, b), a.type)
+)
+"""255 in each byte that two sets of words have alike, else 0."""
 
 
 def byte_shuffle(*sources: int | None) -> Any:
@@ -275,11 +285,27 @@ def load(typing: Any, array: Any, index: Any) -> Any:
 
     def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         address = _address(context, builder, array, *values, WIDTH)
-        stored = _BYTES if is_bytes else kind.vector
-        value = builder.load(builder.bitcast(address, stored.as_pointer()), align=1)
-        return builder.zext(value, kind.vector) if is_bytes else value
+        return _widened(builder, address) if is_bytes else _read(builder, address, kind.vector)
 
     return (kind(array, types.intp), lower) if array.layout == "C" else None
+
+
+@intrinsic
+def load_bytes(typing: Any, array: Any, index: Any) -> Any:
+    """The eight bytes of one word, as ints."""
+
+    def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        return _widened(builder, _address(context, builder, array, *values, 1))
+
+    return (_INTS(array, types.intp), lower) if array.dtype == types.uint64 else None
+
+
+def _read(builder: Any, address: Any, vector: Any) -> Any:
+    return builder.load(builder.bitcast(address, vector.as_pointer()), align=1)
+
+
+def _widened(builder: Any, address: Any) -> Any:
+    return builder.zext(_read(builder, address, _BYTES), _INTS.vector)
 
 
 @intrinsic
@@ -303,6 +329,25 @@ def element(typing: Any, array: Any, index: Any) -> Any:
         return builder.load(_address(context, builder, array, *values, 1))
 
     return array.dtype(array, types.intp), lower
+
+
+@intrinsic
+def prefetch(typing: Any, array: Any, index: Any) -> Any:
+    """Start to bring an element into the cache. An index outside the array does no harm."""
+
+    def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        address = builder.gep(context.make_array(array)(context, builder, values[0]).data, [values[1]])
+        _call(
+            builder,
+            "llvm.prefetch.p0",
+            ir.VoidType(),
+            builder.bitcast(address, cgutils.voidptr_t),
+            _I32(0),
+            _I32(3),
+            _I32(1),
+        )
+
+    return types.none(array, types.intp), lower
 
 
 @intrinsic

@@ -19,43 +19,63 @@ BEHIND, NEARER, BY_DEPTH = range(3)
 
 _KEY_STEPS = 2.0**24  # to a cell: fine enough for any real gap, and coarse enough to absorb rounding
 _STAGE_SHIFT = 48
-_TIE_BITS = 38
+_INDEX_BITS = 25
+_INDEX = (1 << _INDEX_BITS) - 1
+_LONGEST_RUN = 256
 
 
 def front_to_back(buffers: Buffers, lens: Lens, items: Array) -> tuple[Array, bool]:
     """The items' indices by stage, key and entity, from the front; and whether the key may be wrong anywhere."""
-    keys = buffers.get("sort keys", len(items), np.int64)
-    in_doubt = _write_keys(lens, items, keys)
-    order = keys.argsort()
-    ties = buffers.get("sort ties", len(items), np.int64)
-    return order[ties.argsort()] if _write_ties(items, keys, order, ties) else order, in_doubt
+    keys, order = (
+        buffers.get("sort keys", len(items), np.int64, 2),
+        buffers.get("order", len(items), np.int64),
+    )
+    in_doubt = _write_keys(lens, items, keys, order)
+    order.sort()  # several times as fast as an argsort
+    return order if _settle(keys, order) else np.lexsort(keys.T[::-1]), in_doubt
 
 
 @kernel
-def _write_keys(lens: Lens, items: Array, keys: Array) -> bool:
+def _write_keys(lens: Lens, items: Array, keys: Array, rough: Array) -> bool:
+    """Write each item's key and tie-break, least at the front, and a rough key with its index in the low bits.
+
+    Ties put tiles behind entities: tiles as they were gathered, and entities oldest first.
+    """
     # Unnormalised, so that on a diamond grid equal sums of x and y give equal keys.
     x_share = lens.x_axis[1] / lens.y_axis[1]
+    nearby = int(lens.top * lens.near_per_pixel / lens.y_axis[1] * _KEY_STEPS)
     highest_foot, lowest_top, in_doubt = -np.inf, np.inf, False
     for index, item in enumerate(items):
         if not item.flags & BACKDROP:
             highest_foot, lowest_top = max(highest_foot, item.z0), min(lowest_top, item.z1)
             in_doubt |= is_irregular(item) or item.rank != UNRANKED
         key = int(np.rint(((item.x0 + item.x1) * x_share + (item.y0 + item.y1)) * (_KEY_STEPS / 2)))
+        near = min(max(key - nearby >> 2, -(1 << 33)), 1 << 33)
         if item.flags & (BACKDROP | COVER):
-            key = -(1 << (_STAGE_SHIFT - 1))
-        keys[index] = -((int(item.stage) << _STAGE_SHIFT) + key)
+            key, near = index - (1 << _STAGE_SHIFT - 1), index - (1 << 34)
+        keys[index, 0] = -((np.int64(item.stage) << _STAGE_SHIFT) + key)
+        keys[index, 1] = -(index if item.id < 0 else len(items) + item.id)
+        rough[index] = -((np.int64(item.stage) << 36) + near) << _INDEX_BITS | ~index & _INDEX
     return in_doubt or highest_foot >= lowest_top - TOUCHING
 
 
 @kernel
-def _write_ties(items: Array, keys: Array, order: Array, ties: Array) -> bool:
-    """Keys that keep `order` and settle its ties: tiles as they were gathered, then entities, oldest first."""
-    run = 0
-    for place, index in enumerate(order):
-        run += place > 0 and keys[index] != keys[order[place - 1]]
-        identity = items[index].id
-        ties[place] = (run << _TIE_BITS) - (index if identity < 0 else len(items) + identity)
-    return run < len(order) - 1
+def _settle(keys: Array, order: Array) -> bool:
+    """Turn sorted rough keys into indices in exact order, or return False if too many are alike to do so quickly."""
+    run, last = 0, np.iinfo(np.int64).min
+    for place in range(len(order)):
+        rough, index = order[place] >> _INDEX_BITS, ~order[place] & _INDEX
+        run, last, hole = run if rough == last else place, rough, place
+        if place - run > _LONGEST_RUN:
+            return False
+        while hole > run and (keys[index, 0], keys[index, 1]) < (
+            keys[order[hole - 1], 0],
+            keys[order[hole - 1], 1],
+        ):
+            order[hole] = order[hole - 1]
+            hole -= 1
+        order[hole] = index
+    return True
 
 
 @inline

@@ -18,7 +18,7 @@ from isoecs.render.vectors import Vector, cross, dot, minus, scaled, unit
 BLOCK = 6 * WIDTH
 RIGHT, NEAR, Z, CONSTANT, FLAT_SCALE, UPRIGHT_SCALE = range(0, BLOCK, WIDTH)
 """Planes are stored in blocks of eight, one coefficient after another. A volume that has a texture is
-preceded by a block of linear forms, which give u * w, v * w and w."""
+preceded by a block of linear forms, which give u * w, v * w, w and, for a mesh, depth * w."""
 
 _HARD = 1e5
 BIAS = 1e-3  # a face that the light falls on is this far outside its own shadow
@@ -50,12 +50,18 @@ def write_form(planes: Array, at: int, normal: Vector, constant: float) -> int:
 
 
 @inline
+def _pixel_on_floor(lens: Lens, inward: Vector) -> float:
+    """How far from a plane one pixel of level ground can lead."""
+    across, down = inward[0] * lens.right_per_pixel, inward[1] * lens.near_per_pixel
+    return float(max(np.sqrt(across * across + down * down), lens.right_per_pixel * 0.01))
+
+
+@inline
 def add_plane(builder: Builder, at: int, inward: Vector, point: Vector, soft: bool) -> int:
     """A soft plane fades over one pixel of the surface that it cuts, and then over the light's softness."""
     planes, lens = builder.planes, builder.lens
     write_form(planes, at, inward, -dot(inward, point) - (0 if soft else BIAS))
-    across, down = inward[0] * lens.right_per_pixel, inward[1] * lens.near_per_pixel
-    on_floor = max(np.sqrt(across * across + down * down), lens.right_per_pixel * 0.01)
+    on_floor = _pixel_on_floor(lens, inward)
     planes[_place_of(at) + FLAT_SCALE] = 1 / (on_floor + builder.softness) if soft else _HARD
     planes[_place_of(at) + UPRIGHT_SCALE] = 1 / (lens.right_per_pixel + builder.softness) if soft else _HARD
     return at + 1
@@ -76,8 +82,15 @@ def _cosine(builder: Builder, outward: Vector, point: Vector) -> float:
 
 @inline
 def _add_cap(builder: Builder, at: int, outward: Vector, point: Vector, cosine: float) -> int:
-    """A face that the light falls on. One that it only grazes runs beside the shadow's edge, and must fade as that does."""
-    return add_plane(builder, at, scaled(outward, -1.0), point, cosine < _GRAZING and outward[2] == 0)
+    """A face that the light falls on. One that it only grazes runs beside the shadow's edge, and must fade as that does.
+
+    Behind any other upright one the shadow comes in over a pixel, or it would show as a row of dots along the foot.
+    """
+    inward = scaled(outward, -1.0)
+    if outward[2] != 0 or cosine < _GRAZING:
+        return add_plane(builder, at, inward, point, outward[2] == 0)
+    per_pixel = scaled(inward, 1 / _pixel_on_floor(builder.lens, inward))
+    return write_form(builder.planes, at, per_pixel, -dot(per_pixel, point) - 1)
 
 
 @inline

@@ -12,7 +12,21 @@ import numpy as np
 from isoecs.arrays import Array, Record
 from isoecs.jit import inline, kernel
 from isoecs.render.buffers import Buffers
-from isoecs.render.lanes import WIDTH, Lanes, ints, load, minimum, scratch, store, to_bits, where, words
+from isoecs.render.lanes import (
+    WIDTH,
+    Lanes,
+    equal_bytes,
+    ints,
+    load,
+    load_bytes,
+    minimum,
+    minimum_bytes,
+    prefetch,
+    scratch,
+    store,
+    to_bits,
+    words,
+)
 from isoecs.render.order import BEHIND, BY_DEPTH
 from isoecs.render.parallel import share, take
 from isoecs.render.records import (
@@ -40,6 +54,9 @@ from isoecs.render.records import (
 from isoecs.render.rivals import STEP, SUSPECT, find_suspects, keep_nearer, next_rival
 from isoecs.render.stamps import OPAQUE, SHOWN
 from isoecs.render.surface import Corner, corner_of, corner_texel
+
+_ROW_NUMBERS = np.arange(TILE + 1, dtype=np.uint64) * np.uint64(0x0101010101010101)
+_AHEAD = 4  # entries whose records are fetched while this one is drawn
 
 
 class _Job(NamedTuple):
@@ -181,6 +198,28 @@ def _take_out_of_turn(suspect: Record, taken: Array, step: Record, rows: Array) 
 
 
 @inline
+def _write_spans(
+    fragments: Fragments, piece: int, firsts: Lanes, lasts: Lanes, groups: int, spare: Array
+) -> int:
+    """Record the rows that each strip uses, numbered from `groups` on, and return the next number.
+
+    Each byte of `firsts` is a candidate for its strip's first row, and of `lasts` for 254 less its last.
+    """
+    spans = fragments.spans
+    store(spare, 0, firsts)
+    store(spare, WIDTH, lasts)
+    first = last = ints(255)
+    for lane in range(WIDTH):
+        first, last = minimum(first, load_bytes(spare, lane)), minimum(last, load_bytes(spare, WIDTH + lane))
+    store(spans, (piece * 3 + TOP) * STRIPS, minimum(first, 255 - last))
+    store(spans, (piece * 3 + BOTTOM) * STRIPS, 255 - last)
+    for strip in range(STRIPS):
+        spans[np.uint64(piece), GROUP, strip] = groups - spans[np.uint64(piece), TOP, strip]
+        groups += spans[np.uint64(piece), BOTTOM, strip] - spans[np.uint64(piece), TOP, strip]
+    return groups
+
+
+@inline
 def _draw(
     scene: Scene,
     job: _Job,
@@ -189,34 +228,27 @@ def _draw(
     step: Record,
     rows: Array,
     closed: Array,
-    fragments: Fragments,
+    drawn: Record,
     piece: int,
-    groups: int,
-) -> int:
-    """Make a piece of the wanted pixels that are still open. Its strips' rows are numbered from `groups` on: returns the next number."""
-    item, spans, top, bottom = scene.items[index], fragments.spans, step.top, step.bottom
+) -> tuple[Lanes, Lanes]:
+    """Make a piece of the wanted pixels that are still open, and return what `_write_spans` needs."""
+    item = scene.items[np.uint64(index)]
     closes = item.alpha == 1 and item.blend == NORMAL and not item.cut
-    opaque = _mask_of(scene.rects, index, corner, OPAQUE)
-    for row in range(top, bottom, WIDTH):
+    opaque, firsts, lasts = _mask_of(scene.rects, index, corner, OPAQUE), ~words(0), ~words(0)
+    for row in range(step.top, step.bottom, WIDTH):
         pixels = load(rows, row) & ~load(closed, row)
         store(job.mask_rows, piece * TILE + row, pixels)
         if closes:
             store(closed, row, load(closed, row) | pixels & _mask_rows(job.bits, opaque, row))
-    first, end, number = ints(TILE), ints(0), ints(top)
-    for block in range(top, bottom, WIDTH):
-        for row in range(WIDTH):
-            unused = load(fragments.masks, (piece * TILE + block + row) * STRIPS) == 0
-            first, number = minimum(first, number | where(unused, ints(TILE), 0)), number + 1
-            end = where(unused, end, number)
-    store(spans, (piece * 3 + TOP) * STRIPS, minimum(first, end))
-    store(spans, (piece * 3 + BOTTOM) * STRIPS, end)
-    for strip in range(STRIPS):
-        spans[piece, GROUP, strip] = groups - spans[piece, TOP, strip]
-        groups += spans[piece, BOTTOM, strip] - spans[piece, TOP, strip]
-    stamp, drawn = scene.stamps[item.stamp], fragments.pieces[piece]
+        numbers, unused = load(_ROW_NUMBERS, row), equal_bytes(pixels, words(0))
+        firsts, lasts = (
+            minimum_bytes(firsts, numbers | unused),
+            minimum_bytes(lasts, ~load(_ROW_NUMBERS, row + 1) | unused),
+        )
+    stamp = scene.stamps[np.uint32(item.stamp)]
     drawn.item, drawn.patched = index, False
     drawn.color, drawn.stride = corner_texel(scene, index, corner) + stamp.color - stamp.start, stamp.width
-    return groups
+    return firsts, lasts
 
 
 @inline
@@ -234,6 +266,7 @@ def _raster(
     """Fill `fragments`, a band of tiles at a time. A band that runs out of room ends on its last piece."""
     steps, suspects = search.steps[worker], search.suspects[worker]
     wanted, taken, closed = search.wanted[worker], search.taken[worker], scratch(TILE, np.uint64)
+    spare = scratch(2 * WIDTH, np.uint64)
     room = len(fragments.pieces) // lens.rows
     while True:
         band = take(tickets)
@@ -251,6 +284,9 @@ def _raster(
                 step, rows, verdict = steps[depth + 1], wanted[depth + 1], BEHIND
                 if depth < 0:
                     front += 1
+                    ahead = entries[min(front + _AHEAD, len(entries) - 1)]
+                    prefetch(scene.rects, ahead * 8)
+                    prefetch(scene.items, ahead)
                     step.entry, step.top, step.bottom, step.ranked_only = front, 0, TILE, False
                     if scene.rects[entries[front], TRAITS] & ONLY_COVERS:
                         continue
@@ -271,10 +307,11 @@ def _raster(
                     step.cursor = front + 1
                     depth += waits
                     continue
-                index, before = entries[steps[depth].entry], groups
-                groups = _draw(
-                    scene, job, index, corner, steps[depth], wanted[depth], closed, fragments, piece, groups
+                index, before, drawn = entries[steps[depth].entry], groups, fragments.pieces[piece]
+                firsts, lasts = _draw(
+                    scene, job, index, corner, steps[depth], wanted[depth], closed, drawn, piece
                 )
+                groups = _write_spans(fragments, piece, firsts, lasts, groups, spare)
                 piece += groups > before
                 depth -= 1
                 if _is_full(closed):

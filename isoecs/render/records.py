@@ -32,7 +32,7 @@ DEEP = 1 << 9  # has a depth map
 HIDDEN = 1 << 10
 
 # What an item's shadow is cast from. Larger numbers index the table of shapes.
-NO_SHADOW, BOX_SHADOW, SILHOUETTE_SHADOW = range(3)
+NO_SHADOW, BOX_SHADOW, SILHOUETTE_SHADOW, MESH_SHADOW = range(4)
 
 UNRANKED = -1
 NO_LOOK = 0
@@ -45,17 +45,18 @@ def record(*fields: tuple[object, ...]) -> np.dtype[np.void]:
     return np.dtype([(name, kind) for kind, *names in fields for name in names], align=True)
 
 
-ITEM = record(
-    ("f8", "x0", "x1", "y0", "y1", "z0", "z1"),  # its box
-    ("f8", "across", "down"),  # where its look stands on the plane
-    ("i8", "id"),  # an entity, or a negative number that stands for a layer's tile
-    ("i8", "rank"),  # its place in the layers' order, or UNRANKED
-    ("f4", "red", "green", "blue", "alpha", "shading", "heading"),
+ITEM = record(  # two cache lines, of which drawing needs only the first
+    ("f4", "red", "green", "blue", "alpha", "shading"),
     ("i4", "look", "stamp", "shadow"),
-    ("i4", "cut"),  # one more than the index of the hole that is cut in it
     ("u2", "material", "flags"),
+    ("u2", "cut"),  # one more than the index of the hole that is cut in it
     ("u1", "stage"),
     ("i1", "blend"),  # AUTOMATIC until culling has asked its material class
+    ("i8", "id"),  # an entity, or a negative number that stands for a layer's tile
+    ("i8", "rank"),  # its place in the layers' order, or UNRANKED
+    ("f8", "heading"),
+    ("f8", "x0", "x1", "y0", "y1", "z0", "z1"),  # its box
+    ("f8", "across", "down"),  # where its look stands on the plane
 )
 """One picture in the world: an entity's sprite, a map's tile or a page of ground."""
 

@@ -1,5 +1,6 @@
 """Turning an image into the pixels that it shows at one zoom. All scaling, flipping and turning happens here."""
 
+import functools
 import math
 from collections.abc import Callable
 from typing import NamedTuple
@@ -111,14 +112,15 @@ def planes_of(image: Image, look: Look, style: Style, window: Window, projection
             [warp_map(image.normals[part][..., axis] - np.float32(127.5)) for axis in range(3)], -1
         )
         a, b, c, d = np.divide(look.matrix, math.sqrt(abs(np.linalg.det(np.reshape(look.matrix, (2, 2))))))
-        turn = normal_map_to_view(projection) @ [[a, -b, 0], [-c, d, 0], [0, 0, 1]]
-        planes = planes._replace(normals=normals @ turn.T.astype(np.float32), mapped=True)
+        turn = np.array([[a, -c, 0], [-b, d, 0], [0, 0, 1]], np.float32) @ normal_map_to_view(projection)
+        planes = planes._replace(normals=normals @ turn, mapped=True)
     return planes
 
 
+@functools.lru_cache(8)
 def normal_map_to_view(projection: Projection) -> Array:
-    """3 x 3: from a normal map's right, up and toward to view space."""
-    return np.asarray(projection.ground_axes() @ projection.view_axes().T)
+    """3 x 3: a normal map's right, up and toward, as rows in view space."""
+    return np.asarray(projection.view_axes() @ projection.ground_axes().T, np.float32)
 
 
 def warp(source: Array, affine: Array, window: Window, smooth: bool) -> Array:

@@ -15,12 +15,12 @@ _BEVEL = 1e-3
 
 
 class ShapeTable:
-    """Numbers shapes, after the three that need no entry of their own: none, the item's box and its silhouette."""
+    """Numbers shapes, after the four that need no entry of their own: none, an item's box, silhouette and mesh."""
 
     def __init__(self) -> None:
         pairs = np.zeros((0, 2), np.int64)
         self.shapes = Shapes(pairs, np.zeros(0), np.zeros(0), np.zeros(0, bool), pairs, np.zeros((0, 2)))
-        for _ in range(3):
+        for _ in range(4):
             self.add(_SQUARE, 0.0, turns=False)
 
     def add(self, points: Sequence[Point], height: float, *, turns: bool) -> int:

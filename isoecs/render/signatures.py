@@ -4,21 +4,26 @@ import numpy as np
 
 from isoecs.arrays import Array
 from isoecs.jit import inline, kernel
-from isoecs.render.records import Bins, Lens, Scene
+from isoecs.render.records import ITEM, Bins, Lens, Scene
+
+_ITEM_WORDS = ITEM.itemsize // 8
+_ODD = np.uint64(0x9E3779B97F4A7C15)
 
 
 @inline
 def mix(key: np.uint64, value: int) -> np.uint64:
-    key = (key ^ np.uint64(value)) * np.uint64(0x9E3779B97F4A7C15)
+    key = (key ^ np.uint64(value)) * _ODD
     return key ^ key >> np.uint64(29)
 
 
 @inline
-def sign_row(words: Array, row: int) -> np.uint64:
+def sign_row(words: Array, row: int, count: int) -> np.uint64:
     """Hash one record, of an array that is seen as rows of uint64. The words are mixed apart, and so at once."""
     key = np.uint64(0)
-    for word in range(words.shape[1]):
-        key += mix(mix(np.uint64(word) << np.uint64(32), words[row, word]), word)
+    for word in range(count):
+        key += mix(np.uint64(word) * _ODD, words[row, word] ^ words[row, word] >> np.uint64(32)) * np.uint64(
+            2 * word + 1
+        )
     return key
 
 
@@ -29,15 +34,15 @@ def as_words(records: Array) -> Array:
 @kernel
 def sign_records(words: Array, keys: Array) -> None:
     for row in range(len(words)):
-        keys[row] = sign_row(words, row)
+        keys[row] = sign_row(words, row, words.shape[1])
 
 
 @kernel
 def sign_items(lens: Lens, scene: Scene, words: Array, holes: Array, keys: Array) -> None:
     for index, item in enumerate(scene.items):
-        key = mix(sign_row(words, index), scene.stamps[item.stamp].serial)
+        key = mix(sign_row(words, index, _ITEM_WORDS), scene.stamps[item.stamp].serial)
         key = mix(mix(key, lens.left + scene.rects[index, 0]), lens.top + scene.rects[index, 1])
-        keys[index] = mix(key, sign_row(holes, item.cut - 1)) if item.cut else key
+        keys[index] = mix(key, sign_row(holes, item.cut - 1, 4)) if item.cut else key
 
 
 @kernel

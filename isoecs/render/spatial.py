@@ -15,6 +15,7 @@ _SIDE = 512  # buckets along each side of a level; the plane wraps round them
 _SMALLEST = 256  # pixels across a bucket of the first level
 _STEP = 8  # how much larger each level's are
 _LEVELS = 4
+_SCAN_SHARE = 16
 _NONE = 0  # rows and buckets are stored plus one, so that fresh zeros are an empty index
 
 
@@ -34,7 +35,7 @@ class SpatialIndex:
         links = (np.zeros(0, np.int32) for _ in range(3))
         heads = np.zeros(_LEVELS * _SIDE * _SIDE, np.int32)
         self.buckets = Buckets(heads, np.zeros(_LEVELS, np.int64), np.zeros((0, 4)), *links)
-        self._found = np.zeros(0, np.int64)
+        self._found, self._count = np.zeros(0, np.int64), 0
 
     def reserve(self, rows: int) -> None:
         if rows > len(self._found):
@@ -48,7 +49,10 @@ class SpatialIndex:
     def query(self, rect: Rect) -> Array:
         """The rows whose extents meet `rect`, in no order. Valid until the next query."""
         left, top, right, bottom = map(float, rect)
-        return self._found[: _query(self.buckets, left, top, right, bottom, self._found)]
+        # When much of everything is in view, reading it all in order is quicker than following links.
+        scans = self._count * _SCAN_SHARE > len(self._found) and right - left > _SMALLEST
+        self._count = _query(self.buckets, scans, left, top, right, bottom, self._found)
+        return self._found[: self._count]
 
 
 @inline
@@ -104,9 +108,28 @@ def _buckets_along(low: float, high: float, level: int) -> tuple[int, int]:
     return first, min(int(np.floor(high / size)) + 1, first + _SIDE)
 
 
+@inline
+def _meets(extents: Array, row: int, left: float, top: float, right: float, bottom: float) -> bool:
+    across = (extents[row, 0] < right) & (extents[row, 2] > left)
+    return bool(across & (extents[row, 1] < bottom) & (extents[row, 3] > top))
+
+
+@inline
+def _scan(index: Buckets, left: float, top: float, right: float, bottom: float, found: Array) -> int:
+    count = 0
+    for row in range(len(found)):
+        found[count] = row
+        count += (index.bucket[row] != _NONE) & _meets(index.extents, row, left, top, right, bottom)
+    return count
+
+
 @kernel
-def _query(index: Buckets, left: float, top: float, right: float, bottom: float, found: Array) -> int:
-    count, extents = 0, index.extents
+def _query(
+    index: Buckets, scans: bool, left: float, top: float, right: float, bottom: float, found: Array
+) -> int:
+    if scans:
+        return _scan(index, left, top, right, bottom, found)
+    count = 0
     for level in range(_LEVELS):
         if index.population[level] == 0:
             continue
@@ -116,8 +139,7 @@ def _query(index: Buckets, left: float, top: float, right: float, bottom: float,
             for across in range(first_column, end_column):
                 row = index.heads[(level * _SIDE + down % _SIDE) * _SIDE + across % _SIDE] - 1
                 while row >= 0:
-                    meets = (extents[row, 0] < right) & (extents[row, 2] > left)
-                    if meets & (extents[row, 1] < bottom) & (extents[row, 3] > top):
+                    if _meets(index.extents, row, left, top, right, bottom):
                         found[count] = row
                         count += 1
                     row = index.after[row] - 1

@@ -12,6 +12,7 @@ from isoecs.render.lanes import (
     WIDTH,
     Lanes,
     absolute,
+    bits_as_floats,
     element,
     floats,
     greatest,
@@ -44,7 +45,7 @@ from isoecs.render.records import (
     Lens,
     Scene,
 )
-from isoecs.render.surface import Bounds, Corner, bounds_of, corner_of, position, surface_of
+from isoecs.render.surface import Bounds, Corner, bounds_of, corner_of, normal, position, surface_of
 from isoecs.render.volumes import MOST_PLANES, Volumes
 
 _FLUSH = 1e-5
@@ -54,8 +55,7 @@ _SIEVE = 63  # volumes that are sifted together
 _FAR = 1e30
 # A piece's working sheet. Its parts are staggered, to keep them out of each other's cache sets.
 _NEAR, _Z, _DARK, _RIGHT = (n * (STRIPS * CHANNEL + 336) for n in range(4))
-_X_FACE = _RIGHT + STRIPS * WIDTH
-_SHEET = _X_FACE + STRIPS * WIDTH
+_SHEET = _RIGHT + STRIPS * WIDTH
 
 
 class _Box(NamedTuple):
@@ -141,7 +141,7 @@ def _sift(
         middle, spread, scale = _over(volumes.planes, volume.first, volume, corner, box)
         touches = (
             (to_bits((middle + spread) * scale < -1) == 0)
-            & (volume.id != item.id)
+            & ((volume.id != item.id) | (volume.lift > 0))
             & (lowest < volume.ceiling)
         )
         found |= np.int64(touches) << entry - first
@@ -213,13 +213,27 @@ def _narrow(
 
 
 @inline
-def _silhouette(scene: Scene, forms: Array, stamp: Record, right: Lanes, near: Lanes, z: Lanes) -> Lanes:
-    """How much of the light a caster's texture stops. `forms` holds a block's coefficients, one kind after another."""
-    u = right * forms[0] + near * forms[WIDTH] + z * forms[2 * WIDTH] + forms[3 * WIDTH]
-    v = right * forms[1] + near * forms[WIDTH + 1] + z * forms[2 * WIDTH + 1] + forms[3 * WIDTH + 1]
-    per_w = 1 / (right * forms[2] + near * forms[WIDTH + 2] + z * forms[2 * WIDTH + 2] + forms[3 * WIDTH + 2])
-    four, weights = corners(scene.texels, stamp, stamp.color, u * per_w, v * per_w)
-    return blended(four, weights, 24) * (1 / 255)
+def _form(forms: Array, lane: int, right: Lanes, near: Lanes, z: Lanes) -> Lanes:
+    return (
+        right * forms[lane]
+        + near * forms[WIDTH + lane]
+        + z * forms[2 * WIDTH + lane]
+        + forms[3 * WIDTH + lane]
+    )
+
+
+@inline
+def _stopped(scene: Scene, forms: Array, stamp: Record, right: Lanes, near: Lanes, z: Lanes) -> Lanes:
+    """The share of the light that a caster's silhouette, or depth map, stops on its way to some points."""
+    per_w = 1 / _form(forms, 2, right, near, z)
+    u, v = _form(forms, 0, right, near, z) * per_w, _form(forms, 1, right, near, z) * per_w
+    four, weights = corners(scene.texels, stamp, stamp.depth or stamp.color, u, v)
+    if not stamp.depth:
+        return blended(four, weights, 24) * (1 / 255)
+    depth, stopped = _form(forms, 3, right, near, z) * per_w, floats(0)
+    for texel in range(4):
+        stopped += where(bits_as_floats(four[texel]) < depth, weights[texel], 0)
+    return stopped
 
 
 @inline
@@ -243,7 +257,6 @@ def _open_strip(
     """Write a strip's positions on the sheet, with no shadow yet."""
     surface = surface_of(lens, scene, fragments.pieces[piece].item, corner, strip)
     store(sheet, _RIGHT + strip * WIDTH, surface.right)
-    store(sheet, _X_FACE + strip * WIDTH, where(surface.on_x_face, 1, 0))
     for row in range(fragments.spans[piece, TOP, strip], fragments.spans[piece, BOTTOM, strip]):
         near, z = position(surface, scene.texels, row)
         at = strip * CHANNEL + row * WIDTH
@@ -262,8 +275,10 @@ def _inside(cutting: Array, first: int, right: Lanes, near: Lanes, z: Lanes, sha
 
 @inline
 def _darken(
+    lens: Lens,
     scene: Scene,
-    item: Record,
+    index: int,
+    corner: Corner,
     volume: Record,
     cutting: Array,
     count: int,
@@ -274,6 +289,7 @@ def _darken(
     sheet: Array,
 ) -> None:
     """Add one volume's shadow to some rows of an open strip."""
+    item = scene.items[index]
     right, (on_x, on_y, ceiling) = load(sheet, _RIGHT + strip * WIDTH), _spared(item, volume)
     rows = range(strip * CHANNEL + top * WIDTH, strip * CHANNEL + bottom * WIDTH, WIDTH)
     # The + 0 keeps LLVM from making a masked store, which some processors take ten times as long over.
@@ -283,16 +299,23 @@ def _darken(
             shadow = _inside(cutting, 0, right, load(sheet, _NEAR + at), z, where(z < ceiling, 1, 0))
             store(sheet, _DARK + at, maximum(shadow, load(sheet, _DARK + at)) + 0)
         return
-    sides = where(load(sheet, _X_FACE + strip * WIDTH) > 0, not on_x, not on_y)
+    surface = surface_of(lens, scene, index, corner, strip)
+    sides = where(surface.on_x_face, not on_x, not on_y)
     for at in rows:
         near, z, dark = load(sheet, _NEAR + at), load(sheet, _Z + at), load(sheet, _DARK + at)
         shadow = where(z < ceiling, where(z < item.z1, sides, 1), 0)
         for first in range(0, count, _PASS):
             shadow = _inside(cutting, first, right, near, z, shadow)
         if volume.stamp and to_bits(shadow > dark):
-            shadow = maximum(shadow, 0) * _silhouette(
-                scene, forms, scene.stamps[volume.stamp], right, near, z
-            )
+            across = right
+            if volume.id == item.id:
+                lift = normal(lens, surface, scene.texels, (at - strip * CHANNEL) // WIDTH, z)
+                across, near, z = (
+                    right + lift[0] * volume.lift,
+                    near + lift[1] * volume.lift,
+                    z + lift[2] * volume.lift,
+                )
+            shadow = maximum(shadow, 0) * _stopped(scene, forms, scene.stamps[volume.stamp], across, near, z)
         store(sheet, _DARK + at, maximum(shadow, dark) + 0)
 
 
@@ -380,8 +403,10 @@ def _mark(
                                 _open_strip(lens, scene, fragments, piece, corner, strip, sheet)
                                 opened |= 1 << strip
                             _darken(
+                                lens,
                                 scene,
-                                item,
+                                fragments.pieces[piece].item,
+                                corner,
                                 volume,
                                 cutting,
                                 count,

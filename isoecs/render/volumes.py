@@ -22,10 +22,14 @@ VOLUME = record(
     ("f8", "right", "near"),  # its planes' origin, on the ground
     ("f8", "x1", "y1", "z1"),  # the faces of a caster that is a box, else NaN
     ("f8", "ceiling"),  # nothing higher is in its shadow
+    (
+        "f8",
+        "lift",
+    ),  # of a mesh, which alone shades itself: how far its fragments leave its surface first; else 0
     ("i8", "id"),
     ("i4", "light"),
     ("i4", "first", "end"),  # its blocks of planes
-    ("i4", "stamp"),  # the texture of a silhouette, or 0
+    ("i4", "stamp"),  # the texture of a silhouette or a mesh, or 0
     ("?", "lit_x", "lit_y"),  # whether the light falls on those faces
 )
 
@@ -70,7 +74,7 @@ class Casters(NamedTuple):
     """Nothing in view is lower."""
 
 
-class _Body(NamedTuple):
+class Body(NamedTuple):
     """An upright cylinder round a caster, in view space."""
 
     right: float
@@ -99,7 +103,7 @@ def _write_outline(
 
 
 @inline
-def _write_rect(lens: Lens, light: Record, is_sun: bool, body: _Body, floor: float, rect: Array) -> bool:
+def write_rect(lens: Lens, light: Record, is_sun: bool, body: Body, floor: float, rect: Array) -> bool:
     """Write the pixels that a body's shadow may fall on, and say whether any is in view."""
     right, near, radius, low, high = body
     if is_sun:
@@ -179,13 +183,13 @@ def build(lens: Lens, lights: Array, number: int, casters: Casters, stamps: Arra
                 -stamp.top * texel[1],
             )
         grounded = item.z0 <= casters.floor
-        body = _Body(right, near, radius, item.z0, item.z0 + height)
+        body = Body(right, near, radius, item.z0, item.z0 + height)
         for prism in range(
             shapes.parts[item.shadow, 0], shapes.parts[item.shadow, 1] * (item.id != light.id)
         ):
             if count == len(volumes.records) or (at + MOST_PLANES) // WIDTH * BLOCK > len(planes):
                 return False
-            if height <= 0 or not _write_rect(lens, light, is_sun, body, casters.floor, volumes.rects[count]):
+            if height <= 0 or not write_rect(lens, light, is_sun, body, casters.floor, volumes.rects[count]):
                 break
             volume, key = volumes.records[count], mix(_key_of(item, prism, stamp.serial, shapes), grounded)
             corners, slot = (
@@ -213,7 +217,7 @@ def build(lens: Lens, lights: Array, number: int, casters: Casters, stamps: Arra
                 )
             volume.first, volume.end = known_blocks[2 * slot], known_blocks[2 * slot + 1]
             volume.light, volume.id, volume.stamp = number, item.id, casters.slots[index]
-            volume.right, volume.near, volume.z1 = right, near, body.high
+            volume.right, volume.near, volume.z1, volume.lift = right, near, body.high, 0
             volume.ceiling = body.high - BIAS if source[2] > w * body.high and not is_card else np.inf
             far_x = far_y = np.nan
             if item.shadow == BOX_SHADOW:
