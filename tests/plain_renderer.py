@@ -276,14 +276,15 @@ class Plain:
         by_key = round(self.projection.to_plane(*(b.foot - a.foot)[:2])[1], 7) >= 0
         verdict = b.stage > a.stage if a.stage != b.stage else self._by_rays(a, b)
         wins, doubt = by_key if isinstance(verdict, str) else verdict, False
-        if verdict == "intersect" and min(older.face.min(), newer.face.min()) < 0:
+        has_depth = min(older.face.min(), newer.face.min()) < 0
+        if verdict == "intersect" and has_depth:
             lead = newer.position[new, 2] - older.position[old, 2]
             wins, doubt = np.where(lead == 0, by_key, lead > 0), (np.abs(lead) < HAIR) & (lead != 0)
         elif verdict == "apart":
-            # Only overhanging art overlaps. Key and boxes may both be right where one is wholly ahead.
+            # Only overhanging art overlaps. A box that is wholly ahead, or a depth map, may overrule the key.
             ahead = (self.ray > 0) & (b.low >= a.high - TOUCH)
             behind = (self.ray > 0) & (a.low >= b.high - TOUCH)
-            doubt = ahead.any() != behind.any() and ahead.any() != by_key
+            doubt = ahead.any() != by_key if ahead.any() != behind.any() else has_depth
         newer.behind[new] += wins
         older.behind[old] += np.logical_not(wins)
         newer.doubt[new] |= doubt
@@ -457,10 +458,8 @@ def _slope(position, shown):
 def _decal_axes(direction, heading):
     """The ways of an image's rows, its columns and its projection: along +x on floors, upright on walls."""
     through = _unit(np.array(direction))
-    if abs(through[2]) > 0.75:
-        across = _unit((1, 0, 0) - through * through[0])
-    else:
-        across = _unit(np.cross((0, 0, 1), through))
+    is_steep = abs(through[2]) > 0.75
+    across = _unit((1, 0, 0) - through * through[0] if is_steep else np.cross((0, 0, 1), through))
     down = np.cross(across, through)
     cosine, sine = math.cos(heading), math.sin(heading)
     return np.array([across * cosine + down * sine, down * cosine - across * sine, through])

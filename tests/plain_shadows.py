@@ -106,7 +106,11 @@ def shadow_on(points, faces, high, casters, light, is_sun, edge):
                 continue
             is_whole = not inside.any()
         blocked = caster.blocks(start + nudges, end + nudges, toward)
-        always = blocked.min(axis=0) * is_whole
+        # Just behind a lit face the shadow is still coming in.
+        way = (end - start) / np.linalg.norm(end - start, axis=1, keepdims=True)
+        always = (
+            np.minimum(blocked.min(axis=0), caster.blocks(start + way * 3 * edge, end, toward)) * is_whole
+        )
         ever = blocked.max(axis=0) if caster.card else caster.blocks(start, end, toward, edge)
         least[near], most[near] = np.maximum(least[near], always), np.maximum(most[near], ever)
     return least, most

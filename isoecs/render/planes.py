@@ -82,7 +82,7 @@ def _cosine(builder: Builder, outward: Vector, point: Vector) -> float:
 
 @inline
 def _add_cap(builder: Builder, at: int, outward: Vector, point: Vector, cosine: float) -> int:
-    """A face that the light falls on. One that it only grazes runs beside the shadow's edge, and must fade as that does.
+    """A face that the light falls on. One that it only grazes runs beside the shadow's edge, and fades as that does.
 
     Behind any other upright one the shadow comes in over a pixel, or it would show as a row of dots along the foot.
     """

@@ -153,6 +153,14 @@ def test_a_shadows_edge_is_smooth_and_as_wide_as_its_softness(app, softness, wid
     assert ((row > 100) & (row < 200)).sum() in widths
 
 
+def test_a_shadow_is_smooth_on_its_sunward_side_too(app):
+    app.world.spawn(Transform(-1, 0), ShadowCaster(Box(2, 30, 1)))
+    app.world.spawn(Sun((-1, 0, -1)))
+    row = shot(app)[120, 150:170, 0]
+    assert (row[0], row[-1]) == (100, 200)
+    assert ((row > 100) & (row < 200)).any()
+
+
 def test_a_sharp_corner_throws_no_spike(app):
     app.world.spawn(Transform(0, 0, 1), ShadowCaster(Prism([(0, 0), (-3, 0.2), (-3, -0.2)], 1)))
     app.world.spawn(Sun((0, 0, -1), softness=0.2))
