@@ -18,5 +18,6 @@ class GuiSystem(RenderSystem):
     def process(self, dt: float) -> None:
         if (frame := self.renderer.frame).pixels is not None:
             for drawing in filter(len, self._drawings):
-                drawing.paint(frame.to_change(), self.renderer.cameras[0].to_screen)
+                cameras = self.renderer.cameras
+                drawing.paint(frame.to_change(), cameras[0].to_screen if cameras else None)
             self._gui.draw(frame.pixels, frame.save)

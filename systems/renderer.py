@@ -10,7 +10,7 @@ from isoecs.arrays import Array, Color, Pixels
 from isoecs.assets import Assets
 from isoecs.assets.models import Models
 from isoecs.ecs import World
-from isoecs.errors import InvalidValueError
+from isoecs.errors import InvalidValueError, IsoecsError
 from isoecs.geometry import Camera, Grid
 from isoecs.render.art import Art
 from isoecs.render.culling import Batch
@@ -19,7 +19,7 @@ from isoecs.render.layers import Layer
 from isoecs.render.materials import Materials
 from isoecs.render.parallel import available_cores
 from isoecs.render.post import Effects
-from isoecs.render.records import END, FIRST
+from isoecs.render.records import END, FIRST, Bins
 from isoecs.render.repaint import RepaintingView
 from isoecs.render.resample import Style, Window
 from isoecs.render.scenery import Center, Scenery
@@ -73,6 +73,39 @@ class CameraView(RepaintingView):
         super().__init__()
         self.camera = camera
         self.is_recolored = False
+        self._stages_done: set[str] = set()
+
+    def aim(self, art: Art, style: Style, window: Window, threads: int = 1) -> Rect:
+        self._stages_done = set()
+        return super().aim(art, style, window, threads)
+
+    def cull(self, art: Art, materials: Array, batches: list[Batch]) -> None:
+        super().cull(art, materials, batches)
+        self._stages_done = {"culling"}
+
+    def sort(self) -> None:
+        self.require("culling")
+        super().sort()
+
+    def rasterize(self) -> Bins:
+        self.require("culling")
+        self._stages_done.add("raster")
+        return super().rasterize()
+
+    def finish(self) -> None:
+        self.require("raster")
+        super().finish()
+
+    def composite(self, edition: object = None) -> Pixels:
+        self.require("raster")
+        return super().composite(edition)
+
+    def require(self, system: str) -> None:
+        """Any system can be switched off, but kernels must never read what an earlier frame left."""
+        if system not in self._stages_done:
+            raise IsoecsError(
+                f'the "{system}" system has not run in this frame, and what follows it needs it'
+            )
 
 
 @dataclass(eq=False)

@@ -212,6 +212,7 @@ class App(Setting):
 
     def resize(self, size: tuple[int, int]) -> None:
         self.renderer.size, self.renderer.frame.pixels = checked_size(size), None
+        self.renderer.views = []
         self.gui.resize(self.size)
         for camera in self.cameras:
             camera.frame_size = self.size

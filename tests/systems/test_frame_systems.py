@@ -5,6 +5,7 @@ import pytest
 from random_scenes import RandomScene
 from small_scenes import BLUE, GREEN, GREY, RED, add_block, add_picture, new_app, pixel_of, rectangle, where
 
+from isoecs import IsoecsError
 from isoecs.components import Box, Decal, ShadowCaster, Sun, Transform
 from isoecs.gui import Panel
 
@@ -153,3 +154,24 @@ def test_a_system_can_be_switched_off_and_on_again(name):
     assert not np.array_equal(app.render(), before)
     app.schedule.enable(name)
     assert np.array_equal(app.render(), before)
+
+
+@pytest.mark.parametrize("name", ["culling", "raster", "composite"])
+@pytest.mark.parametrize("frames_before", [0, 1])
+def test_a_frame_without_a_system_that_it_needs_is_refused(name, frames_before):
+    app, fresh = (RandomScene(4).everything().app for _ in range(2))
+    for _ in range(frames_before):
+        app.render()
+    app.schedule.enable(name, False)
+    app.resize((400, 300))
+    with pytest.raises(IsoecsError, match=f'"{name}" system'):
+        app.render()
+    app.schedule.enable(name)
+    fresh.resize((400, 300))
+    assert np.array_equal(app.render(), fresh.render())
+
+
+def test_with_no_camera_only_the_background_and_the_gui_are_drawn(app):
+    app.cameras.clear()
+    app.draw.circle((9, 9), 5, RED, fill=True, screen=True)
+    assert app.step()[[9, 99], 9, :3].tolist() == [list(RED), [0, 0, 0]]
