@@ -11,6 +11,8 @@ from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
+import numba.extending
+import numpy as np
 import platformdirs
 from numba.core import event
 
@@ -19,6 +21,12 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 # Without the runtime a kernel cannot allocate, but passing arrays to helpers costs no reference counting.
 _OPTIONS = {"nogil": True, "error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True}
 _IMPORT = re.compile(rb"^from (isoecs[\w.]*) import", re.MULTILINE)
+
+
+intrinsic: Callable[[Callable[..., Any]], Any] = numba.extending.intrinsic
+int64: Callable[[Any], int] = np.int64  # type: ignore[assignment]
+float32: Callable[[Any], float] = np.float32  # type: ignore[assignment]
+"""Casts inside kernels, where `int` and `float` would leave a number as wide as it was."""
 
 
 def kernel(function: Function) -> Function:

@@ -97,7 +97,7 @@ class MeshIndex:
         return float(self._items["z1"].max(initial=0))
 
     def near(self, rect: Rect, style: Style, shown: Shown) -> Batch:
-        """The meshes that may draw on a rectangle of the plane. One with no picture yet gets it only if it would show."""
+        """The meshes that may draw on a rectangle of the plane. Each is rasterized only once it would show."""
         atlas, found, slots, unpictured = self._art.atlas, [], [], []
         for index in self._meeting(rect).tolist():
             solid, heading = self._pose(index, style.zoom)

@@ -111,7 +111,7 @@ class SpriteIndex:
 
     def casters(self, rect: Rect) -> Array:
         rows = self._index.query(rect)
-        return self.items.take(rows[self.items["shadow"][rows] != NO_SHADOW])
+        return np.asarray(self.items.take(rows[self.items["shadow"][rows] != NO_SHADOW]))
 
     def _styles(self, rows: Array) -> _Styles:
         sprites, columns = self._sprites, self._sprites.columns

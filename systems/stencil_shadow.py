@@ -48,7 +48,7 @@ class StencilShadowSystem(RenderSystem):
         blurs = {number: self._silhouette_zoom(view, float(lights["softness"][number])) for number in casting}
         common = art.projection.unit_width, art.projection.rise, renderer.sprites.shapes.shapes, floor
         casters = {
-            zoom: Casters(items, *art.whole_slots(looks, Style(zoom)), *common)
+            zoom: Casters(items, *(*art.whole_slots(looks, Style(zoom)), *common))
             for zoom in set(blurs.values())
         }
         mapped = {

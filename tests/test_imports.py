@@ -12,7 +12,7 @@ LAYERS = [
     {"cli", "__main__"},
     {"game", "testing", "bench", "content"},
     {"app"},
-    {"systems", "maps", "mods", "saves", "platform"},
+    {"systems", "maps", "mods", "saves", "physics", "platform"},
     {"components"},
 ]
 """Each may import its own layer and those after it. All other packages come last."""

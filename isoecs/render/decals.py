@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from isoecs.arrays import Array, Record
-from isoecs.jit import inline, kernel
+from isoecs.jit import inline, int64, kernel
 from isoecs.render.buffers import aligned
 from isoecs.render.color import blended, by_alpha, channels, clamp, corners, packed
 from isoecs.render.lanes import (
@@ -40,7 +40,7 @@ from isoecs.render.records import (
     Scene,
     record,
 )
-from isoecs.render.signatures import mix
+from isoecs.render.signatures import mix, mix_float
 from isoecs.render.surface import Corner, Surface, corner_of, normal, plane_row, position, surface_of
 
 DECAL = record(
@@ -123,14 +123,14 @@ def _key_of(signature: np.uint64, lens: Lens, scene: Scene, index: int, corner: 
         np.float64(item.green),
         np.float64(item.blue),
     ):
-        key = mix(key, np.float64(number).view(np.int64))
+        key = mix_float(key, number)
     return key
 
 
 @inline
 def _note_for(notes: Array, key: np.uint64) -> int:
     """The note that holds a key or, failing that, the stalest of those that might."""
-    start = stalest = np.int64(key % np.uint64(len(notes) - _PROBES))
+    start = stalest = int64(key % np.uint64(len(notes) - _PROBES))
     for probe in range(start, start + _PROBES):
         if notes[probe].key == key:
             return probe

@@ -12,8 +12,10 @@ from typing import Any, TypeAlias
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils
-from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
+from numba.extending import lower_builtin, models, register_model, type_callable
 from numba.np.arrayobj import populate_array
+
+from isoecs.jit import intrinsic
 
 WIDTH = 8
 Lanes: TypeAlias = Any
@@ -237,7 +239,7 @@ def _spreader(kind: LanesType) -> Any:
     @intrinsic
     def function(typing: Any, value: Any) -> Any:
         return kind(value), lambda context, builder, signature, values: _spread(
-            context, builder, *values, value, kind
+            context, builder, values[0], value, kind
         )
 
     return function
@@ -265,9 +267,9 @@ def where(typing: Any, flags: Any, chosen: Any, otherwise: Any) -> Any:
     return kind(flags, chosen, otherwise), lower
 
 
-def _address(context: Any, builder: Any, kind: Any, array: Any, index: Any, count: int) -> Any:
+def _address(context: Any, builder: Any, kind: Any, values: Any, count: int) -> Any:
     """Where `count` elements begin, counting through a contiguous array as if it were flat."""
-    array = context.make_array(kind)(context, builder, array)
+    array, index = context.make_array(kind)(context, builder, values[0]), values[1]
     if context.enable_boundscheck:
         for end in (index, builder.add(index, index.type(count - 1))):
             cgutils.do_boundscheck(context, builder, end, array.nitems)
@@ -284,7 +286,7 @@ def load(typing: Any, array: Any, index: Any) -> Any:
     kind, is_bytes = _lanes_of(array), array.dtype == types.uint8
 
     def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        address = _address(context, builder, array, *values, WIDTH)
+        address = _address(context, builder, array, values, WIDTH)
         return _widened(builder, address) if is_bytes else _read(builder, address, kind.vector)
 
     return (kind(array, types.intp), lower) if array.layout == "C" else None
@@ -295,7 +297,7 @@ def load_bytes(typing: Any, array: Any, index: Any) -> Any:
     """The eight bytes of one word, as ints."""
 
     def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        return _widened(builder, _address(context, builder, array, *values, 1))
+        return _widened(builder, _address(context, builder, array, values, 1))
 
     return (_INTS(array, types.intp), lower) if array.dtype == types.uint64 else None
 
@@ -313,7 +315,7 @@ def store(typing: Any, array: Any, index: Any, lanes: Any) -> Any:
     """Write eight elements at a flat index. Ints narrow to bytes."""
 
     def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        address = _address(context, builder, array, *values[:2], WIDTH)
+        address = _address(context, builder, array, values, WIDTH)
         value = builder.trunc(values[2], _BYTES) if array.dtype == types.uint8 else values[2]
         builder.store(value, builder.bitcast(address, value.type.as_pointer()), align=1)
 
@@ -326,7 +328,7 @@ def element(typing: Any, array: Any, index: Any) -> Any:
     """One element from a flat index, without the cost of wrapping negative ones."""
 
     def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        return builder.load(_address(context, builder, array, *values, 1))
+        return builder.load(_address(context, builder, array, values, 1))
 
     return array.dtype(array, types.intp), lower
 
@@ -361,7 +363,7 @@ def gather(typing: Any, array: Any, start: Any, offsets: Any) -> Any:
             index = builder.add(
                 values[1], builder.sext(builder.extract_element(values[2], lane), values[1].type)
             )
-            value = builder.load(_address(context, builder, array, values[0], index, 1))
+            value = builder.load(_address(context, builder, array, [values[0], index], 1))
             result = builder.insert_element(result, value, lane)
         return result
 

@@ -8,7 +8,7 @@ from isoecs.render.lanes import WIDTH
 from isoecs.render.lighting import SUN
 from isoecs.render.planes import BLOCK, write_form
 from isoecs.render.records import Lens
-from isoecs.render.signatures import mix
+from isoecs.render.signatures import mix, mix_float
 from isoecs.render.volumes import Body, Volumes, write_rect
 
 _LIFT = 2.5  # texels by which a mesh's own fragments leave its surface, so as not to shade themselves
@@ -71,7 +71,7 @@ def build(
         )
         key = mix(mix(np.uint64(item.id), stamp.serial), light.id)
         for value in (x, y, item.z0):
-            key = mix(key, np.float64(value).view(np.int64))
+            key = mix_float(key, value)
         volumes.keys[count] = key
         count += 1
     volumes.used[0], volumes.used[1] = count, at

@@ -8,7 +8,8 @@ from typing import Any
 
 import numpy as np
 from numba import types
-from numba.extending import intrinsic
+
+from isoecs.jit import intrinsic
 
 MAX_THREADS = 64
 

@@ -56,7 +56,7 @@ def placement(look: Look, zoom: float) -> Array:
     """2 x 3: from the image's pixels to the output's. Where a whole-pixel shift avoids resampling, it is made."""
     matrix = np.reshape(look.matrix, (2, 2))
     offset = np.floor(np.add(look.offset, 0.5)) if _is_lossless(matrix) else np.array(look.offset)
-    return np.column_stack([matrix, offset]) * zoom
+    return np.column_stack([matrix * zoom, offset * zoom])
 
 
 def extent(affine: Array, bounds: Window, fringe: float = 0.0) -> Window:
@@ -157,7 +157,7 @@ def warp(source: Array, affine: Array, window: Window, smooth: bool) -> Array:
     # The nudge settles centres that fall exactly between two texels, the same way in every window.
     columns = (box[0] + (np.arange(width) + 0.5) / a + 1e-6).astype(int)
     rows = (box[1] + (np.arange(height) + 0.5) / d + 1e-6).astype(int)
-    return source.take(rows, 0).take(columns, 1)
+    return np.asarray(source.take(rows, 0).take(columns, 1))
 
 
 def shrunk(color: Pixels, factor: int) -> Pixels:
@@ -210,7 +210,7 @@ def _filtered(source: Array, change: Callable[[Pillow.Image], Pillow.Image]) -> 
     weight = alpha.astype(np.float32)
     alpha = _filtered(weight, change)
     colors = [_filtered(source[..., n] * weight, change) / np.maximum(alpha, 1e-6) for n in range(3)]
-    return np.rint(np.dstack([*colors, alpha]).clip(0, 255)).astype(np.uint8)
+    return np.asarray(np.rint(np.dstack([*colors, alpha]).clip(0, 255)), np.uint8)
 
 
 def _normals_of(depth: Array, shown: Array, projection: Projection) -> Array:

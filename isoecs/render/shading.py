@@ -2,10 +2,8 @@
 
 from typing import NamedTuple
 
-import numpy as np
-
 from isoecs.arrays import Array
-from isoecs.jit import inline
+from isoecs.jit import float32, inline, int64
 from isoecs.render import lighting
 from isoecs.render.air import Air, fogged, outside_hole
 from isoecs.render.blending import (
@@ -73,7 +71,7 @@ def _strip_of(fragments: Fragments, tile: int, index: int, column: int) -> Strip
     first, at = fragments.tiles[tile, FIRST], index * 3 * STRIPS + column
     top, bottom = element(fragments.spans, at + TOP * STRIPS), element(fragments.spans, at + BOTTOM * STRIPS)
     mask = fragments.tiles[tile, END] - first + element(fragments.spans, at + GROUP * STRIPS) * WIDTH
-    return Strip(index - first, column, np.int64(top), np.int64(bottom), mask)
+    return Strip(index - first, column, int64(top), int64(bottom), mask)
 
 
 @inline
@@ -130,7 +128,7 @@ def draw_piece(
     source = _Source(*colors_of(scene, patches, piece), piece.stride, fragments.masks, index)
     strips = to_bits(spans_of(fragments, index, TOP) < spans_of(fragments, index, BOTTOM))
     red, green, blue = (
-        (np.float32(1), np.float32(1), np.float32(1)) if piece.patched else (item.red, item.green, item.blue)
+        (float32(1), float32(1), float32(1)) if piece.patched else (item.red, item.green, item.blue)
     )
     takes_light = air.lit and item.flags & TAKES_LIGHT != 0
     ambient, shadow = (air.ambient, air.shadow) if takes_light else ((1.0, 1.0, 1.0), 0.0)
@@ -138,7 +136,7 @@ def draw_piece(
 
     sun, end_light = lights.bins.starts[tile], lights.bins.starts[tile + 1] * takes_light
     shading, glows = (
-        item.shading * np.float32(shadow > 0),
+        item.shading * float32(shadow > 0),
         takes_light and scene.stamps[item.stamp].emissive != 0,
     )
     has_veil, foggy = air.veil.brightness.size > 0 and item.blend != MULTIPLY, air.fog_density > 0

@@ -54,7 +54,7 @@ def convex_parts(points: list[Point]) -> list[list[Point]]:
     """Clip ears off a simple polygon until what is left is convex."""
     if sum(_turn(points[0], a, b) for a, b in itertools.pairwise(points)) < 0:
         points = points[::-1]
-    parts = []
+    parts: list[list[Point]] = []
     while True:
         corners = [(points[n - 2], points[n - 1], points[n]) for n in range(len(points))]
         if all(_turn(*corner) >= 0 for corner in corners):

@@ -11,9 +11,14 @@ _ODD = np.uint64(0x9E3779B97F4A7C15)
 
 
 @inline
-def mix(key: np.uint64, value: int) -> np.uint64:
+def mix(key: np.uint64, value: int | np.uint64) -> np.uint64:
     key = (key ^ np.uint64(value)) * _ODD
     return key ^ key >> np.uint64(29)
+
+
+@inline
+def mix_float(key: np.uint64, value: float) -> np.uint64:
+    return mix(key, np.float64(value).view(np.uint64))
 
 
 @inline

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from isoecs.arrays import Array, Record
-from isoecs.jit import inline, kernel
+from isoecs.jit import inline, int64, kernel
 from isoecs.render.buffers import Buffers
 from isoecs.render.color import blended, corners
 from isoecs.render.lanes import (
@@ -144,7 +144,7 @@ def _sift(
             & ((volume.id != item.id) | (volume.lift > 0))
             & (lowest < volume.ceiling)
         )
-        found |= np.int64(touches) << entry - first
+        found |= int64(touches) << entry - first
     return found
 
 
@@ -223,12 +223,13 @@ def _form(forms: Array, lane: int, right: Lanes, near: Lanes, z: Lanes) -> Lanes
 
 
 @inline
-def _stopped(scene: Scene, forms: Array, stamp: Record, right: Lanes, near: Lanes, z: Lanes) -> Lanes:
+def _stopped(scene: Scene, forms: Array, volume: Record, right: Lanes, near: Lanes, z: Lanes) -> Lanes:
     """The share of the light that a caster's silhouette, or depth map, stops on its way to some points."""
+    stamp, is_mesh = scene.stamps[volume.stamp], volume.lift > 0
     per_w = 1 / _form(forms, 2, right, near, z)
     u, v = _form(forms, 0, right, near, z) * per_w, _form(forms, 1, right, near, z) * per_w
-    four, weights = corners(scene.texels, stamp, stamp.depth or stamp.color, u, v)
-    if not stamp.depth:
+    four, weights = corners(scene.texels, stamp, stamp.depth if is_mesh else stamp.color, u, v)
+    if not is_mesh:
         return blended(four, weights, 24) * (1 / 255)
     depth, stopped = _form(forms, 3, right, near, z) * per_w, floats(0)
     for texel in range(4):
@@ -315,7 +316,7 @@ def _darken(
                     near + lift[1] * volume.lift,
                     z + lift[2] * volume.lift,
                 )
-            shadow = maximum(shadow, 0) * _stopped(scene, forms, scene.stamps[volume.stamp], across, near, z)
+            shadow = maximum(shadow, 0) * _stopped(scene, forms, volume, across, near, z)
         store(sheet, _DARK + at, maximum(shadow, dark) + 0)
 
 
@@ -386,7 +387,13 @@ def _mark(
                             _spared(item, volume)[2],
                         )
                         top, bottom = _narrow(
-                            lens, bounds, box.flat, ceiling, ceiling > np.float32(item.z1), cutting, count
+                            lens,
+                            bounds,
+                            box.flat,
+                            ceiling,
+                            bool(ceiling > np.float32(item.z1)),
+                            cutting,
+                            count,
                         )
                         strips = to_bits(top < bottom)
                         store(rows, 0, truncate(minimum(top, bounds.bottom)))

@@ -5,12 +5,12 @@ from typing import NamedTuple
 import numpy as np
 
 from isoecs.arrays import Array, Record
-from isoecs.jit import inline, kernel
+from isoecs.jit import inline, int64, kernel
 from isoecs.render.lanes import WIDTH, scratch
 from isoecs.render.lighting import SUN
 from isoecs.render.planes import BIAS, BLOCK, Builder, add_card, add_plane, add_prism, write_form
 from isoecs.render.records import BOX_SHADOW, SILHOUETTE_SHADOW, Lens, record
-from isoecs.render.signatures import mix
+from isoecs.render.signatures import mix, mix_float
 from isoecs.render.vectors import Vector, scaled
 
 REACH = 96.0
@@ -152,7 +152,7 @@ def _key_of(item: Record, prism: int, serial: int, shapes: Shapes) -> np.uint64:
     """A hash of all that makes a prism's volume, but for where it stands and the light."""
     key = mix(mix(np.uint64(item.shadow), prism), serial)
     for number in (*_size_of(item), item.z0, np.float64(item.heading) * shapes.turns[item.shadow]):
-        key = mix(key, np.float64(number).view(np.int64))
+        key = mix_float(key, number)
     return key
 
 
@@ -194,7 +194,7 @@ def build(lens: Lens, lights: Array, number: int, casters: Casters, stamps: Arra
             volume, key = volumes.records[count], mix(_key_of(item, prism, stamp.serial, shapes), grounded)
             corners, slot = (
                 shapes.corners[prism, 1] - shapes.corners[prism, 0],
-                np.int64(key % np.uint64(_KNOWN)),
+                int64(key % np.uint64(_KNOWN)),
             )
             if not (is_sun and known_keys[slot] == key):
                 inside = _write_outline(lens, shapes, item, size, prism, outline)
@@ -230,7 +230,7 @@ def build(lens: Lens, lights: Array, number: int, casters: Casters, stamps: Arra
             volume.x1, volume.y1 = x + far_x, y + far_y
             volume.lit_x = source[0] * lens.x_axis[0] + source[1] * lens.x_axis[1] > w * far_x - 1e-6
             volume.lit_y = source[0] * lens.y_axis[0] + source[1] * lens.y_axis[1] > w * far_y - 1e-6
-            key = mix(mix(key, np.float64(x).view(np.int64)), np.float64(y).view(np.int64))
+            key = mix_float(mix_float(key, x), y)
             volumes.keys[count] = mix(mix(key, item.id), light.id)
             count += volume.end > volume.first
     volumes.used[0], volumes.used[1] = count, at

@@ -141,3 +141,11 @@ def test_an_unknown_or_broken_model_names_the_entity_and_can_be_put_right(app, t
         app.step()
     app.models.add("crat", block(1, 1, 1, (0, 255, 0)))
     assert color_at(app, 10, 10, 1) == [0, 255, 0]
+
+
+def test_a_baked_sprite_casts_its_silhouette(app, tmp_path):
+    bake(block(0.6, 0.6, 2), tmp_path, name="post", facings=1)
+    app.assets.add_folder(tmp_path)
+    app.world.spawn(Transform(10, 10), Sprite("post"), ShadowCaster())
+    app.world.spawn(Sun((1, -1, -1)))
+    assert (color_at(app, 11.2, 8.8), color_at(app, 12.5, 10)) == ([GROUND // 2] * 3, [GROUND] * 3)

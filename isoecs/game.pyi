@@ -1,0 +1,1 @@
+from game import *  # noqa: F403
