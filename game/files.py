@@ -1,7 +1,6 @@
 """Where the game's data and art are."""
 
+import importlib.resources
 from pathlib import Path
 
-import isoecs.content
-
-CONTENT = Path(isoecs.content.__file__).parent
+CONTENT = Path(str(importlib.resources.files("isoecs.content")))

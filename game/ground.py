@@ -7,6 +7,7 @@ import numpy as np
 
 import isoecs
 from isoecs import Look, PictureLayer, Tile
+from isoecs.arrays import Array
 from isoecs.assets import Image
 
 from .island import SIDE, Biome, Island
@@ -14,7 +15,8 @@ from .painter import PAGE, SHALLOWS, SURF, SURF_FRAMES, Painter
 
 _FRAME_TIME = 0.17
 _HIGHLAND_VARIANTS = 6
-_SEA_OVERLAP = 8
+_SEA_OVERLAP = 8  # pixels
+_OPEN_SEA = 32  # cells round the island, enough to fill the minimap
 
 
 def lay_ground(app: isoecs.App, island: Island) -> None:
@@ -30,16 +32,20 @@ def lay_ground(app: isoecs.App, island: Island) -> None:
 
 
 def _lay_cells(app: isoecs.App, island: Island) -> None:
-    """A tile for each cell, which the minimap shows. On screen, only the raised ones rise above the painting."""
-    names = [f"ground/{biome.name.lower()}_cell" for biome in Biome]
+    """A tile for each cell, which the minimap shows. On screen, the painting hides all but the raised."""
+    names = [f"{biome.name.lower()}_cell" for biome in Biome]
     variants = app.world.random.integers(_HIGHLAND_VARIANTS, size=island.biome.shape)
     cells = np.where(island.height > 0, len(names) + variants, island.biome)
-    names += [f"ground/highland_{variant}" for variant in range(_HIGHLAND_VARIANTS)]
-    app.add_tiles(cells, names, heights=island.height, sides="ground/cliff_side", name="cells")
+    names += [f"highland_{variant}" for variant in range(_HIGHLAND_VARIANTS)]
+    cells, heights = np.pad(cells, _OPEN_SEA), np.pad(island.height, _OPEN_SEA)
+    corner = -_OPEN_SEA, -_OPEN_SEA
+    app.add_tiles(
+        cells, names, heights=heights, sides="cliff_side", origin=corner, solid=["sea_cell"], name="cells"
+    )
 
 
 def _lay_sea(app: isoecs.App) -> None:
-    frames = app.assets.sheet("ground/sea").frames
+    frames = app.assets.sheet("sea").frames
     width, height = app.assets.info(frames[0]).size
     tiles = (_animated([Look(frame, (0, 0)) for frame in frames]),)
     at = np.zeros(2)
@@ -56,7 +62,8 @@ def _lay_sea(app: isoecs.App) -> None:
 
 def _lay_land(app: isoecs.App, island: Island, painter: Painter) -> None:
     """Pages are tiles, each hung on a cell under it, because tiles meet without seams at any zoom."""
-    cells, tiles = np.full((SIDE, SIDE), -1), []
+    cells = np.full((SIDE, SIDE), -1)
+    tiles: list[Tile] = []
     for (left, top), (x, y) in _pages(app, island.shore > SHALLOWS[0]).items():
         name = _add_page(app, f"land {left} {top}", partial(painter.ground, (left, top)))
         across, down = app.grid.projection.to_plane(x + 0.5, y + 0.5)
@@ -80,7 +87,7 @@ def _lay_surf(app: isoecs.App, island: Island, painter: Painter) -> None:
     app.layers.append(PictureLayer(name="surf", tiles=tiles, kinds=np.arange(len(tiles)), positions=places))
 
 
-def _pages(app: isoecs.App, area: np.ndarray) -> dict[tuple[int, int], tuple[int, int]]:
+def _pages(app: isoecs.App, area: Array) -> dict[tuple[int, int], tuple[int, int]]:
     """The corner of each page that shows part of an area, and a cell that is on it."""
     y, x = np.nonzero(area)
     corners = np.transpose(app.grid.projection.to_plane(x + 0.5, y + 0.5)).astype(int) // PAGE * PAGE

@@ -57,13 +57,13 @@ OBSTACLES = {
         "stump": 0.003,
     },
     Biome.JUNGLE: {
-        "tree": 0.022,
-        "fig_tree": 0.024,
+        "tree": 0.03,
+        "fig_tree": 0.034,
         "flame_tree": 0.003,
         "palm": 0.012,
-        "banana": 0.035,
-        "bush": 0.03,
-        "berry_bush": 0.008,
+        "banana": 0.05,
+        "bush": 0.05,
+        "berry_bush": 0.012,
         "boulder": 0.008,
     },
     Biome.CLIFFS: {"palm": 0.02, "fig_tree": 0.008, "banana": 0.04, "bush": 0.08, "boulder": 0.04},
@@ -123,7 +123,11 @@ def generate(seed: int) -> Island:
     shore = np.minimum(shore, SIDE / 2 - 7 - abs(_CELLS - _MIDDLE))
     ray = (_MIDDLE + np.arange(SIDE / 2) * _FRONT).astype(complex)
     start = _centred(ray[np.argmax(shore[ray.imag.astype(int), ray.real.astype(int)] < 5.5)])
-    camp, fork, gate = start + 1 - 2j, _MIDDLE + 6 * _FRONT, ruins + (RUIN_REACH + 3) * 1j
+    camp, fork, gate = (
+        start + 1 - 2j,
+        _MIDDLE + 6 * _FRONT,
+        ruins + (RUIN_REACH + 3) * (1 if hand > 0 else 1j),
+    )
 
     from_mouth = (_CELLS - mouth) / _FRONT
     upland = 10.5 - abs(_CELLS - peak) + 1.6 * _noise(dice, 6) * np.minimum(abs(from_mouth) / 6, 1)
@@ -161,15 +165,18 @@ def generate(seed: int) -> Island:
         biome,
         TIER * np.sum([_inner(tier) for tier in tiers], axis=0),
         (biome == Biome.SEA) | (biome == Biome.CLIFFS),
-        *((at.real, at.imag) for at in (start, camp, ruins, cave)),
+        start=(start.real, start.imag),
+        camp=(camp.real, camp.imag),
+        ruins=(ruins.real, ruins.imag),
+        cave=(cave.real, cave.imag),
     )
 
     rims = np.any([tier & ~_inner(tier) for tier in tiers], axis=0)
     for at in _CELLS[rims].tolist():
         island.put("crag", at)
     island.put("cave_mouth", mouth - 0.4 - 0.4j)
-    for side in (1.6 + 0j, 1.6j):
-        island.put("torch", mouth + side - 0.4 - 0.4j + side * 0.3, solid=False)
+    for offset in (1.7 - 0.4j, -0.4 + 1.7j):
+        island.put("torch", mouth + offset, solid=False)
     _build_ruins(dice, island, ruins)
     wreck = _make_camp(island, camp)
     free = ~rims & (abs(_CELLS - camp) > 2.5) & (abs(_CELLS - wreck) > 3.5) & (abs(from_mouth) > 3)
@@ -180,8 +187,9 @@ def generate(seed: int) -> Island:
         & (shore > 1.5)
         & (abs(_CELLS - start - 1 - 1j) > 4.5)
     )
-    taken = _scatter(dice, island, OBSTACLES, free & roomy, solid=True)
-    _scatter(dice, island, UNDERGROWTH, free & ~taken & (~island.solid | (island.height > 0)), solid=False)
+    roomy &= abs(_CELLS - ruins - 7 - 9j) > 7  # nothing tall hides the court
+    _scatter(dice, island, OBSTACLES, free & roomy, solid=True)
+    _scatter(dice, island, UNDERGROWTH, free & (~island.solid | (island.height > 0)), solid=False)
     return island
 
 
@@ -197,7 +205,8 @@ def _noise(dice: Generator, size: float) -> Array:
 
 def _inner(area: Array) -> Array:
     """The cells of an area whose four neighbours are in it too."""
-    return np.all([area, *(np.roll(area, step, axis) for step in (-1, 1) for axis in (0, 1))], axis=0)
+    neighbours = [np.roll(area, step, axis) for step in (-1, 1) for axis in (0, 1)]
+    return np.asarray(area & np.all(neighbours, axis=0))
 
 
 def _trail(dice: Generator, start: complex, end: complex) -> Array:
@@ -218,7 +227,7 @@ def _build_ruins(dice: Generator, island: Island, centre: complex) -> None:
                 island.put(f"{kind}_{axis}", centre + across * RUIN_REACH + along * step)
     for corner in (1 + 1j, 1 - 1j, -1 + 1j, -1 - 1j):
         island.put("pillar", centre + corner * RUIN_REACH)
-        for offset in (5 + 2j, 2 + 5j):
+        for offset in (6 + 2j, 2 + 6j):
             at = complex(offset.real * corner.real, offset.imag * corner.imag)
             island.put("pillar" if dice.random() < 0.55 else "broken_pillar", centre + at)
     gate = centre + RUIN_REACH * 1j
@@ -236,25 +245,28 @@ def _make_camp(island: Island, camp: complex) -> complex:
     island.put("campfire", camp)
     island.put("shipwreck", wreck)
     island.solid[abs(_CELLS - wreck) + abs((_CELLS - wreck).imag) * 0.5 < 2.2] = True
-    island.put("barrel", wreck - 1 + 2j)
-    island.put("barrel", camp + 1 - 2j)
-    island.put("driftwood", camp - 2)
-    for offset in (-8 + 3j, -7 + 6j, 0 - 5j):
-        if island.shore[int((camp + offset).imag), int((camp + offset).real)] > 1:
-            island.put("palm", camp + offset)
+    litter = [
+        ("barrel", wreck - 1 + 2j),
+        ("barrel", wreck - 3 - 1j),
+        ("barrel", camp + 2 - 2j),
+        ("driftwood", camp - 1 - 2j),
+    ]
+    for kind, at in litter + [("palm", camp + offset) for offset in (-8 + 3j, -7 + 6j, -5j)]:
+        if island.shore[int(at.imag), int(at.real)] > 0.5:
+            island.put(kind, at)
     return wreck
 
 
 def _scatter(
     dice: Generator, island: Island, shares: dict[Biome, dict[str, float]], free: Array, *, solid: bool
-) -> Array:
-    """Put at most one thing on each free cell, and return the cells that got one."""
-    taken = np.zeros_like(free)
+) -> None:
+    """Put things on free cells, and take those. Obstacles keep a cell apart, to leave ways through."""
+    obstacles = island.solid & (island.biome != Biome.CLIFFS)
     for biome, kinds in shares.items():
         for kind, share in kinds.items():
-            chosen = free & ~taken & (island.biome == biome) & (dice.random(free.shape) < share)
-            taken |= chosen
-            jitter = dice.uniform(-1, 1, (chosen.sum(), 2)) @ (1, 1j) * (0.15 if solid else 0.45)
-            for at in (_CELLS[chosen] + jitter).tolist():
-                island.put(kind, at, solid=solid)
-    return taken
+            chosen = free & (island.biome == biome) & (dice.random(free.shape) < share)
+            for y, x in np.argwhere(chosen).tolist():
+                if not (obstacles[y - 1 : y + 2, x - 1 : x + 2].any() if solid else obstacles[y, x]):
+                    jitter = complex(*dice.uniform(-1, 1, 2)) * (0.15 if solid else 0.45)
+                    island.put(kind, complex(_CELLS[y, x]) + jitter, solid=solid)
+                    free[y, x], obstacles[y, x] = False, solid

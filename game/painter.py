@@ -95,7 +95,7 @@ class Painter:
         )
 
     def _texture(self, name: str, corner: tuple[int, int]) -> Array:
-        pixels = self._assets.image(f"ground/{name}").pixels
+        pixels = self._assets.image(name).pixels
         left, top = corner[0] % pixels.shape[1], corner[1] % pixels.shape[0]
         return pixels[top : top + PAGE[1], left : left + PAGE[0]]
 
@@ -127,7 +127,7 @@ def _shade_of(island: Island) -> PIL.Image.Image:
 
 @functools.cache
 def _foam() -> Array:
-    """RGBA by moment, distance inland and lace: waves that roll in, and the wash that they send up the sand."""
+    """RGBA by moment, distance inland and lace: waves that roll in, and their wash up the sand."""
     time, shore, lace = np.ix_(
         np.arange(_MOMENTS) / _MOMENTS, np.linspace(*SURF, _STEPS), np.linspace(0, 1, _LACES)
     )

@@ -6,11 +6,11 @@ import sys
 
 from .recipes import RECIPES
 
-MODULES = ("ground", "marks", "plants", "stones", "camp", "gear", "people", "beasts", "icons", "sounds")
+MODULES = "ground marks plants stones tilesets camp people beasts icons badges sounds"
 
 
 def main(patterns: list[str]) -> None:
-    for module in MODULES:
+    for module in MODULES.split():
         importlib.import_module(f"{__package__}.{module}")
     for pattern in patterns:
         if not fnmatch.filter(RECIPES, pattern):

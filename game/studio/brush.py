@@ -15,7 +15,7 @@ def cloud(dice: Generator, shape: tuple[int, int], size: float, squash: float = 
     return np.asarray((noise - noise.mean()) / noise.std())
 
 
-def ease(values: ArrayLike, low: float, high: float) -> Array:
+def ease(values: ArrayLike, low: float | Array, high: float) -> Array:
     """0 at `low`, rising smoothly to 1 at `high`."""
     share = np.clip((np.asarray(values) - low) / (high - low), 0, 1)
     return np.asarray(share * share * (3 - 2 * share))

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 from numpy.random import Generator
@@ -15,6 +16,8 @@ from .brush import ease
 from .palette import FIRE, INK, MOSS, WHITE, Color, Ramp
 
 Point = Sequence[float] | Array
+Line = Sequence[Any] | Array
+"""A few points, each a tuple or an array."""
 _WAVES = np.random.default_rng(1).normal(size=(3, 9))
 
 
@@ -80,14 +83,14 @@ def ball(at: Point, radius: float | Point, color: Ramp | Color, sides: int = 14)
     return shaded(shapes.sphere(radius, sides=sides), color).moved(*at)
 
 
-def curve(points: ArrayLike, count: int) -> Array:
+def curve(points: Line, count: int) -> Array:
     """A smooth line through a few points."""
     knots = np.asarray(points, float)
     fit = np.polynomial.polynomial.polyfit(np.linspace(0, 1, len(knots)), knots, len(knots) - 1)
     return np.asarray(np.polynomial.polynomial.polyval(np.linspace(0, 1, count), fit).T)
 
 
-def limb(points: ArrayLike, radii: float | Point, color: Ramp | Color, count: int = 8) -> Model:
+def limb(points: Line, radii: float | Point, color: Ramp | Color, count: int = 8) -> Model:
     """A smooth tube through a few points, with radii spread evenly along it."""
     sizes = np.atleast_1d(radii)
     along = np.interp(np.linspace(0, len(sizes) - 1, count), range(len(sizes)), sizes)
@@ -99,7 +102,7 @@ def hoop(at: Point, radius: float, thickness: float, color: Ramp | Color) -> Mod
     return shaded(shapes.tube(path, thickness, sides=6), color).moved(*at)
 
 
-def turned(profile: ArrayLike, color: Ramp | Color, count: int = 12, sides: int = 20) -> Model:
+def turned(profile: Line, color: Ramp | Color, count: int = 12, sides: int = 20) -> Model:
     """A lathed shape, smoothed through a few (radius, z) pairs."""
     return shaded(shapes.lathe(curve(profile, count), sides=sides), color)
 
@@ -114,7 +117,7 @@ def block(at: Point, size: Point, color: Ramp | Color, tone: float = 0, wear: fl
 def rock(
     dice: Generator, at: Point, radii: float | Point, color: Ramp, sides: int = 36, *, sheer: bool = False
 ) -> Model:
-    """A ball with faces chipped off it, cut level at the ground. A `sheer` one has steep sides and a flat top."""
+    """A ball with faces chipped off it. A `sheer` one has steep sides and a flat top."""
     tiers = ((0, 7),) if sheer else ((-0.7, 4), (0.1, 6), (0.9, 4))
     slopes = [polar(angle, 1, up) for up, count in tiers for angle in around(count) + dice.random() * 6]
     faces = np.array([*slopes, (0, 0, 2), (0, 0, -2)])
@@ -130,7 +133,7 @@ def rock(
     return stone.painted(mix(color, tone + 0.12 * mottle(stone.points, 9)))
 
 
-def blade(points: ArrayLike, width: float, color: Ramp, teeth: int = 0, fold: float = 0.35) -> Model:
+def blade(points: Line, width: float, color: Ramp, teeth: int = 0, fold: float = 0.35) -> Model:
     """A leaf along a rib, lighter toward its tip. `teeth` cuts it into leaflets."""
     count = teeth * 3 + 1 if teeth else 9
     rib, along = curve(points, count), np.linspace(0, 1, count)
@@ -147,7 +150,7 @@ def foliage(dice: Generator, at: Point, radius: float, color: Ramp, leaf: float 
     """A clump of leaves, laid like scales over a dark heart and shaded as one soft ball."""
     out = unit(dice.normal(size=(int(9 * (radius / leaf) ** 2), 3)) + np.array([0, 0, 0.35]))
     facing = unit(out + dice.normal(0, 0.25, out.shape) + (0, 0, 0.5))
-    side = unit(np.cross(facing, (0, 0, 1) + dice.normal(0, 0.35, out.shape)))
+    side = unit(np.cross(facing, dice.normal((0, 0, 1), 0.35, out.shape)))
     tip = np.cross(facing, side)
     outline = np.array([(-1, 0), (-0.3, 0.55), (0.4, 0.45), (1.2, 0), (0.4, -0.45), (-0.3, -0.55)]) * leaf
     centres = out * (radius, radius, radius * 0.72) * dice.uniform(0.88, 1.06, (len(out), 1)) + at

@@ -1,13 +1,11 @@
 """Weapons and armour. A weapon's grip is at the origin, and it points up."""
 
-import math
-
 import numpy as np
 
 from isoecs.meshes import Model, shapes
 
 from .clay import around, ball, blade, hoop, join, limb, mix, polar, shaded
-from .palette import BARK, BONE, CORAL, FLINT, GOLD, MAGIC, RED, SHELL, STEEL, STRAW, WOOD, Ramp
+from .palette import BARK, BONE, FLINT, GOLD, MAGIC, NAVY, RED, SHELL, STEEL, STRAW, WOOD, Ramp
 
 
 def _binding(z: float, radius: float) -> Model:
@@ -74,20 +72,23 @@ def scallop(color: Ramp = SHELL) -> Model:
 
 
 def shield() -> Model:
-    return scallop((CORAL[0], SHELL[1])).scaled(0.6)
+    """A giant clam, with a pearl for a boss."""
+    rim = scallop(GOLD).scaled(1.1).moved(-0.03)
+    return join(scallop((NAVY[1], MAGIC[0])), rim, ball((0.2, 0, 0), 0.11, BONE)).scaled(0.58)
 
 
 def helmet() -> Model:
-    """A conch, with its rim round the origin."""
-    turns = np.linspace(0, 1, 44)
-    coil = [
-        polar(turn * 3.2 * math.tau, 0.19 * (1 - turn), 0.03 + turn * 0.36) - (turn * 0.1, 0, 0)
-        for turn in turns
-    ]
-    shell = shapes.tube(coil, 0.105 * (1.25 - turns))
-    spikes = [limb([at, at * (1.75, 1.75, 1) + (0, 0, 0.1)], (0.055, 0.01), BONE) for at in coil[3:24:3]]
-    return join(
-        shell.painted(mix(SHELL, 0.6 + 0.5 * np.sin(shell.points[:, 2] * 50))),
-        ball((0, 0, 0), (0.27, 0.28, 0.13), SHELL),
-        *spikes,
+    """A spiny conch that tapers up and back, with its rim round the origin."""
+    turns = np.linspace(0, 1, 60)
+    profile = np.column_stack(
+        [0.29 * (1 - turns**1.3) * (0.93 + 0.07 * np.cos(turns * 26)), turns * 0.46 - 0.06]
     )
+    cone = shapes.lathe(profile, sides=30)
+    x, y, z = cone.points.T
+    cone = cone.painted(mix(((190, 104, 56), BONE[1]), 0.7 + np.sin(np.arctan2(y, x) * 7 + z * 14)))
+    spines = [
+        limb([polar(a, 0.22, 0.06), polar(a, 0.35, 0.14), polar(a, 0.39, 0.28)], (0.06, 0.01), BONE)
+        for a in around(5)
+    ]
+    shell = join(cone.warped(lambda p: p - np.outer(p[:, 2] ** 2, (1.1, 0, 0))), *spines)
+    return (shell + hoop((0, 0, -0.05), 0.28, 0.036, SHELL[0])).turned(pitch=0.2)

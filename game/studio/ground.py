@@ -41,6 +41,9 @@ _TUFT = [
 ]
 _PEBBLE = [[0.3, 0.9, 0.9, 0.3], [0.7, 1, 1, 0.7]]
 _LEAF = [[0, 0, 0.4, 0.9, 1, 0.6], [0.2, 0.9, 1, 1, 0.7, 0], [0.7, 0.9, 0.6, 0.2, 0, 0]]
+_STEPS = np.array([2, 2, 4, 12])  # coarser levels make smaller files
+
+texture = recipe(lambda name, pixels: write_picture(name, (pixels / _STEPS).round() * _STEPS), "ground")
 
 
 def _strewn(dice: Generator, color: Array, count: int, mark: list[list[float]], paint: object) -> Array:
@@ -57,7 +60,7 @@ def _turf(dice: Generator, ramp: Ramp, blotches: float) -> tuple[Array, Array]:
 
 
 def _flagstones(dice: Generator, ramp: Ramp, count: int, jitter: float) -> tuple[Array, Array, Array]:
-    """Stones on a jittered grid of `count` to 8 cells: colour, distance from a joint, and a share for each."""
+    """Stones, `count` to 8 cells: their colour, the distance from a joint, and a random share for each."""
     down, across = np.indices(SHAPE) + 0.7 * np.array([cloud(dice, SHAPE, 18) for _ in "yx"])
     at = np.stack([down / 256 + across / 512, down / 256 - across / 512], axis=-1) * count
     seeds, shares = 0.5 + dice.uniform(-jitter, jitter, (count, count, 2)), dice.random((count, count))
@@ -71,7 +74,7 @@ def _flagstones(dice: Generator, ramp: Ramp, count: int, jitter: float) -> tuple
     return mix(ramp, tone), joint, share
 
 
-@picture("ground")
+@texture
 def sand(dice: Generator) -> Array:
     ripples = np.sin(np.arange(256)[:, None] * math.tau / 8 + 3.5 * cloud(dice, SHAPE, 90, 2))
     tone = 0.62 + 0.09 * cloud(dice, SHAPE, 80, 2) + 0.05 * cloud(dice, SHAPE, 1.5)
@@ -80,7 +83,7 @@ def sand(dice: Generator) -> Array:
     return with_alpha(color, 0.5 + 0.13 * cloud(dice, SHAPE, 50, 2) + 0.03 * cloud(dice, SHAPE, 8, 2))
 
 
-@picture("ground")
+@texture
 def meadow(dice: Generator) -> Array:
     color, relief = _turf(dice, GRASS, 0.1)
     for petals in (CLOTH[1], GOLD[1]):
@@ -88,21 +91,21 @@ def meadow(dice: Generator) -> Array:
     return with_alpha(color, relief)
 
 
-@picture("ground")
+@texture
 def jungle(dice: Generator) -> Array:
     color, relief = _turf(dice, JUNGLE, 0.14)
     color = _strewn(dice, color, 260, _LEAF, MOSS[0])
     return with_alpha(_strewn(dice, color, 70, [row[::-1] for row in _LEAF], STRAW[0]), relief)
 
 
-@picture("ground")
+@texture
 def trail(dice: Generator) -> Array:
     color = mix(EARTH, 0.65 + 0.13 * cloud(dice, SHAPE, 24, 2) + 0.06 * cloud(dice, SHAPE, 2))
     relief = 0.5 + 0.14 * cloud(dice, SHAPE, 20, 2) - 0.3 * dabs(dice, SHAPE, 2500, _TUFT)
     return with_alpha(_strewn(dice, color, 320, _PEBBLE, RUIN[1]), relief)
 
 
-@picture("ground")
+@texture
 def paving(dice: Generator) -> Array:
     color, joint, share = _flagstones(dice, RUIN, 11, 0.17)
     color = over(color * 0.94, mix(MOSS, share), 0.6 * ease(cloud(dice, SHAPE, 34, 2) - joint * 3, 0, 1.2))

@@ -9,6 +9,7 @@ from numpy.random import Generator
 from isoecs.meshes import Clip, Model, shapes
 
 from . import gear
+from .beasts import wing
 from .clay import (
     around,
     ball,
@@ -18,7 +19,6 @@ from .clay import (
     hoop,
     join,
     limb,
-    mix,
     pair,
     polar,
     shaded,
@@ -47,11 +47,8 @@ from .palette import (
     Color,
     Ramp,
 )
-from .recipes import RECIPES, recipe, write_sheet
+from .recipes import RECIPES, figure, write_sheet
 from .rig import CASTER, FIGHTER, HAND, HIP, SHOULDER, biped, clips
-
-_HERO_BOX = (0.5, 0.5, 1.4)
-figure = recipe(partial(write_sheet, box=_HERO_BOX), "figures")
 
 
 def _arm(color: Ramp, girth: float = 0.055, hand: Ramp | None = None) -> Model:
@@ -97,7 +94,7 @@ def _kerchief(color: Ramp) -> Model:
     return join(hoop((0, 0, 0.15), 0.2, 0.05, color).turned(pitch=0.2), *tails)
 
 
-@figure
+@figure(0.5, 1.4)
 def goblin(dice: Generator) -> dict[str, Clip]:
     hair = [
         limb([(x, 0, 0.2), (x, 0, 0.32), (x - 0.08, 0, 0.39)], (0.06, 0.01), CORAL)
@@ -107,7 +104,7 @@ def goblin(dice: Generator) -> dict[str, Clip]:
         ball((0, 0, 0), (0.26, 0.28, 0.245), GOBLIN, 20),
         ball((0.07, 0, -0.1), (0.21, 0.23, 0.13), GOBLIN),
         limb([(0.22, 0, 0), (0.33, 0, -0.02), (0.39, 0, -0.07)], (0.05, 0.055, 0.025), GOBLIN),
-        limb([(0.21, -0.15, -0.1), (0.275, 0, -0.14), (0.21, 0.15, -0.1)], 0.016, INK),
+        limb([(0.2, -0.18, -0.06), (0.272, 0, -0.15), (0.2, 0.18, -0.06)], (0.01, 0.02, 0.01), INK),
         pair(_ear(GOBLIN, 0.38) + limb([(0.255, 0.1, -0.14), (0.27, 0.11, -0.08)], (0.022, 0.008), BONE)),
         eyes((0.195, 0.115, 0.045), 0.075, (255, 246, 200)),
         hoop((0, 0, 0), 0.045, 0.014, GOLD).turned(pitch=1.5).moved(-0.05, 0.37, -0.1),
@@ -130,8 +127,8 @@ def goblin(dice: Generator) -> dict[str, Clip]:
 def _wear(name: str, part: str) -> None:
     """Bake a piece of gear in the goblin's own frames, to be laid over him."""
     model = getattr(gear, name)()
-    worn = biped(**{part: model.moved(z=0.18) if part == "head" else model})  # type: ignore[arg-type]
-    write_sheet(f"figures/goblin_{name}", clips(worn, CASTER, part), box=_HERO_BOX)
+    worn = biped(**{part: model.moved(z=0.2) if part == "head" else model})
+    write_sheet(f"figures/goblin_{name}", clips(worn, CASTER, part), inked=True)
 
 
 _WORN = dict.fromkeys(["club", "spear", "cutlass", "staff"], "weapon") | {
@@ -142,7 +139,10 @@ RECIPES.update({f"figures/goblin_{name}": partial(_wear, name, part) for name, p
 
 
 def skull(color: Ramp = BONE, glow: Color = FIRE[0]) -> Model:
-    socket = ball((0.165, 0.095, 0), (0.06, 0.072, 0.075), INK) + ball((0.215, 0.1, 0), 0.028, glow).glowing()
+    socket = (
+        ball((0.165, 0.095, 0), (0.06, 0.072, 0.075), INK) + ball((0.21, 0.1, -0.005), 0.034, glow).glowing()
+    )
+    brow = limb([(0.215, 0.02, 0.035), (0.2, 0.1, 0.075), (0.13, 0.18, 0.115)], 0.034, color)
     teeth = [
         ball(polar(angle, 0.2, -0.16), (0.022, 0.022, 0.04), BONE[1], 6)
         for angle in np.linspace(-0.6, 0.6, 5)
@@ -152,14 +152,14 @@ def skull(color: Ramp = BONE, glow: Color = FIRE[0]) -> Model:
     )
     return join(
         ball((0, 0, 0.02), (0.225, 0.22, 0.2), color, 18),
-        pair(socket),
+        pair(socket + brow),
         ball((0.21, 0, -0.07), 0.028, INK),
         jaw,
         *teeth,
     )
 
 
-@figure
+@figure(0.5, 1.4)
 def skeleton(dice: Generator) -> dict[str, Clip]:
     head = skull() + _kerchief(NAVY) + ball((-0.02, 0, 0.13), (0.21, 0.21, 0.14), NAVY)
     ribs = [
@@ -179,7 +179,7 @@ def skeleton(dice: Generator) -> dict[str, Clip]:
     return clips(biped(head, torso, _arm(BONE, 0.03), leg, weapon=gear.cutlass()), FIGHTER)
 
 
-@recipe(partial(write_sheet, scale=0.85, box=(0.5, 0.5, 1.2)), "figures")
+@figure(0.5, 1.2, scale=0.85)
 def imp(dice: Generator) -> dict[str, Clip]:
     skin = RED[0], CORAL[0]
     horn = limb(
@@ -211,24 +211,7 @@ def imp(dice: Generator) -> dict[str, Clip]:
     return clips(body, FIGHTER)
 
 
-def wing(span: float, color: Ramp) -> Model:
-    """A bat's right wing, level, from a shoulder at the origin."""
-    wrist = np.array([0.22, 0.42, 0.1])
-    tips = np.array(
-        [(0.08, 1, -0.04), (-0.3, 0.82, -0.08), (-0.42, 0.45, -0.08), (-0.3, 0, -0.04), (0.05, 0, 0)]
-    )
-    share = np.linspace(0, 1, 5)[:, None]
-    edge = np.vstack([a + (b - a) * share for a, b in zip(tips, tips[1:], strict=False)])
-    edge = wrist + (edge - wrist) * np.tile(1 - 0.22 * np.sin(share * math.pi), (4, 1))
-    skin = shapes.patch(
-        [wrist + (edge - wrist) * out for out in (0.02, 1)], mix(color, np.repeat([0.2, 1], len(edge)))
-    )
-    return join(
-        skin, *(limb([wrist, tip], (0.03, 0.014), color[0], 3) for tip in (*tips[:3], tips[4]))
-    ).scaled(span)
-
-
-@figure
+@figure(0.5, 1.4)
 def shaman(dice: Generator) -> dict[str, Clip]:
     skin = BARK[0], PLUM[1]
     mask = ball((0.17, 0, 0), (0.1, 0.25, 0.38), WOOD, 44)
@@ -262,7 +245,7 @@ def shaman(dice: Generator) -> dict[str, Clip]:
     return clips(body, CASTER)
 
 
-@recipe(partial(write_sheet, scale=2.05, box=(1.1, 1.1, 3)), "figures")
+@figure(1.1, 3, scale=2)
 def captain(dice: Generator) -> dict[str, Clip]:
     """The boss: a drowned pirate with a beard of weed, a peg leg and a ghostly light inside him."""
     drowned = (112, 160, 150), (204, 232, 208)
@@ -290,7 +273,11 @@ def captain(dice: Generator) -> dict[str, Clip]:
         )
         for a in np.linspace(-1.3, 1.3, 9)
     ]
-    head = join(skull(drowned, MAGIC[1]), hat.turned(pitch=0.25), *beard).scaled(0.82).moved(0.03, 0, -0.04)
+    head = (
+        join(skull(drowned, (70, 255, 230)), hat.turned(pitch=0.25), *beard)
+        .scaled(0.82)
+        .moved(0.03, 0, -0.04)
+    )
     coat = turned([(0.31, 0.2), (0.23, 0.48), (0.25, 0.74), (0.06, 0.92)], (PLUM[0], RED[0]), 16, 40)
     coat = coat.warped(
         lambda p: p + np.outer((p[:, 2] < 0.26) * np.sin(p[:, 0] * 47 + p[:, 1] * 31), (0, 0, 0.05))

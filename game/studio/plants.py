@@ -95,7 +95,7 @@ def fig_tree(dice: Generator) -> Model:
 
 @prop(0.7, 3.2)
 def flame_tree(dice: Generator) -> Model:
-    return _broadleaf(dice, (RED[0], (255, 168, 84))).scaled((1, 1, 0.85))
+    return _broadleaf(dice, ((140, 40, 52), (240, 140, 70))).scaled((1, 1, 0.85))
 
 
 @prop(0.5, 1.8, variants=2)

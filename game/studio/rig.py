@@ -47,7 +47,7 @@ def biped(
     weapon: Model | None = None,
     shield: Model | None = None,
 ) -> Figure:
-    """The head, the weapon and the shield are modelled round the origin; the right limbs and torso in place."""
+    """Head, weapon and shield are modelled round the origin; the torso and the right limbs in place."""
     left = np.array([1, -1, 1])
     figure = Figure()
     figure.add("root")
@@ -56,11 +56,11 @@ def biped(
     figure.add("right_arm", arm, joint=SHOULDER, parent="torso")
     figure.add("left_arm", arm and arm.mirrored(), joint=SHOULDER * left, parent="torso")
     figure.add(
-        "weapon", weapon and weapon.turned(pitch=-0.8, roll=0.25).moved(*HAND), joint=HAND, parent="right_arm"
+        "weapon", weapon and weapon.turned(pitch=-0.7, roll=0.42).moved(*HAND), joint=HAND, parent="right_arm"
     )
     figure.add("shield", shield and shield.turned(-0.9).moved(0.15, -0.38, 0.55), parent="left_arm")
     figure.add("right_leg", leg, joint=HIP, parent="root")
-    figure.add("left_leg", (left_leg or leg).mirrored() if leg else None, joint=HIP * left, parent="root")  # type: ignore[union-attr]
+    figure.add("left_leg", (left_leg or leg).mirrored() if leg else None, joint=HIP * left, parent="root")
     return figure
 
 
@@ -96,7 +96,7 @@ def attack(phase: float) -> Pose:
         ),
         "head": placement(pitch=at(0.1, 0, 0.1, 0.35, 0.3, 0.2), heading=at(-0.2, -0.4, 0, 0.4, 0.4, 0.1)),
         "right_arm": placement(pitch=at(1.5, 2.8, 2.5, 1.3, 0.8, 0.4), heading=at(0, 0.2, 0.2, 0.2, 0, 0)),
-        "weapon": placement(pitch=at(0, -0.3, -1.1, -1.6, -1.4, -0.4)),
+        "weapon": placement(pitch=at(0, -0.3, -1.1, -1.8, -1.5, -0.4)),
         "left_arm": placement(pitch=at(0.3, 0.8, 0.3, -0.5, -0.4, 0)),
         "right_leg": placement(pitch=at(0, -0.2, 0.3, 0.5, 0.4, 0.1)),
         "left_leg": placement(pitch=at(0, 0.2, -0.3, -0.6, -0.5, -0.1)),

@@ -1,10 +1,12 @@
 """Rocks, cliffs, the ruins and the cave."""
 
+import itertools
 import math
 
 import numpy as np
 from numpy.random import Generator
 
+from isoecs.arrays import Array
 from isoecs.meshes import Model, shapes
 
 from .brush import ease
@@ -76,7 +78,7 @@ def flint_rock(dice: Generator) -> Model:
 
 def _crag(dice: Generator, height: float, color: Ramp) -> Model:
     """Weathered columns, a little wider than a cell."""
-    columns = [((0, 0), 0.68, 1.0)]
+    columns = [(np.zeros(2), 0.68, 1.0)]
     columns += [
         (polar(a, 0.48)[:2], dice.uniform(0.3, 0.42), dice.uniform(0.3, 0.85))
         for a in around(5) + dice.random()
@@ -122,7 +124,7 @@ def _masonry(dice: Generator, courses: int, ragged: bool) -> Model:
     stones = []
     for course in range(courses):
         joints = (-0.5, -0.2, 0.22, 0.5) if course % 2 else (-0.5, dice.uniform(-0.08, 0.08), 0.5)
-        for left, right in zip(joints, joints[1:], strict=False):
+        for left, right in itertools.pairwise(joints):
             if not (ragged and course == courses - 1 and dice.random() < 0.45):
                 at = (left + right) / 2, dice.normal(0, 0.015), 0.16 + course * 0.31
                 stones.append(block(at, (right - left, 0.62, 0.32), RUIN, dice.uniform(-0.3, 0.2)))
@@ -150,14 +152,18 @@ def low_wall_y(dice: Generator) -> Model:
 
 
 def _column(dice: Generator, drums: int) -> Model:
-    def flute(points: np.ndarray) -> np.ndarray:
+    def flute(points: Array) -> Array:
         groove = 1 + 0.05 * np.cos(10 * np.arctan2(points[:, 1:2], points[:, :1]))
         return np.hstack([points[:, :2] * groove, points[:, 2:]])
 
     profile = [(0, 0), (0.23, 0), (0.27, 0.04), (0.27, 0.25), (0.27, 0.46), (0.23, 0.5), (0, 0.5)]
     drum = shapes.lathe(profile, sides=40).warped(flute)
     shaft = [
-        shaded(drum.moved(*dice.normal(0, 0.012, 2), 0.28 + 0.5 * up), RUIN, dice.uniform(-0.1, 0.2))
+        shaded(
+            drum.moved(dice.normal(0, 0.012), dice.normal(0, 0.012), 0.28 + 0.5 * up),
+            RUIN,
+            dice.uniform(-0.1, 0.2),
+        )
         for up in range(drums)
     ]
     return join(block((0, 0, 0.11), (0.8, 0.8, 0.22), RUIN), hoop((0, 0, 0.26), 0.28, 0.06, RUIN), *shaft)
@@ -237,7 +243,7 @@ def low_cave_wall(dice: Generator) -> Model:
 @prop(0.6, 1.2, variants=2, folder="cave")
 def stalagmite(dice: Generator) -> Model:
     spires = [
-        ((0, 0, 0), dice.uniform(1.1, 1.5)),
+        (np.zeros(3), dice.uniform(1.1, 1.5)),
         *((polar(a, 0.27), dice.uniform(0.4, 0.8)) for a in around(3) + dice.random()),
     ]
     radii = np.array([0.22, 0.15, 0.16, 0.1, 0.105, 0.05, 0.02])
