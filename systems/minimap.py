@@ -69,7 +69,9 @@ class MinimapSystem(RenderSystem):
         rows = rows[self._transforms.present[rows]]
         if self.fog is not None and self.fog.enabled and len(rows):
             needed = np.array([_KNOWLEDGE_NEEDED[shown] for shown in table.values("shown")])
-            rows = rows[self.fog.at(places["x"][rows], places["y"][rows]) >= needed[columns["shown"][rows]]]
+            rows = rows[
+                self.fog.look_up(places["x"][rows], places["y"][rows]) >= needed[columns["shown"][rows]]
+            ]
         rows = rows[np.lexsort((table.serial[rows], columns["layer"][rows]))]
         marks, heading = np.zeros(len(rows), self._marks.dtype), places["heading"][rows]
         marks["right"], marks["down"] = projection.to_plane(places["x"][rows], places["y"][rows])

@@ -76,7 +76,8 @@ class Chart:
         surface, (height, width, _) = Surface(pixels), pixels.shape
         places = _pages_over(Rect(left, top, width, height))
         for place in places:
-            page = self._pages[place] = self._pages.pop(place, None) or self._page(*place)
+            page = self._pages.pop(place) if place in self._pages else self._page(*place)
+            self._pages[place] = page  # last, as the most lately used
             surface.lay(page, place[0] * PAGE - left, place[1] * PAGE - top)
         while len(self._pages) > len(places) + _SPARE_PAGES:
             del self._pages[next(iter(self._pages))]

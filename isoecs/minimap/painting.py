@@ -21,17 +21,26 @@ def _share(share: float) -> np.uint32:
 @kernel
 def veil(pixels: Array, brightness: Array, to_veil: Affine) -> None:
     """Fade each pixel by the brightness under it, sampled smoothly."""
-    last_row, last_column = brightness.shape[0] - 1, brightness.shape[1] - 1
+    last_row, last_column = np.float32(brightness.shape[0] - 1), np.float32(brightness.shape[1] - 1)
+    zero, one = np.float32(0), np.float32(1)
     for y in range(pixels.shape[0]):
-        for x in range(pixels.shape[1]):
-            if pixels[y, x]:
-                u = min(max(to_veil[0] + x * to_veil[2] + y * to_veil[4], 0.0), last_column)
-                v = min(max(to_veil[1] + x * to_veil[3] + y * to_veil[5], 0.0), last_row)
+        row, first_u, first_v = pixels[y], to_veil[0] + y * to_veil[4], to_veil[1] + y * to_veil[5]
+        for x in range(len(row)):
+            if row[x]:
+                u = min(max(np.float32(first_u + x * to_veil[2]), zero), last_column)
+                v = min(max(np.float32(first_v + x * to_veil[3]), zero), last_row)
                 left, top = np.uint32(u), np.uint32(v)
-                right, bottom = np.uint32(min(u + 1, last_column)), np.uint32(min(v + 1, last_row))
-                upper = brightness[top, left] + (brightness[top, right] - brightness[top, left]) * (u - left)
-                lower = brightness[bottom, left] * (1 - (u - left)) + brightness[bottom, right] * (u - left)
-                pixels[y, x] = faded(pixels[y, x], _share(upper + (lower - upper) * (v - top)))
+                right, bottom = np.uint32(min(u + one, last_column)), np.uint32(min(v + one, last_row))
+                share, across, down = brightness[top, left], u - np.float32(left), v - np.float32(top)
+                beside, below, beyond = (
+                    brightness[top, right],
+                    brightness[bottom, left],
+                    brightness[bottom, right],
+                )
+                if not share == beside == below == beyond:
+                    share += (beside - share) * across
+                    share += (below + (beyond - below) * across - share) * down
+                row[x] = faded(row[x], _share(share)) if share > 0 else 0
 
 
 @inline

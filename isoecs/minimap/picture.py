@@ -31,10 +31,10 @@ class Window(NamedTuple):
 class Picture:
     def __init__(self, chart: Chart) -> None:
         self._chart = chart
-        self._ground = np.zeros((1, 1, 4), np.uint8)
+        self._plain = self._ground = np.zeros((1, 1, 4), np.uint8)
         self._stamp = Stamp.of(self._ground)
         self._marks = NO_MARKS
-        self._ground_key: object = None
+        self._ground_key: tuple[object, ...] = ()
         self._key: object = None
 
     def ground(self, window: Window, projection: Projection, veil: Veil | None) -> None:
@@ -43,8 +43,10 @@ class Picture:
         if key == self._ground_key:
             return
         (left, top, width, height), scale = window
-        self._ground = np.zeros((height, width, 4), np.uint8)
-        self._chart.draw(self._ground, scale, left, top)
+        if key[:2] != self._ground_key[:2]:
+            self._plain = np.zeros((height, width, 4), np.uint8)
+            self._chart.draw(self._plain, scale, left, top)
+        self._ground = self._plain.copy()
         if veil is not None:
             x, y, *steps = affine(projection, ((left + 0.5) / scale, (top + 0.5) / scale), 1 / scale)
             _, veil_x, veil_y, per_cell = veil.samples

@@ -89,6 +89,15 @@ class Minimap(Widget):
         self._held: Window | None = None
         self.watch(inlay=self._inlay)
 
+    def __setattr__(self, name: str, value: Any) -> None:
+        if name == "zoom" and value is not None:
+            checks.number("the minimap's zoom", value, 1e-4, CLOSEST_ZOOM)
+        elif name == "border":
+            checks.number("the minimap's border", value, 0, 64)
+        elif name == "skin" and not isinstance(value, Skin | None):
+            raise InvalidValueError(f"the minimap's skin must be a Skin, not {value!r}")
+        super().__setattr__(name, value)
+
     def show(self, **settings: Any) -> Self:
         """Put it on the screen, with any of its own settings and of every widget's options."""
         for name in settings:
@@ -178,15 +187,6 @@ class Minimap(Widget):
             zoom = (self.zoom or fitting) * _PER_NOTCH ** min(max(notches, -100), 100)
             self.zoom = None if zoom <= fitting * 1.001 else min(zoom, CLOSEST_ZOOM)
         return self.zooms
-
-    def _check(self, name: str, value: Any) -> None:
-        if name == "zoom" and value is not None:
-            checks.number("the minimap's zoom", value, 1e-4, CLOSEST_ZOOM)
-        elif name == "border":
-            checks.number("the minimap's border", value, 0, 64)
-        elif name == "skin" and not isinstance(value, Skin | None):
-            raise InvalidValueError(f"the minimap's skin must be a Skin, not {value!r}")
-        super()._check(name, value)
 
     def _under(self, at: Point) -> Point:
         rect, area = self.rect, self._area()

@@ -3,6 +3,8 @@
 import math
 from typing import NamedTuple
 
+import numpy as np
+
 from isoecs.arrays import Array
 from isoecs.geometry.lattice import Axes, center, from_world, holding
 from isoecs.jit import inline, kernel
@@ -37,6 +39,8 @@ class Gait(NamedTuple):
     """By node, a bit for each side that can be crossed outward. 0 until it is worked out."""
     ways: Array
     """By node, a bit for each way that can be taken. 0 until it is worked out."""
+    strides: Array
+    """From a node in an even row, or an odd one, to the next each way."""
     avoided: Array
     """By node, whether it counts as solid for now."""
 
@@ -53,12 +57,12 @@ def exits_of(land: Land, gait: Gait, a: int, b: int) -> int:
     node = node_of(land, a, b)
     if node == OFF_MAP:
         return 0
-    if not gait.exits[node]:
+    if not gait.exits[np.uint32(node)]:
         gait.exits[node] = _find_exits(land, gait, a, b, node)
-    return int(gait.exits[node])
+    return int(gait.exits[np.uint32(node)])
 
 
-@kernel
+@inline
 def _find_exits(land: Land, gait: Gait, a: int, b: int, node: int) -> int:
     exits = _EXITS_KNOWN
     for side in range(side_count(land.axes) if is_open(land, gait, node) else 0):
@@ -74,9 +78,9 @@ def _find_exits(land: Land, gait: Gait, a: int, b: int, node: int) -> int:
 
 @inline
 def ways_of(land: Land, gait: Gait, a: int, b: int, node: int) -> int:
-    if not gait.ways[node]:
-        gait.ways[node] = _find_ways(land, gait, a, b, node)
-    return int(gait.ways[node])
+    if not gait.ways[np.uint32(node)]:
+        gait.ways[node] = _find_ways(land, gait, np.int64(a), np.int64(b), np.int64(node))  # type: ignore[arg-type]
+    return int(gait.ways[np.uint32(node)])
 
 
 @kernel
@@ -84,13 +88,11 @@ def _find_ways(land: Land, gait: Gait, a: int, b: int, node: int) -> int:
     ways = _WAYS_KNOWN
     for way in range(STILL + 1 if is_open(land, gait, node) else 0):
         if way < gait.way_count or way == STILL:
-            ways |= 1 << way
-            for need in gait.needs[way]:
-                if not need[2]:
-                    break
-                if need[2] & ~exits_of(land, gait, a + need[0], b + need[1]):
-                    ways ^= 1 << way
-                    break
+            lacking, n = 0, np.uint32(0)
+            while gait.needs[np.uint32(way), n, 2] and not lacking:
+                need = gait.needs[np.uint32(way), n]
+                lacking, n = need[2] & ~exits_of(land, gait, a + need[0], b + need[1]), n + np.uint32(1)
+            ways |= (not lacking) << way
     return ways
 
 
@@ -185,7 +187,9 @@ def cost_along(land: Land, line: Line) -> float:
         while entered < 1:
             node = node_of(land, a, b)
             a, b, left = next_cell(land.axes, a, b, x, y, dx, dy)
-            left = min(max(left, entered), 1.0)
+            left = min(left, 1.0)
+            if left < 1 and (left - entered) * length < 100 * HAIR:  # a corner that only the hair crosses
+                continue
             total, entered = total + (left - entered) * (1.0 if node == OFF_MAP else land.cost[node]), left
         dearest = max(dearest, total)
     return dearest * length
@@ -211,7 +215,7 @@ def entry(land: Land, gait: Gait, x: float, y: float) -> int:
     for b in range(own_b - reach, own_b + reach + 1):
         for a in range(own_a - reach, own_a + reach + 1):
             to_x, to_y = stand(land, gait, a, b)
-            distance = math.hypot(to_x - x, to_y - y)
+            distance = math.sqrt((to_x - x) ** 2 + (to_y - y) ** 2)
             if distance < min(nearest, reach) and fits(land, gait, a, b):  # noqa: SIM102
                 if is_walled_in or is_clear(land, gait, (x, y, to_x, to_y), gait.radius):
                     nearest, found = distance, node_of(land, a, b)

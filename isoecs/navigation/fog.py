@@ -44,6 +44,15 @@ class FogOfWar:
     hides: frozenset[str] = frozenset({"actor", "effect"})
     """The material classes whose entities are left out wherever nobody sees."""
 
+    cells: Cells
+    _seen: dict[Viewer, Array]
+    _changed: list[Array]
+    """Nodes whose part of the veil is out of date."""
+    _veil: Veil | None
+    _levels: tuple[float, float, float]
+    _revision: int
+    _is_new: bool
+
     def __init__(self, survey: Survey, level: Callable[[], object] = lambda: None) -> None:
         """All is forgotten whenever `level` gives another object."""
         self.revision = 0
@@ -68,12 +77,8 @@ class FogOfWar:
 
     def at(self, x: ArrayLike, y: ArrayLike) -> Array:
         """UNSEEN, REMEMBERED or VISIBLE for any number of points. With no fog, or no map, all is visible."""
-        points, land = given.paired(x, y), self.land()
-        found = np.full(points.shape[:-1], VISIBLE, np.uint8)
-        if self.is_active:
-            xs, ys = np.ascontiguousarray(points.reshape(-1, 2).T)
-            veiling.look_up(land, self.cells.known, xs, ys, found.reshape(-1))
-        return found[()]
+        points = given.paired(x, y)
+        return self.look_up(*np.ascontiguousarray(points.reshape(-1, 2).T)).reshape(points.shape[:-1])[()]
 
     def is_visible(self, x: float, y: float) -> bool:
         return bool(self.at(x, y) == VISIBLE)
@@ -139,6 +144,13 @@ class FogOfWar:
             if is_same_grid:
                 self._remember(explored, extent)
         return land
+
+    def look_up(self, xs: Array, ys: Array) -> Array:
+        """`at`, for contiguous float64 coordinates that have been checked."""
+        land, found = self.land(), np.full(len(xs), VISIBLE, np.uint8)
+        if self.is_active:
+            veiling.look_up(land, self.cells.known, xs, ys, found)
+        return found
 
     def look(self, viewers: Iterable[Viewer], time: float) -> None:
         """Have these, and no others, see. Only those that are new, or near an edit, look afresh."""
@@ -209,9 +221,9 @@ class FogOfWar:
             terrain.revision,
         )
         self.cells = Cells(*(np.zeros(len(land.solid), kind) for kind in kinds))
-        self._seen: dict[Viewer, Array] = {}
-        self._changed: list[Array] = []
-        self._veil: Veil | None = None
+        self._seen = {}
+        self._changed = []
+        self._veil = None
         self._levels = 0.0, 0.0, 0.0
         self._level, self._is_new = self._current_level(), True
         self.revision += 1

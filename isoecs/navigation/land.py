@@ -91,6 +91,17 @@ def step(axes: Axes, way: int) -> tuple[int, int]:
     return STEPS[int(axes.is_hexagonal), way, 0], STEPS[int(axes.is_hexagonal), way, 1]
 
 
+@kernel
+def list_strides(land: Land, strides: Array) -> None:
+    """Write how far it is from a node to the next each way, in even rows and in odd ones."""
+    for odd in range(2):
+        i, j = to_cell(land.axes, odd, 0)
+        for way in range(8):
+            da, db = step(land.axes, way)
+            next_i, next_j = to_cell(land.axes, odd + da, db)
+            strides[odd, way] = (next_j - j) * land.columns + next_i - i
+
+
 @inline
 def opposite(axes: Axes, way: int) -> int:
     return way ^ 1 if axes.is_hexagonal and way >= 4 else way ^ 2

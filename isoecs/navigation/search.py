@@ -1,7 +1,7 @@
 """One search, which is A* when it has a goal and Dijkstra's when it has none."""
 
 import math
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -84,6 +84,12 @@ def _drop_first(scratch: Scratch, size: int) -> None:
         _rise(scratch, int(place), scratch.heap[size], scratch.keys[size])
 
 
+@inline
+def _leads_here(land: Land, gait: Gait, a: int, b: int, way: int) -> bool:
+    node = node_of(land, a, b)
+    return node != OFF_MAP and ways_of(land, gait, a, b, node) >> way & 1 == 1
+
+
 @kernel
 def search(
     land: Land,
@@ -120,19 +126,20 @@ def search(
         if apart <= goal.near or count == most:
             ending = FOUND if apart <= goal.near else CUT_SHORT
             continue
+        own_cost = np.float64(land.cost[node])
         ways = 255 if backward else ways_of(land, gait, a, b, node)
         for way in range(gait.way_count):
             if not ways >> way & 1:
                 continue
             da, db = step(axes, way)
-            other = node_of(land, a + da, b + db)
-            slot = _SETTLED if other == OFF_MAP else scratch.slot[other]
+            if backward and not _leads_here(land, gait, a + da, b + db, opposite(axes, way)):
+                continue
+            other: Any = np.uint32(node + gait.strides[(a + b) & 1, way])  # unsigned indices are quicker
+            slot = scratch.slot[other]
             if slot == _SETTLED:
                 continue
-            if backward and not ways_of(land, gait, a + da, b + db, other) >> opposite(axes, way) & 1:
-                continue
             half = math.sqrt(0.5) if way >= 4 and not axes.is_hexagonal else 0.5
-            cost = so_far + half * (np.float64(land.cost[node]) + land.cost[other])
+            cost = so_far + half * (own_cost + land.cost[other])
             if cost <= budget and (slot == 0 or cost < scratch.cost[other]):
                 scratch.cost[other], scratch.parent[other] = cost, node
                 ahead = max(_walk(gait.way_count, a + da - goal.a, b + db - goal.b) - last_stretch, 0.0)

@@ -10,6 +10,7 @@ from isoecs.navigation.clearance import (
     Line,
     cost_along,
     entry,
+    fits,
     is_clear,
     nearest_stand,
     off_the_edge,
@@ -59,6 +60,8 @@ def _straighten(land: Land, gait: Gait, points: Array, count: int) -> int:
     while at < count - 1:
         # Strides double and then halve, so a long straight takes few tries.
         reached, stride, is_growing = at + 1, 1, True
+        if not at and _is_shortcut(land, gait, points, at, count - 1):
+            reached = count - 1
         while stride and reached < count - 1:
             tried = min(reached + stride, count - 1)
             if _is_shortcut(land, gait, points, at, tried):
@@ -109,11 +112,9 @@ def lay_out(
         count = _append(points, count, goal_x - dx * (1 - share), goal_y - dy * (1 - share))
         is_there = is_there or (1 - share) * math.hypot(dx, dy) <= gait.radius * 1.5
     _add_up(land, points, count)
-    if smooth:
-        count = _straighten(land, gait, points, _straighten(land, gait, points, count))
-        if count > 2 and _is_shortcut(land, gait, points, 0, count - 1):
-            points[1, X], points[1, Y], count = points[count - 1, X], points[count - 1, Y], 2
-            _add_up(land, points, count)
+    for _ in range(2):  # the first round's strides pass over some shortcuts
+        if smooth and count > 2:
+            count = _straighten(land, gait, points, count)
     return count, is_there
 
 
@@ -127,12 +128,12 @@ def sample_flow(
     """
     for n in range(len(at)):
         x, y = at[n, 0], at[n, 1]
-        node = entry(land, gait, x, y)
+        a, b = nearest_stand(land, gait, x, y)
+        is_on_it = fits(land, gait, a, b)
+        node = node_of(land, a, b) if is_on_it else entry(land, gait, x, y)
         flow[n, 0], flow[n, 1], flow[n, 2] = 0.0, 0.0, math.inf
         if node == OFF_MAP or not onward[node]:
             continue
-        a, b = nearest_stand(land, gait, x, y)
-        is_on_it = node == node_of(land, a, b)
         ahead = onward[node] - 1 if is_on_it and onward[node] > 0 else node
         a, b = place_of(land, ahead)
         to_x, to_y = stand(land, gait, a, b)
@@ -143,6 +144,6 @@ def sample_flow(
                 land, gait, (x, y, goal_x, goal_y), THINNEST if ahead == node else gait.radius
             ):
                 to_x, to_y = goal_x, goal_y
-        distance, flow[n, 2] = math.hypot(to_x - x, to_y - y), costs[node]
+        distance, flow[n, 2] = math.sqrt((to_x - x) ** 2 + (to_y - y) ** 2), costs[node]
         if distance > 1e-9:
             flow[n, 0], flow[n, 1] = (to_x - x) / distance, (to_y - y) / distance

@@ -23,6 +23,13 @@ _NO_NODES = np.zeros(0, np.int32)
 
 
 class Survey:
+    land: Land
+    revision: int
+    """The terrain's, as of the last `update`."""
+    cheapest: float
+    """No cell costs less."""
+    _solid: Array
+
     def __init__(self, terrain: Terrain) -> None:
         self.terrain = terrain
         self._start_afresh()

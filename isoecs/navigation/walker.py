@@ -11,7 +11,7 @@ from isoecs import checks
 from isoecs.arrays import Array
 from isoecs.geometry.lattice import Axes
 from isoecs.navigation.clearance import STILL, THINNEST, Gait, touches
-from isoecs.navigation.land import STEPS, Land
+from isoecs.navigation.land import STEPS, Land, list_strides
 from isoecs.terrain import STEP
 
 MAX_RADIUS = 8
@@ -20,7 +20,8 @@ _CORNER = 0.5 - 1e-8  # just short of it, so as to be in the cell whose node it 
 
 @dataclass(frozen=True)
 class Walker:
-    """
+    """One who walks. Equal walkers share what has been worked out about the map.
+
     Attributes:
         radius: Half its width, in cells.
         step: The rise that it climbs with no ramp.
@@ -43,6 +44,7 @@ class Walker:
     def gait(self, land: Land, has_floor: bool, avoided: Array) -> Gait:
         radius, is_hexagonal = max(float(self.radius), THINNEST), land.axes.is_hexagonal
         offset = _CORNER if math.ceil(2 * radius) % 2 == 0 and not is_hexagonal else 0.0
+        list_strides(land, strides := np.zeros((2, 8), np.int64))
         return Gait(
             radius,
             float(self.step),
@@ -53,6 +55,7 @@ class Walker:
             _needs(land.axes, radius, offset),
             np.zeros(len(land.solid), np.uint8),
             np.zeros(len(land.solid), np.uint16),
+            strides,
             avoided,
         )
 

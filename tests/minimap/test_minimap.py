@@ -8,7 +8,6 @@ import isoecs
 from isoecs import Look, PictureLayer, Tile
 from isoecs.components import Marker, Sight, Transform
 from isoecs.gui import Dialog, Item, Label, Panel, Slot
-from isoecs.input.events import Move, Press, Release, Scroll
 from isoecs.minimap import MinimapClicked
 
 RED = [255, 0, 0]
@@ -31,9 +30,10 @@ def inside(app):
     return app.render()[top : top + height, left : left + width].copy()
 
 
-def feed(app, *events):
-    for event in events:
-        app.input.feed(event)
+def point(app, at, press=False):
+    app.input.move_pointer(*at)
+    if press:
+        app.input.press("mouse_left")
     app.tick()
 
 
@@ -225,18 +225,19 @@ def test_a_click_moves_the_camera_and_never_reaches_the_game(grid, scale):
     app.display_scale = scale
     app.input.bind("cast", "mouse_left")
     app.world.on(MinimapClicked, clicks.append)
-    feed(app, Move(*app.minimap.to_screen(*grid.center(9, 4))), Press("mouse_left"))
+    point(app, app.minimap.to_screen(*grid.center(9, 4)), press=True)
     assert [(click.cell, click.button) for click in clicks] == [((9, 4), "mouse_left")]
     assert app.camera.to_cell(320, 240) == (9, 4)
     assert not app.input.held("cast")
-    feed(app, Release("mouse_left"), Move(app.minimap.rect.left - 1, 60), Press("mouse_left"))
+    app.input.release("mouse_left")
+    point(app, (app.minimap.rect.left - 1, 60), press=True)
     assert app.input.held("cast")
 
 
 def test_a_game_may_take_the_click_for_itself():
     app, clicks = charted(moves_camera=False), []
     app.world.on(MinimapClicked, clicks.append)
-    feed(app, Move(*app.minimap.to_screen(9, 4)), Press("mouse_left"))
+    point(app, app.minimap.to_screen(9, 4), press=True)
     assert (clicks[0].x, clicks[0].y) == pytest.approx((9, 4), abs=0.1)
     assert app.camera.center == (0, 0)
 
@@ -245,9 +246,9 @@ def test_the_map_holds_still_under_a_drag():
     app = charted(shape=(60, 60), zoom=10)
     app.camera.look_at(30, 30)
     first, second = app.minimap.to_screen(33, 30), app.minimap.to_screen(36.5, 31.5)
-    feed(app, Move(*first), Press("mouse_left"))
+    point(app, first, press=True)
     for _ in range(3):
-        feed(app, Move(*second))
+        point(app, second)
     assert app.camera.to_cell(320, 240) == (36, 31)
 
 
@@ -258,9 +259,12 @@ def test_the_wheel_zooms_in_and_back_out_to_the_whole_map():
         return app.minimap.to_screen(1, 0)[0] - app.minimap.to_screen(0, 1)[0]
 
     whole = width()
-    feed(app, Move(*app.minimap.rect.center), Scroll(2, 0))
+    point(app, app.minimap.rect.center)
+    app.input.scroll(2)
+    app.tick()
     assert width() == pytest.approx(whole * 1.25**2) == app.minimap.zoom
-    feed(app, Scroll(-5, 0))
+    app.input.scroll(-5)
+    app.tick()
     assert (app.minimap.zoom, width()) == (None, whole)
 
 
@@ -276,16 +280,17 @@ def test_it_is_not_drawn_over_what_is_in_front(what):
     app = charted(anchor="center", width=400)
     middle = app.minimap.rect.center
     if what == "dialog":
-        app.gui.add(Dialog("Rest?", "The night is long."))
+        app.gui.add(Dialog("Rest?", "The night is long.", width=200))
     elif what == "panel":
         app.gui.add(Panel(Label("Day 3"), anchor="center"))
     elif what == "tooltip":
         app.minimap.tooltip = "The island, as far as it is known"
-        feed(app, Move(middle[0] - 30, middle[1] - 30))
+        point(app, (middle[0] - 150, middle[1] - 30))
         app.tick(60)
     else:
-        slot = app.gui.add(Slot(Item(np.full((32, 32, 4), (255, 0, 0, 255), np.uint8)), anchor="bottom_left"))
-        feed(app, Move(*slot.rect.center), Press("mouse_left"), Move(*middle))
+        slot = app.gui.add(Slot(Item(icon=np.full((32, 32, 4), (255, 0, 0, 255), np.uint8)), anchor="bottom_left"))
+        point(app, slot.rect.center, press=True)
+        point(app, middle)
     app.step()
     assert color(app, 6, 6)[1] < 100 or color(app, 6, 6)[0] > 120
     beside = color(app, 11, 1)
@@ -311,7 +316,7 @@ def test_it_can_sit_in_a_panel():
 
 
 @pytest.mark.parametrize(
-    "settings", [{}, {"width": 1}, {"zoom": 1e-4}, {"zoom": 64, "round": True, "border": 64}]
+    "settings", [{}, {"width": 2, "height": 2}, {"zoom": 1e-4}, {"zoom": 64, "round": True, "border": 64}]
 )
 def test_an_app_with_no_map_and_odd_sizes_draw_and_take_clicks(settings):
     app, clicks = isoecs.App((320, 240)), []
@@ -319,7 +324,7 @@ def test_an_app_with_no_map_and_odd_sizes_draw_and_take_clicks(settings):
     app.world.spawn(Transform(1e6, -1e6), Marker(size=64, pinned=True))
     app.minimap.show(**settings)
     app.step()
-    feed(app, Move(*app.minimap.rect.center), Press("mouse_left"))
+    point(app, app.minimap.rect.center, press=True)
     assert len(clicks) == 1
 
 

@@ -19,15 +19,15 @@ def views(app, radius):
 def test_sight_agrees_with_a_ray_marched_in_small_steps(grid):
     app, random = rough(grid, 0, walls=0.08, heights=True), np.random.default_rng(0)
     centers, terrain = all_cells(app)[1], app.terrain
-    ends = centers[random.integers(len(centers), size=(120, 2))] + random.uniform(-0.3, 0.3, (120, 2, 2))
+    ends = centers[random.integers(len(centers), size=(90, 2))] + random.uniform(-0.3, 0.3, (90, 2, 2))
     expected = []
     for pair in ends:
-        points = along(pair, 0.002)[0]
+        points = along(pair, 0.0005)[0]
         cells, ground = np.column_stack(grid.cells_at(*points.T)), under(app, terrain.height, points)
         between = (cells != cells[0]).any(axis=1) & (cells != cells[-1]).any(axis=1)
         is_low = np.linspace(ground[0], ground[-1], len(points)) + 0.6 <= ground
         expected.append(not (between & (under(app, terrain.opaque, points) | is_low)).any())
-    assert 15 < sum(expected) < 105
+    assert 10 < sum(expected) < 80
     assert app.navigation.lines_of_sight(ends[:, 0], ends[:, 1], eye=0.6).tolist() == expected
     assert [app.navigation.line_of_sight(end, start, eye=0.6) for start, end in ends] == expected
 
