@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 from isoecs.components import Prefab
 from isoecs.gui import Theme, bmfont, fonts, skins
-from isoecs.mods.build import ENGINE_NAMED, FILES_BEHIND, Build
+from isoecs.mods.build import FILES_BEHIND, Build
 from isoecs.mods.ledger import BUILT_IN
 from isoecs.mods.media import File
 from isoecs.mods.names import name_of, owner_of
@@ -21,6 +21,7 @@ class Mounting:
         self._app = app
         self._files: dict[tuple[str, str], tuple[File, list[str]]] = {}
         self._values: dict[tuple[str, str], Any] = {}
+        self._clips: dict[str, Clip] = {}
         self._ours: set[tuple[str, str]] = set()
         self._build: Build | None = None
 
@@ -52,7 +53,8 @@ class Mounting:
         if previous is not None:
             self.hold_changed_art(build)
         self._mount_files(build)
-        for kind in ENGINE_NAMED:
+        self._mount_sounds(build)
+        for kind in ("material", "animation", "particle"):
             for full_id, value in build.values[kind].items():
                 is_usual = build.ledger.layers[kind][full_id][-1].source.file == BUILT_IN
                 for name in self._names(build, kind, full_id):
@@ -74,9 +76,29 @@ class Mounting:
                     if kind == "image":
                         self._app.assets.add_found(names, file.layout or file.path, file.mod.folder)
                     else:
-                        self._app.sound._clips |= dict.fromkeys(names, Clip(file.path))
+                        self._clips[full_id] = Clip(file.path)
         for key in [key for key in self._files if key[1] not in build.media.history[key[0]]]:
             del self._files[key]
+
+    def _mount_sounds(self, build: Build) -> None:
+        """All at once, since a definition may hide the file of its own name, and holds on to its takes."""
+        sound, effects = self._app.sound, build.values["sound"]
+        clips = {
+            name: self._clips[key]
+            for (kind, key), (_, names) in self._files.items()
+            if kind == "audio"
+            for name in names
+        }
+        if self._differs("sound", "", (clips, effects, build.is_final and bool(effects))):
+            sound._clips |= clips
+            for full_id, effect in effects.items():
+                if all(take in sound for take in effect.files):  # at first, the game may have yet to make one
+                    first, *others = names = self._names(build, "sound", full_id)
+                    sound.add_effect(
+                        first, effect.files, volume=effect.volume, pitch=effect.pitch, vary=effect.vary
+                    )
+                    sound._clips |= dict.fromkeys(others, sound._clips[first])
+                    self._ours.update(("audio", name) for name in names)
 
     def _mount_theme(self, build: Build, previous: Build | None) -> None:
         gui, theme = self._app.gui, build.values["theme"].get(f"{build.mods[0].id}:default", Theme())
@@ -108,8 +130,6 @@ class Mounting:
         app = self._app
         if kind == "material":
             app.materials.add(name, **dataclasses.asdict(value))
-        elif kind == "sound":
-            app.sound.add_effect(name, value.files, volume=value.volume, pitch=value.pitch, vary=value.vary)
         else:
             catalog: Any = app.animations if kind == "animation" else app.particles
             catalog.add(name, value)

@@ -5,7 +5,9 @@ import sys
 import typer
 
 from isoecs.cli.bake import bake
+from isoecs.cli.check import check
 from isoecs.cli.maps import render, view
+from isoecs.cli.new import new
 from isoecs.cli.play import play
 from isoecs.errors import IsoecsError
 
@@ -19,6 +21,8 @@ commands.command()(play)
 commands.command()(view)
 commands.command()(render)
 commands.command()(bake)
+commands.command()(check)
+commands.command()(new)
 
 
 def main() -> None:

@@ -5,7 +5,8 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from isoecs.assets.files import IMAGE_SUFFIXES, SIDE_MAPS, read_image, read_size
+from isoecs.assets import Assets
+from isoecs.assets.files import IMAGE_SUFFIXES, SIDE_MAPS, read_image
 from isoecs.assets.folders import art_among, name_in
 from isoecs.assets.layouts import Layout, is_sheet, json_layout
 from isoecs.errors import IsoecsError, NotFoundError
@@ -115,7 +116,7 @@ class Media:
             page = (art.image if isinstance(art, Layout) else art).relative_to(mod.folder).as_posix()
             file, stem = sheets[name] if layout else page, page.rpartition(".")[0]
             parts = [file, page, *(f"{stem}.{side}.png" for side in SIDE_MAPS)]
-            state = mod.folder, file, [stamps.get(part.casefold()) for part in parts]
+            state = mod.folder, file, *(stamps.get(part.casefold()) for part in parts)
             self._add("image", name, File(mod, file, state, layout))
 
     def _layout(self, mod: Mod, file: str, name: str, listing: int) -> Layout | None:
@@ -124,8 +125,8 @@ class Media:
             own = self.plain_name(self._id("image", name, mod))
             if (key := (path, own, mod.files[file], listing)) in self._known_layouts:
                 layout = self._known_layouts[key]
-            elif layout := json_layout(own, path, mod.folder) if is_sheet(path) else None:
-                read_size(layout.image)
+            else:
+                layout = json_layout(own, path, mod.folder) if is_sheet(path) else None
         except (IsoecsError, OSError) as error:
             self._problems.add(mod.problem(file, error))
             return None
@@ -143,7 +144,9 @@ class Media:
     def _add(self, kind: str, name: str, file: File) -> None:
         try:
             full_id = self._id(kind, name, file.mod)
-        except NotFoundError as error:
+            if kind == "image":
+                file = self._fitted(file, self.history[kind].get(full_id, [file])[-1])
+        except IsoecsError as error:
             return self._problems.add(file.mod.problem(file.name, error))
         files = self.history[kind].setdefault(full_id, [])
         if not files:
@@ -152,6 +155,18 @@ class Media:
             message = f'it replaces "{full_id}", as does {files[-1].label}; this one loads later and wins'
             self._problems.add(file.mod.source(file.name).problem("", message, is_error=False))
         files.append(file)
+
+    def _fitted(self, file: File, earlier: File) -> File:
+        """A lone image in place of a sheet is a new page for it. Raises if a sheet's frames are off its page."""
+        if earlier.layout and not file.layout:
+            file = file._replace(
+                state=(file.state, earlier.state), layout=earlier.layout._replace(image=file.path)
+            )
+        if file.layout:
+            if file.state not in self._known_layouts:
+                Assets().add_found([], file.layout, file.mod.folder)
+            self._layouts[file.state] = file.layout
+        return file
 
     def _id(self, kind: str, name: str, mod: Mod) -> str:
         """A file in replace/ takes the id of what it names. The first folder in there may be a mod's id."""

@@ -173,9 +173,13 @@ class Finder:
         return self._unpacked[key]
 
 
+def has_manifest(folder: Path) -> bool:
+    return _child(folder, MANIFEST) is not None
+
+
 def mod_root(folder: Path) -> Path | None:
     """The folder that has the manifest: this one or, as zipping and unzipping leave it, a lone one inside."""
-    while not _child(folder, MANIFEST):
+    while not has_manifest(folder):
         inner = [entry for entry in _entries(folder) if entry.is_dir(follow_symlinks=False)]
         if len(inner) != 1:
             return None

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from isoecs.errors import ContentError, unknown
 
 _COMPARISONS = (
-    200_000  # of names, in one run: thousands of slips among thousands of names must not take hours
+    60_000  # of names, in one run: thousands of slips among thousands of names must not take hours
 )
 _FEW = 100
 

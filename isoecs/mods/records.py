@@ -143,6 +143,10 @@ def shape_of(hint: Any, *notes: Any) -> Shape:
         return Either([shape_of(each, *notes) for each in sorted(arguments, key=_is_none)])
     if origin in (int, float):
         return _number(origin is int, notes)
+    if origin is tuple and arguments[1:] == (...,):
+        for meta in notes:
+            if isinstance(meta, msgspec.Meta) and meta.min_length and meta.min_length == meta.max_length:
+                arguments = arguments[:1] * meta.min_length
     shape = _unlimited(origin, arguments, [note for note in notes if not isinstance(note, msgspec.Meta)])
     for meta in notes:
         if isinstance(meta, msgspec.Meta) and (origin in _CONTAINERS or origin in (str, dict)):

@@ -47,9 +47,8 @@ def run_setup(mod: Mod, app: object) -> Problem | None:
     except BrokenContentError:
         raise
     except Exception as error:
-        frames = traceback.extract_tb(error.__traceback__)
-        places = [
-            f"{f.filename}, line {f.lineno}: " for f in frames if f.filename.startswith(str(mod.folder))
-        ]
-        return mod.problem(SCRIPT, f"{''.join(places[-1:])}{type(error).__name__}: {error}")
+        files = {str(mod.folder / file): file for file in mod.scripts}
+        frames = [frame for frame in traceback.extract_tb(error.__traceback__) if frame.filename in files]
+        file, line = (files[frames[-1].filename], f"line {frames[-1].lineno}: ") if frames else (SCRIPT, "")
+        return mod.problem(file, f"{line}{type(error).__name__}: {error}")
     return None

@@ -1,0 +1,103 @@
+"""isoecs check: everything that is wrong with a game's content, or with a mod."""
+
+import functools
+import os
+from collections.abc import Callable
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from isoecs.errors import ContentError
+
+
+def check(
+    path: Annotated[
+        Path | None, typer.Argument(help="A mod's folder or zip, a content folder or a project.")
+    ] = None,
+    explain: Annotated[
+        list[str] | None, typer.Option(metavar="KIND.NAME.FIELD", help="Show which mod set a value.")
+    ] = None,
+    schemas: Annotated[
+        Path | None, typer.Option(help="Write JSON Schemas for editors in this folder.")
+    ] = None,
+    strict: Annotated[bool, typer.Option("--strict", help="Fail on warnings too.")] = False,
+    player: Annotated[bool, typer.Option("--player", help="Use the player's mods and choices.")] = False,
+    run_python: Annotated[bool, typer.Option("--run-python", help="Run the mods' Python.")] = False,
+) -> None:
+    """Report every error and conflict in the content. Outside a project, the game is the sample."""
+    from isoecs.app.inspecting import inspect
+    from isoecs.mods import explaining
+    from isoecs.mods.library import Inspection
+    from isoecs.mods.schemas import write_schemas
+
+    build_game, mod = find_game(path)
+    content, build, problems = inspect(build_game, Inspection(mod, player, run_python))
+    for problem in sorted(problems, key=lambda problem: problem.is_error):
+        label = typer.style("error", fg="red") if problem.is_error else typer.style("warning", fg="yellow")
+        typer.echo(f"{label}: {_printable(str(problem))}")
+    errors = sum(problem.is_error for problem in problems)
+    definitions = sum(len(each) for kind, each in build.values.items() if not build.kinds[kind].is_shared)
+    definitions -= sum(len(kind.built_in) for kind in build.kinds.values()) + len(build.values.get("map", ()))
+    counts = [_count(max(definitions, 0), "definition")]
+    counts += [_count(len(names.files), names.noun) for names in build.media.names.values()]
+    typer.echo(f"{', '.join(f'{each.id} {each.version}' for each in build.mods)}: {', '.join(counts)}")
+    typer.echo(f"{_count(errors, 'error')}, {_count(len(problems) - errors, 'warning')}")
+    if schemas is not None:
+        write_schemas(schemas, content.library.kinds)
+    for key in explain or ():
+        typer.echo("\n".join(["", *map(_printable, explaining.explain(build, key))]))
+    if errors or (strict and problems):
+        raise typer.Exit(1)
+
+
+def find_game(path: Path | None) -> tuple[Callable[[], object], Path | None]:
+    """What builds the game that a path is to be checked with, and the mod at that path, if it is one."""
+    from isoecs.app import App
+    from isoecs.app.project import build_project, find_settings
+
+    here = Path.cwd()
+    target = here if path is None else path.resolve()
+    if not target.exists():
+        raise ContentError(f"{path}: no such folder or zip")
+    mod = _mod_at(target, is_named=path is not None)
+    # A mod's own pyproject.toml would be a way to have its code run.
+    places = [mod.parent, *[here] * (not here.is_relative_to(mod))] if mod else [target]
+    project = next(filter(None, map(find_settings, places)), None)
+    if project is not None:
+        return functools.partial(build_project, project[0].parent), mod
+    if mod is not None and (mod / "mods").is_dir():  # only a game's own content holds mods
+        return functools.partial(App, content=mod), None
+    if mod is None and path is not None:
+        if not target.is_dir():
+            raise ContentError(f"{path}: it is in no mod: no folder above it has a mod.toml")
+        return functools.partial(App, content=path), None
+    return _sample_game, mod
+
+
+def _sample_game() -> object:
+    from isoecs.game import build
+
+    return build(seed=0)
+
+
+def _mod_at(path: Path, *, is_named: bool) -> Path | None:
+    from isoecs.mods.packages import has_manifest, mod_root
+
+    if path.is_file() and path.suffix.lower() == ".zip":
+        return path
+    if mod := next(
+        (each for each in (path, *path.parents) if os.access(each, os.R_OK) and has_manifest(each)), None
+    ):
+        return mod
+    is_wrapper = is_named and path.is_dir() and path.name.lower() != "mods" and not any(path.glob("*.toml"))
+    return path if (is_wrapper and mod_root(path)) or path.parent.name.lower() == "mods" else None
+
+
+def _count(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'s' * (number != 1)}"
+
+
+def _printable(text: str) -> str:
+    """A mod's words must not steer the terminal."""
+    return "".join(each if each.isprintable() else repr(each)[1:-1] for each in text)
