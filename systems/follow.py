@@ -37,6 +37,11 @@ class FollowSystem(RenderSystem):
         """Have the cameras that follow an entity cut to it."""
         self._followed = {camera: target for camera, target in self._followed.items() if target != entity}
 
+    def resume(self) -> None:
+        """Have the cameras glide on from where they are, as in a game that has just been loaded."""
+        self._followed = {each: each.target for each in self.renderer.cameras if each.target is not None}
+        self._steps = {}
+
     def show_at(self, blend: float) -> None:
         """Draw cameras back to where they were part of the way through the last tick."""
         for camera in self.renderer.cameras:

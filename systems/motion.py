@@ -31,6 +31,9 @@ class Motion:
         if row < len(self._serial):
             self._serial[row] = 0
 
+    def jump_all(self) -> None:
+        self._serial[:] = 0
+
     def gliding(self) -> Array:
         """The rows that may be shown away from their Transforms."""
         return NO_ROWS if self.blend == 1 else self._moved_rows()

@@ -65,6 +65,10 @@ class WalkSystem(esper.Processor):
             if ending.entity in self.world:
                 self.world.emit(ending)
 
+    def trust_routes(self) -> None:
+        """Take the routes as found for the terrain as it now is, as when both have just been loaded."""
+        self._rows, self._revision = NO_ROWS, None
+
     def _advance(self, rows: Array, dt: float) -> None:
         from isoecs.navigation import stepping
 

@@ -27,7 +27,9 @@ from isoecs.render.listing import FragmentList
 
 if TYPE_CHECKING:
     from isoecs.app.content import Content
+    from isoecs.app.levels import Levels
     from isoecs.app.navigation import Navigation
+    from isoecs.app.saves import Saves
     from isoecs.maps import Level
     from isoecs.minimap import Minimap
     from isoecs.navigation import FogOfWar
@@ -135,6 +137,20 @@ class App(Setting):
         from isoecs.app.navigation import install_fog
 
         return install_fog(self, self._minimap)
+
+    @cached_property
+    def levels(self) -> "Levels":
+        """Places that can be left, and entered again as they were."""
+        from isoecs.app.levels import Levels
+
+        return Levels(self)
+
+    @cached_property
+    def saves(self) -> "Saves":
+        """Saving and loading the whole game."""
+        from isoecs.app.saves import Saves
+
+        return Saves(self)
 
     @property
     def display_scale(self) -> float:

@@ -38,16 +38,23 @@ class ContentMaps:
             return None
         return self._loaded.reading.id or str(self._loaded.reading.path)
 
+    @property
+    def loaded(self) -> _Loaded | None:
+        return self._loaded if self.current else None
+
     def load(self, name: str | os.PathLike[str], layers: Mapping[str, Any] | None, *, spawn: bool) -> "Level":
+        self.use(loaded := self.checked(name, layers))
+        self._spawn(loaded.reading.placements if spawn else ())
+        return loaded.level
+
+    def checked(self, name: str | os.PathLike[str], layers: Mapping[str, Any] | None) -> _Loaded:
         build = self._current()
         with build.noting() as problems:
             loaded = self.read(build, name if isinstance(name, str) else Path(name), layers)
         if problems.errors:
             raise BrokenContentError(problems.errors)
         self._app.content.warn(problems)
-        self._use(loaded)
-        self._spawn(loaded.reading.placements if spawn else ())
-        return loaded.level
+        return loaded
 
     def read(
         self, build: Build, name: str | Path, layers: Mapping[str, Any] | None, *, is_thorough: bool = False
@@ -92,10 +99,10 @@ class ContentMaps:
         for entity, (prefab,) in list(self._app.world.query(Prefab)):
             if prefab.map == where and prefab.object in changed:
                 self._app.world.despawn(entity)
-        self._use(loaded)
+        self.use(loaded)
         self._spawn([number for number in new if number in changed])
 
-    def _use(self, loaded: _Loaded) -> None:
+    def use(self, loaded: _Loaded) -> None:
         self._app.use_level(loaded.level, loaded.layers)
         self._loaded = loaded
 

@@ -124,10 +124,10 @@ class Physics:
         self.touching, self.inside = ({(a, b) for a, b in state[name]} for name in ("touching", "inside"))
         self.generation += 1
 
-    def use_level(self, level: "Level", overrides: Mapping[str, Any] | None = None) -> None:
+    def use_level(self, level: "Level | None", overrides: Mapping[str, Any] | None = None) -> None:
         """Take colliders and sensors from a map, as `load_map` does."""
-        self._rules = MapRules(level, overrides)
-        self._setting.terrain.tiles_of = self._rules.tiles_of
+        self._rules = level and MapRules(level, overrides)
+        self._setting.terrain.tiles_of = self._rules.tiles_of if self._rules else lambda layer: layer.tiles
         self.restore(
             {name: [pair for pair in pairs if min(pair) > 0] for name, pairs in self.state().items()}
         )

@@ -38,6 +38,9 @@ class Setting:
         self.camera = self.add_camera()
         self.level: Level | None = None
         """The map that `load_map` last loaded."""
+        self.level_overrides: Mapping[str, Any] | None = None
+        self.own_grid = grid
+        """The grid that the app was made with, whatever map has since been loaded."""
         self.terrain = Terrain(self.renderer)
         """What each cell of the layers is like: solid, opaque, raised, dear to cross."""
         self.physics = Physics(self)
@@ -155,12 +158,20 @@ class Setting:
 
     def use_level(self, level: "Level", layers: Mapping[str, Any] | None = None) -> "Level":
         """The second half of `load_map`."""
-        self.level, self.layers[:] = level, level.scenery
+        self.level, self.level_overrides, self.layers[:] = level, layers, level.scenery
         self.terrain.unset_all()
         self.physics.use_level(level, layers)
         if level.grid != self.grid:
             self.renderer.set_grid(level.grid)
         return level
+
+    def drop_level(self, grid: Grid) -> None:
+        """Have no map and no layers."""
+        self.level, self.level_overrides, self.layers[:] = None, None, []
+        self.terrain.unset_all()
+        self.physics.use_level(None)
+        if grid != self.grid:
+            self.renderer.set_grid(grid)
 
     def pick(self, px: float, py: float, materials: Collection[str] | str | None = None) -> Hit | None:
         """What shows at a pixel, or None. With `materials`, all of other classes is looked through.

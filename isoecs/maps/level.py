@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal
 
+from isoecs.arrays import Array
 from isoecs.errors import InvalidValueError, NotFoundError, unknown
 from isoecs.geometry import Grid
 from isoecs.maps.model import Properties
@@ -28,6 +29,8 @@ class MapLayer:
     scenery: Layer | None = field(default=None, repr=False)
     """What the renderer draws of it, if anything. Its alpha, tint and offset may be assigned."""
     palette: Palette | None = field(default=None, repr=False)
+    as_read: Array | None = field(default=None, repr=False)
+    """A tile layer's cells before any edit, so that a save need hold only the difference."""
     _parent: "MapLayer | None" = field(default=None, repr=False)
     _visible: bool = True
 

@@ -86,6 +86,7 @@ def _read_tile_layers(layers: list[Nested], tiles: Tiles) -> Terrain:
         rounding = space.rounding(sheet.cells, sheet.origin, palette.tilesets)
         across, down = np.sum([palette.shift, space.odd_halves, rounding], axis=0).tolist()
         nested.layer.palette = palette
+        nested.layer.as_read = sheet.cells.astype(np.min_scalar_type(-len(palette.shapes) - 1))
         nested.layer.scenery = TileLayer(
             tiles=palette.stand(terrain, [nested.allows(stance) for stance in stances]),
             cells=sheet.cells,

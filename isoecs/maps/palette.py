@@ -115,6 +115,11 @@ class Palette:
     def tilesets(self) -> set[TilesetData]:
         return {tile.tileset for tile in self._refs}
 
+    @property
+    def gids(self) -> dict[int, int]:
+        """The global id of each kind."""
+        return {kind: gid for gid, kind in self._kinds.items()}
+
     def number(self, gids: Array, origin: tuple[int, int]) -> Array:
         """Give each global id a kind, and return the cells' kinds."""
         keys = gids << 4 | gids >> 28  # With the flags at the low end, the keys are small enough for a table.

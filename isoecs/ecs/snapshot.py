@@ -1,0 +1,115 @@
+"""Copying entities out of a world, and putting them back under the ids that they had."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from isoecs.arrays import Array
+from isoecs.ecs.table import Table
+from isoecs.ecs.world import World
+
+
+@dataclass
+class Part:
+    """Components of one type, as `columns` or as `objects`, for `entities` in ascending order."""
+
+    kind: type
+    entities: Array
+    serials: Array | None = None
+    """The order in which they were attached, for a type that has a table."""
+    columns: dict[str, Array] = field(default_factory=dict)
+    values: dict[str, list[Any]] = field(default_factory=dict)
+    """What the codes stand for, in those columns that hold codes."""
+    objects: list[Any] | None = None
+
+
+class Numbering(NamedTuple):
+    next_entity: int
+    last_serial: int
+    rows: Array
+    """Those of the living entities, oldest first, and then the free ones in the order of their use."""
+
+
+def living(world: World) -> Array:
+    return np.sort(world.entity_of_row)[world.capacity - len(world) :]
+
+
+def numbering(world: World) -> Numbering:
+    rows = world._rows
+    order = np.concatenate([world.rows(living(world)), rows._free[: rows.free_count][::-1]])
+    last_serial = max((table._last_serial for table in world._tables.values()), default=0)
+    return Numbering(rows.next_entity, last_serial, order)
+
+
+def take(world: World) -> list[Part]:
+    """Every component. Columns are copied; plain objects are the world's own."""
+    parts = [_copied(world, table) for table in world._tables.values() if len(table)]
+    for kind, members in world._members.items():
+        if members and kind not in world._tables:
+            entities, records = sorted(members), world._records
+            objects = [records[entity][kind] for entity in entities]
+            parts.append(Part(kind, np.array(entities, np.int64), objects=objects))
+    return parts
+
+
+def renumber(world: World, numbers: Numbering) -> None:
+    """Have an empty world give out ids and rows as another did. Systems that go by row then do the same."""
+    rows, count = world._rows, len(numbers.rows)
+    if count > rows.capacity:
+        world._grow(count)
+    rows._free[:] = np.concatenate([numbers.rows, np.arange(count, rows.capacity)])[::-1]
+    rows.next_entity = numbers.next_entity
+    if rows.next_entity > rows._id_limit:
+        rows._reserve_ids(0)
+    for table in world._tables.values():
+        table._last_serial = max(table._last_serial, numbers.last_serial)
+
+
+def put(world: World, entities: Array, parts: Iterable[Part]) -> None:
+    """Bring back entities whose ids were issued and are not in use. Their values are taken on trust."""
+    rows = world._rows
+    if len(entities) > rows.free_count:
+        world._grow(len(entities))
+    rows.free_count -= len(entities)
+    claimed = rows._free[rows.free_count : rows.free_count + len(entities)][::-1].copy()
+    rows.entity_of_row[claimed], rows._row_of_entity[entities], rows.dormant[claimed] = (
+        entities,
+        claimed,
+        True,
+    )
+    world._dormant_below = rows.next_entity
+    world._esper_cache.clear()
+    for query in world._queries.values():
+        query.next_entity = 1
+    # Columns come first, since an entity that has been given an object no longer looks for more of them.
+    for part in sorted(parts, key=lambda part: part.objects is not None):
+        own = world.rows(part.entities)
+        if part.objects is None:
+            table = world.table(part.kind)
+            codes = {
+                name: np.array([table.code(name, value) for value in values], np.int32)[part.columns[name]]
+                for name, values in part.values.items()
+            }
+            table.attach_many(own, part.columns | codes)
+        else:
+            for entity, component in zip(part.entities.tolist(), part.objects, strict=True):
+                world._put(world._records[entity], part.kind, component)
+        if part.serials is not None and part.kind in world._tables:
+            table = world._tables[part.kind]
+            table.serial[own] = part.serials
+            table._last_serial = int(part.serials.max(initial=table._last_serial))
+
+
+def _copied(world: World, table: Table) -> Part:
+    rows = np.flatnonzero(table.present)
+    rows = rows[world.entity_of_row[rows].argsort()]
+    part = Part(table.kind, world.entity_of_row[rows], table.serial[rows])
+    for name, column in table.columns.items():
+        part.columns[name] = column[rows]
+        if name in table._coded:
+            used = np.flatnonzero(np.bincount(part.columns[name]))
+            part.columns[name] = used.searchsorted(part.columns[name]).astype(np.int32)
+            part.values[name] = [table.values(name)[code] for code in used.tolist()]
+    return part
