@@ -288,7 +288,9 @@ def test_it_is_not_drawn_over_what_is_in_front(what):
         point(app, (middle[0] - 150, middle[1] - 30))
         app.tick(60)
     else:
-        slot = app.gui.add(Slot(Item(icon=np.full((32, 32, 4), (255, 0, 0, 255), np.uint8)), anchor="bottom_left"))
+        slot = app.gui.add(
+            Slot(Item("Ruby", np.full((32, 32, 4), (255, 0, 0, 255), np.uint8)), anchor="bottom_left")
+        )
         point(app, slot.rect.center, press=True)
         point(app, middle)
     app.step()
