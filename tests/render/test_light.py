@@ -153,6 +153,17 @@ def test_a_shadows_edge_is_smooth_and_as_wide_as_its_softness(app, softness, wid
     assert ((row > 100) & (row < 200)).sum() in widths
 
 
+def test_a_depth_map_does_not_change_a_silhouette(app):
+    app.world.spawn(Sun((1, -0.5, -0.7)))
+    frames, pixels = [], disc(RED, 30, 60)
+    app.world.spawn(Transform(0, 0), Sprite("figure"), ShadowCaster())
+    for depth in (None, np.linspace(1.5, 0, 60)[:, None].repeat(30, axis=1)):
+        app.assets.add_image("figure", pixels, (15, 58), depth=depth)
+        frames.append(shot(app))
+    assert where(frames[0], SHADE).sum() > 300
+    assert np.array_equal(*frames)
+
+
 def test_a_shadow_is_smooth_on_its_sunward_side_too(app):
     app.world.spawn(Transform(-1, 0), ShadowCaster(Box(2, 30, 1)))
     app.world.spawn(Sun((-1, 0, -1)))
