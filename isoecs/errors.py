@@ -26,7 +26,9 @@ class NotFoundError(IsoecsError, KeyError):
 
 def unknown(kind: str, name: object, known: Iterable[str]) -> str:
     """Say that `name` is no known `kind`, and suggest the nearest that is."""
-    nearest = difflib.get_close_matches(str(name), list(known), n=1)
+    known, folded = list(known), str(name).casefold()
+    nearest = [each for each in known if each.casefold() == folded and each != name]
+    nearest = nearest or difflib.get_close_matches(str(name), known, n=1)
     return f'unknown {kind} "{name}"' + (f' (did you mean "{nearest[0]}"?)' if nearest else "")
 
 

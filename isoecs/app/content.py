@@ -74,7 +74,7 @@ class Content:
     @property
     def available(self) -> list[Mod]:
         """All that were found besides the game's own, each with its `status`."""
-        return [mod for mod in self.library.available if not mod.is_game]
+        return list(self._found)
 
     @property
     def languages(self) -> list[str]:
@@ -129,25 +129,23 @@ class Content:
             )  # not a drive
         return self.load().owner(name)
 
-    def enable(self, mod: str, on: bool = True) -> None:
-        """Turn a mod on or off, now and for this player from now on."""
-        self.library.choices.enabled[self._available(mod).id] = bool(on)
-        self._choose()
+    def enable(self, mod: str, on: bool = True) -> bool:
+        """Turn a mod on or off, now and for this player from now on. Fails as `reload` does."""
+        return self._choose(self.library.choices.enabled, self._available(mod).id, bool(on))
 
-    def disable(self, mod: str) -> None:
-        self.enable(mod, False)
+    def disable(self, mod: str) -> bool:
+        return self.enable(mod, False)
 
-    def allow(self, mod: str) -> None:
+    def allow(self, mod: str) -> bool:
         """Let a mod's Python run, as it is now. Call this only on the player's word."""
-        self.library.choices.allowed[mod] = self._available(mod).fingerprint
-        self._choose()
+        return self._allow(self._available(mod))
 
     def ask(self) -> None:
         """Ask the player about each mod that is waiting for its Python to be allowed, as `run` does."""
         for mod in self.available:
             if mod.status == "not allowed":
                 allow, refuse = (
-                    functools.partial(self._allow_seen, mod),
+                    functools.partial(self._allow, mod),
                     functools.partial(self.disable, mod.id),
                 )
                 self._app.gui.add(notices.permission_dialog(mod, allow, refuse))
@@ -156,7 +154,9 @@ class Content:
         """Take in what has changed on disk. If any is broken, show why, change nothing and return False."""
         self.load()
         try:
-            self._start_scripts(self._reread(is_final=False) if self.library.awaits_scripts() else None)
+            if self.library.awaits_scripts():
+                self._reread(is_final=False)
+                self._start_scripts()
             build = self._reread(is_final=True)
             for kind, file in self._mounting.changed_files(build):
                 build.media.verify(kind, file)
@@ -203,7 +203,7 @@ class Content:
 
     def before_frame(self) -> None:
         self.load()
-        if self._watcher is not None and self._watcher.has_settled_edits():
+        if self._watcher is not None and self._watcher.take_edits():
             self.reload()
 
     def _read(self, *, is_final: bool) -> None:
@@ -215,37 +215,46 @@ class Content:
 
     def _reread(self, *, is_final: bool) -> Build:
         return self.library.read(
-            is_final=is_final, kept=[mod.id for mod in self.mods] if self._is_loaded else ()
+            is_final=is_final, kept=[mod.path for mod in self.mods] if self._is_loaded else ()
         )
 
     def _accept(self, build: Build) -> None:
         self._build, self._is_current = build, build.is_final
+        self._found = [mod for mod in self.library.available if not mod.is_game]
         self._is_loaded |= build.is_final
         self._mounting.mount(build)
         if build.is_final and not self.library.inspection:
             self.warn(self.problems)
-            broken = [each for mod in self.available if mod.status == "broken" for each in mod.problems]
-            self._show("A mod was left out", broken)
+            self._show("A mod was left out", self.library.left_out)
 
-    def _start_scripts(self, build: Build | None = None) -> None:
-        started = self.library.started
-        for mod in (build or self._build).mods:
+    def _start_scripts(self) -> None:
+        started, build = self.library.started, self.library.last
+        for mod in build.mods if build else ():
             if mod.scripts and mod.id not in started and self.library.may_run(mod):
-                started[mod.id] = None
+                started[mod.id] = None  # first, since a setup that uses content comes back here
+                self._is_current = False
                 started[mod.id] = run_setup(mod, self._app)
-                self._is_current &= started[mod.id] is None
+                self._is_current = False
 
-    def _choose(self) -> None:
+    def _choose(self, choices: dict[str, T], mod: str, choice: T) -> bool:
+        """A choice that breaks the content is undone, or the game could not be started to undo it."""
+        before, choices[mod], is_taken = dict(choices), choice, False
+        try:
+            if self._is_loaded:
+                is_taken = self.reload()
+            else:
+                self._read(is_final=False)
+                is_taken = True
+        finally:
+            if not is_taken:
+                choices.clear()
+                choices |= before
         self.library.choices.save()
-        if self._is_loaded:
-            self.reload()
-        else:
-            self._read(is_final=False)
+        return is_taken
 
-    def _allow_seen(self, mod: Mod) -> None:
-        """The Python that was there when the question was put, and not what may have come since."""
-        self.library.choices.allowed[mod.id] = mod.fingerprint
-        self._choose()
+    def _allow(self, mod: Mod) -> bool:
+        """The Python that was there when the player was asked, and not what may have come since."""
+        return self._choose(self.library.choices.allowed, mod.id, mod.fingerprint)
 
     def _available(self, name: str) -> Mod:
         by_id = {mod.id: mod for mod in reversed(self.available)}

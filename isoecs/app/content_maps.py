@@ -63,7 +63,7 @@ class ContentMaps:
 
         reading = MapReading(build, name, self._app.content.library.components)
         try:
-            level = self._app.read_level(reading.path, layers, files=reading.files)
+            level = self._app.read_level(reading.path, layers, files=reading.files, edit=reading.edit)
         except ContentError as error:
             raise ContentError(build.relabelled(str(error))) from None
         reading.survey(level, is_thorough=is_thorough)

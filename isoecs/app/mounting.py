@@ -5,11 +5,12 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
 
 from isoecs.components import Prefab
-from isoecs.gui import Theme, bmfont, fonts, skins
-from isoecs.mods.build import FILES_BEHIND, Build
+from isoecs.gui.theme import Theme, forget_files
+from isoecs.mods.build import Build
 from isoecs.mods.ledger import BUILT_IN
 from isoecs.mods.media import File
 from isoecs.mods.names import name_of, owner_of
+from isoecs.mods.references import FILES_BEHIND
 from isoecs.sound.clips import Clip
 
 if TYPE_CHECKING:
@@ -90,21 +91,20 @@ class Mounting:
             for name in names
         }
         if self._differs("sound", "", (clips, effects, build.is_final and bool(effects))):
-            sound._clips |= clips
+            sound.add_clips(clips)
             for full_id, effect in effects.items():
                 if all(take in sound for take in effect.files):  # at first, the game may have yet to make one
                     first, *others = names = self._names(build, "sound", full_id)
                     sound.add_effect(
                         first, effect.files, volume=effect.volume, pitch=effect.pitch, vary=effect.vary
                     )
-                    sound._clips |= dict.fromkeys(others, sound._clips[first])
+                    sound.add_aliases(first, others)
                     self._ours.update(("audio", name) for name in names)
 
     def _mount_theme(self, build: Build, previous: Build | None) -> None:
         gui, theme = self._app.gui, build.values["theme"].get(f"{build.mods[0].id}:default", Theme())
         if previous is not None and previous.files != build.files:
-            for cached in (skins._read, skins._cached, skins._cached_large, fonts.load_font, bmfont._read):
-                cached.cache_clear()
+            forget_files()
             gui.theme, current = Theme(gap=0), gui.theme
             gui.theme = current  # so that all is painted afresh
         if self._differs("theme", "default", theme, Theme()):

@@ -2,6 +2,7 @@
 
 import functools
 import os
+import sys
 from collections.abc import Callable
 from pathlib import Path
 from typing import Annotated
@@ -41,7 +42,9 @@ def check(
     definitions -= sum(len(kind.built_in) for kind in build.kinds.values()) + len(build.values.get("map", ()))
     counts = [_count(max(definitions, 0), "definition")]
     counts += [_count(len(names.files), names.noun) for names in build.media.names.values()]
-    typer.echo(f"{', '.join(f'{each.id} {each.version}' for each in build.mods)}: {', '.join(counts)}")
+    typer.echo(
+        _printable(", ".join(f"{each.id} {each.version}" for each in build.mods) + ": " + ", ".join(counts))
+    )
     typer.echo(f"{_count(errors, 'error')}, {_count(len(problems) - errors, 'warning')}")
     if schemas is not None:
         write_schemas(schemas, content.library.kinds)
@@ -99,5 +102,9 @@ def _count(number: int, noun: str) -> str:
 
 
 def _printable(text: str) -> str:
-    """A mod's words must not steer the terminal."""
-    return "".join(each if each.isprintable() else repr(each)[1:-1] for each in text)
+    """A mod's words must not steer the terminal, or be more than it can show."""
+    text, encoding = (
+        "".join(c if c.isprintable() else repr(c)[1:-1] for c in text),
+        sys.stdout.encoding or "utf-8",
+    )
+    return text.encode(encoding, "backslashreplace").decode(encoding)

@@ -82,6 +82,14 @@ class Theme(Struct, frozen=True, kw_only=True, cache_hash=True):
             raise ContentError(f"{path}: {getattr(error, 'strerror', error)}") from None
 
 
+def forget_files() -> None:
+    """Have fonts and skins' images read again, after an edit."""
+    from isoecs.gui import bmfont, skins
+
+    for cached in (skins._read, skins._cached, skins._cached_large, load_font, bmfont._read):
+        cached.cache_clear()
+
+
 def _changed(base: Part, changes: dict[str, Any], folder: Path) -> Part:
     fields = msgspec.structs.asdict(base)
     # Plain fields go first, so that a skin's hover and pressed states start from the changed skin.

@@ -2,7 +2,7 @@
 
 import os
 import warnings
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from pathlib import Path
 
 import numpy as np
@@ -30,11 +30,12 @@ def load_level(
     rise: float | None = None,
     materials: Collection[str] | None = None,
     files: Files | None = None,
+    edit: Callable[[list[Nested], Tiles], None] | None = None,
 ) -> Level:
     """Read a Tiled map. Its images are added to `assets` last, so a failure changes nothing.
 
     `layers` overrides layers' settings by name, `materials` names the material classes that there are, and
-    `files` is the way to the map and to all that it refers to.
+    `files` is the way to the map and to all that it refers to. `edit` may change the layers as they were read.
     """
     files = files or Files()
     data = read_map(Path(path), files)
@@ -42,6 +43,8 @@ def load_level(
     with Blame(data.path):
         tiles = Tiles(data, Space(data, rise), files, assets, materials)
         everything = list(flattened(data.layers, tiles, overrides))
+        if edit is not None:
+            edit(everything, tiles)
         terrain = _read_tile_layers([each for each in everything if each.data.type == "tilelayer"], tiles)
         for nested in everything:
             with Blame(nested.place):

@@ -1,5 +1,6 @@
 """TOML files, read into what each says of each definition."""
 
+import re
 import tomllib
 import unicodedata
 from pathlib import Path
@@ -76,16 +77,21 @@ def written(text: str, source: Source) -> Written:
 def read_toml(path: Path) -> Table:
     """Its errors leave out the file's name."""
     try:
-        return tomllib.loads(unicodedata.normalize("NFC", read_text(path, FILE_LIMIT)))
+        text = unicodedata.normalize("NFC", read_text(path, FILE_LIMIT))
     except ContentError as error:
         raise ContentError(str(error).removeprefix(f"{path}: ")) from None
+    try:
+        return tomllib.loads(text)
     except RecursionError:
         raise ContentError("it is nested too deeply") from None
     except ValueError as error:
-        hint = ""
-        if "Unescaped '\\'" in str(error) or "hex value" in str(error):
-            hint = "; write a path with /, or between single quotes"
-        raise ContentError(f"not valid TOML: {error}{hint}") from None
+        message = f"not valid TOML: {error}"
+        if place := re.search(r"at line (\d+), column (\d+)\)$", message):
+            line = text.split("\n")[int(place[1]) - 1].rstrip()
+            message += f" in {line[max(int(place[2]) - 60, 0) :][:100]!r}"  # which shows what cannot be seen
+        if "Unescaped '\\'" in message or "hex value" in message:
+            message += "; write a path with /, or between single quotes"
+        raise ContentError(message) from None
 
 
 def read_document(path: Path, source: Source) -> Document:

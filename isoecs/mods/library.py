@@ -1,7 +1,9 @@
 """Reading a game's content and its mods, as often as they change."""
 
+import contextlib
 import contextvars
-from collections.abc import Callable, Collection
+import gc
+from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -12,7 +14,7 @@ from isoecs.mods.kinds import Kind, component_kinds, engine_kinds
 from isoecs.mods.manifest import GAME_ID, MANIFEST
 from isoecs.mods.media import Media
 from isoecs.mods.ordering import load_order
-from isoecs.mods.packages import MODS, SCRIPT, Finder, Mod, mods_folder, shown_path
+from isoecs.mods.packages import MODS, SCRIPT, Finder, Mod, mod_paths, mods_folder, shown_path
 from isoecs.mods.player import Choices, player_folder
 from isoecs.mods.prefabs import built_in_components
 from isoecs.mods.problems import Problem, Problems
@@ -49,6 +51,10 @@ class Library:
         self._documents: dict[object, Document] = {}
         self.last: Build | None = None
         """The latest reading, sound or not."""
+        self.left_out: list[Problem] = []
+        """Why the latest reading went without some of the player's mods."""
+        self._settled: Build | None = None
+        self._kept: Collection[Path] = ()
         self.player_folder: Path | None = None
         if self.folder and (self.inspection is None or self.inspection.reads_player):
             game = self._finder.game(self.folder, self._label, Problems())
@@ -59,20 +65,26 @@ class Library:
     def player_mods(self) -> Path | None:
         return self.player_folder / MODS if self.player_folder else None
 
-    def read(self, *, is_final: bool, kept: Collection[str] = ()) -> Build:
+    def read(self, *, is_final: bool, kept: Collection[Path] = ()) -> Build:
         """Read everything. A player's mod that causes errors is left out, unless it is among `kept`."""
-        left_out: dict[Path, list[Problem]] = {}
-        while True:
-            build = self._read(is_final, left_out)
-            errors = build.problems.errors
-            spare = [mod for mod in self.available if mod.is_players and mod.id not in kept]
-            spare = [mod for mod in spare if mod.path not in left_out and not self.inspection]
-            if not errors or not spare:
-                return build
-            blamed = {mod.path: own for mod in spare if (own := _errors_in(mod, errors))}
-            if not (blamed := blamed or self._culprit(build, spare, left_out)):
-                return self._read(is_final, left_out)
-            left_out |= blamed
+        self._kept, left_out = kept, dict[Path, list[Problem]]()
+        with _without_collecting():
+            while True:
+                build = self._read(is_final, left_out)
+                errors = build.problems.errors
+                spare = [
+                    mod for mod in self.available if self._is_spare(mod.path) and mod.path not in left_out
+                ]
+                if not errors or not spare:
+                    return build
+                blamed = {mod.path: own for mod in spare if (own := _errors_in(mod, errors))}
+                if not (blamed := blamed or self._culprit(build, spare, left_out)):
+                    return self._read(is_final, left_out)
+                left_out |= blamed
+
+    def _is_spare(self, path: Path) -> bool:
+        """Whether the game is to go on without this mod, should it be broken."""
+        return path.parent == self.player_mods and path not in self._kept and not self.inspection
 
     def _culprit(
         self, build: Build, spare: list[Mod], left_out: dict[Path, list[Problem]]
@@ -90,6 +102,7 @@ class Library:
         problems.add(*self.choices.problems)
         game, mods = self._find(problems)
         self._choose(game, mods, left_out, problems)
+        problems.add(*(problem._replace(is_error=False) for problem in self.left_out))
         order = load_order(
             game, [mod for mod in mods if mod.path not in left_out and mod.id != game.id], problems
         )
@@ -99,14 +112,21 @@ class Library:
         media = Media(order, problems, self.last.media if self.last else None)
         kinds = dict(self.kinds if is_final else self.engine_kinds)
         build = Build(order, kinds, media, problems, is_final=is_final, from_code=self._from_code)
-        build.read(documents, self.last)
-        self.last = build
+        build.read(documents, self._settled)
+        self.last, self._settled = build, build if is_final else self._settled
         return build
 
     def _find(self, problems: Problems) -> tuple[Mod, list[Mod]]:
         game = self._finder.game(self.folder, self._label, problems)
-        mods = list(self._finder.mods_in(self.folder and mods_folder(game), problems))
-        mods += self._finder.mods_in(self.player_mods, problems, is_players=True)
+        mods, self.left_out = list[Mod](), []
+        for folder in filter(None, (self.folder and mods_folder(game), self.player_mods)):
+            for path in mod_paths(folder, problems):
+                mod, found = self._finder.open(path)
+                mods += filter(None, [mod])
+                if self._is_spare(path):
+                    self.left_out += found
+                else:
+                    problems.add(*found)
         if self.inspection and self.inspection.mod not in (None, self.folder):
             assert self.inspection.mod is not None
             extra, found = self._finder.open(self.inspection.mod)
@@ -123,8 +143,10 @@ class Library:
         for mod in mods:
             if mod.path in left_out:
                 mod.status, mod.problems = "broken", left_out[mod.path]
-                problems.add(Problem(mod.id, mod.label, "", "this mod is left out, for what follows", False))
-                problems.add(*(problem._replace(is_error=False) for problem in mod.problems))
+                self.left_out += [
+                    Problem(mod.id, mod.label, "", "it is left out, for what follows"),
+                    *mod.problems,
+                ]
             elif (other := seen.setdefault(mod.id, mod)) is not mod:
                 mod.status = "broken"
                 problems.add(
@@ -176,6 +198,18 @@ class Library:
                 )
         problems.add(*mod.problems)
         return layers
+
+
+@contextlib.contextmanager
+def _without_collecting() -> Iterator[None]:
+    """A reading makes many objects and no cycles, so the collector's passes over them would only double its time."""
+    was_on = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_on:
+            gc.enable()
 
 
 def _errors_in(mod: Mod, errors: list[Problem]) -> list[Problem]:

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from isoecs.assets.files import is_within
 from isoecs.components import Animation, Prefab, Sprite, Transform
 from isoecs.errors import ContentError, NotFoundError
 from isoecs.maps import Files, Level, MapObject
@@ -60,7 +61,9 @@ class MapFiles(Files):
         return any(_state(path) != state for path, state in self.seen.items())
 
     def _listed(self, path: Path) -> Path:
-        """A mod's listing has no links that lead out of it."""
+        """The file in any letter case, and not by way of a link that leads out."""
+        if path.is_file() and any(is_within(path, mod.folder) for mod in self._mods.values()):
+            return path
         for mod in reversed(self._mods.values()):
             if path.is_relative_to(mod.folder) and (
                 name := mod.spelling(path.relative_to(mod.folder).as_posix())
@@ -102,7 +105,7 @@ class MapReading:
         self.mod: Mod = build.mods[0]
         self.patch = MapPatch()
         if self.id is None:
-            self.path, label = Path(name), str(name)
+            self.path, label = Path(name).resolve(), str(name)
         else:
             file = build.media.file("map", self.id)
             self.mod, self.path, label = file.mod, file.path, file.label

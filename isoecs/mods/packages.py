@@ -36,8 +36,6 @@ class Mod:
     label: str = field(repr=False)
     """That folder as it is shown to people."""
     is_game: bool = False
-    is_players: bool = False
-    """From the player's own folder. If it is broken, the game goes on without it."""
     status: Status = "disabled"
     known: frozenset[str] = field(default=frozenset(), repr=False)
     """The game, and the mods that this one needs or follows, at any remove."""
@@ -127,20 +125,6 @@ class Finder:
             problems.add(*found)
         return Mod(manifest or Manifest(id=GAME_ID), path, path, label, is_game=True)
 
-    def mods_in(self, folder: Path | None, problems: Problems, *, is_players: bool = False) -> Iterator[Mod]:
-        for entry in _entries(folder) if folder else ():
-            path = Path(entry.path)
-            if entry.is_symlink():
-                message = "left out, since it is a link; put the mod itself here"
-                problems.add(Problem("", shown_path(path), "", message, is_error=False))
-            elif entry.is_dir() or path.suffix.lower() == ".zip":
-                mod, found = self.open(path)
-                if mod is None:
-                    problems.add(*(problem._replace(is_error=not is_players) for problem in found))
-                else:
-                    mod.is_players = is_players
-                    yield mod
-
     def open(self, path: Path) -> tuple[Mod | None, list[Problem]]:
         """A mod, which keeps its own problems; or None, and why."""
         label = shown_path(path)
@@ -171,6 +155,17 @@ class Finder:
                 raise
             self._unpacked[key] = folder
         return self._unpacked[key]
+
+
+def mod_paths(folder: Path, problems: Problems) -> Iterator[Path]:
+    """The folders and zips in a folder of mods."""
+    for entry in _entries(folder):
+        path = Path(entry.path)
+        if entry.is_symlink():
+            message = "left out, since it is a link; put the mod itself here"
+            problems.add(Problem("", shown_path(path), "", message, is_error=False))
+        elif entry.is_dir() or path.suffix.lower() == ".zip":
+            yield path
 
 
 def has_manifest(folder: Path) -> bool:

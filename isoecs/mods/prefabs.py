@@ -70,16 +70,16 @@ class Template:
             if current is None and kind not in old:
                 world.add(entity, self.get(kind))
             elif current is not None and kind in old and old.parts[kind] != self.parts[kind]:
-                before, after, names = old.get(kind), self.get(kind), record_of(kind).defaults
-                values = {name: getattr(current, name) for name in names}
-                for name in old.parts[kind].keys() | self.parts[kind].keys():
-                    if values[name] == getattr(before, name):
-                        values[name] = getattr(after, name)
+                before, after = old.get(kind), self.get(kind)
+                names = old.parts[kind].keys() | self.parts[kind].keys()
+                new = {n: getattr(after, n) for n in names if getattr(current, n) == getattr(before, n)}
                 try:
-                    for name in [name for name in names if values[name] != getattr(current, name)]:
-                        setattr(current, name, values[name])
+                    for name, value in new.items():
+                        setattr(current, name, value)
                 except AttributeError:  # it is frozen
-                    world.add(entity, kind(**values))
+                    world.add(
+                        entity, kind(**{n: getattr(current, n) for n in record_of(kind).defaults} | new)
+                    )
 
     @functools.cached_property
     def _makers(self) -> dict[type, Callable[[], Any]]:
@@ -169,8 +169,6 @@ class Components(Shape):
 
     def _unknown(self, name: str) -> str:
         message = unknown("component", name, [*self._classes, "extends", "abstract"])
-        if spelt := next((known for known in self._classes if known.lower() == name.lower()), None):
-            return unknown("component", name, ()) + f' (did you mean "{spelt}"?)'
         return (
             message
             if message.endswith("?)")

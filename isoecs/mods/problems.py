@@ -5,9 +5,7 @@ from typing import NamedTuple
 
 from isoecs.errors import ContentError, unknown
 
-_COMPARISONS = (
-    60_000  # of names, in one run: thousands of slips among thousands of names must not take hours
-)
+_COMPARISONS = 60_000  # of names, in one run: thousands of slips among thousands of names must not take hours
 _FEW = 100
 
 

@@ -1,37 +1,50 @@
-"""Noticing edits to content, with no thread of our own."""
+"""Noticing edits to content, at no cost to a frame."""
 
-import time
-from collections.abc import Iterable
+import threading
+import weakref
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from isoecs.mods.archives import is_litter
 
-_INTERVAL = 0.06  # seconds between looks, each of which waits a millisecond
+_QUIET = 40  # milliseconds without a write, after which a save is taken to be whole
 
 
 class Watcher:
     def __init__(self, folders: Iterable[Path]) -> None:
         import watchfiles
 
-        self._changes = watchfiles.watch(
+        self._edited, stop = threading.Event(), threading.Event()
+        batches = watchfiles.watch(
             *folders,
             watch_filter=lambda _, path: not is_litter(Path(path).name),
-            debounce=10,
-            step=1,
+            step=_QUIET,
+            stop_event=stop,
             rust_timeout=1,
             yield_on_timeout=True,
             ignore_permission_denied=True,
         )
-        self._is_stirred = bool(next(self._changes))  # which is when the watch begins
-        self._next_look = 0.0
+        if next(batches):  # the watch begins here, so that no later edit is missed
+            self._edited.set()
+        thread = threading.Thread(target=_relay, args=(batches, self._edited), name="content", daemon=True)
+        thread.start()
+        self.close = weakref.finalize(self, _end, thread, stop)
+        """Also called at exit, when a thread that is still inside the watch would abort the process."""
 
-    def has_settled_edits(self) -> bool:
-        """True once files have changed and then been left alone, for a save may take several writes."""
-        if (now := time.monotonic()) < self._next_look:
-            return False
-        self._next_look = now + _INTERVAL
-        was_stirred, self._is_stirred = self._is_stirred, bool(next(self._changes))
-        return was_stirred and not self._is_stirred
+    def take_edits(self) -> bool:
+        """Whether files have changed since the last call."""
+        if is_edited := self._edited.is_set():
+            self._edited.clear()
+        return is_edited
 
-    def close(self) -> None:
-        self._changes.close()
+
+def _relay(batches: Iterator[object], edited: threading.Event) -> None:
+    for changes in batches:
+        if changes:
+            edited.set()
+
+
+def _end(thread: threading.Thread, stop: threading.Event) -> None:
+    stop.set()
+    if thread is not threading.current_thread():
+        thread.join()

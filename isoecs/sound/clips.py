@@ -1,6 +1,6 @@
 """Sounds by name, and decoding them."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -106,6 +106,12 @@ class Clips:
             found[name + file.suffix if name in found else name] = Clip(file)
         for names, clip in with_short_names(found):
             self._clips |= dict.fromkeys(names, clip)
+
+    def add_clips(self, clips: Mapping[str, Clip]) -> None:
+        self._clips |= clips
+
+    def add_aliases(self, name: str, aliases: Iterable[str]) -> None:
+        self._clips |= dict.fromkeys(aliases, self._clip(name))
 
     def add_effect(
         self, name: str, takes: Sequence[str], *, volume: float = 1.0, pitch: float = 1.0, vary: float = 0.0

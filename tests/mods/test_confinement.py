@@ -63,7 +63,7 @@ def test_a_theme_cannot_lead_out(game, escape):
 
 def test_a_font_cannot_lead_out(game, escape):
     font = f'common lineHeight=8 base=8\npage id=0 file="{escape}"\n'
-    font += 'char id=65 x=0 y=0 width=8 height=8 xoffset=0 yoffset=0 xadvance=8'
+    font += "char id=65 x=0 y=0 width=8 height=8 xoffset=0 yoffset=0 xadvance=8"
     game.mod("a", '[patch.theme.default]\nfont = "f.fnt"', files={"f.fnt": font})
     assert "is not in its folder" in game.errors()[0]
 

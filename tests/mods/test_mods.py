@@ -235,6 +235,22 @@ def test_turning_a_mod_off_brings_back_what_it_replaced_and_rests_those_that_nee
     assert (order(app), color(app, "crab")) == (["isle"], RED)
 
 
+def test_a_choice_that_breaks_the_content_is_not_kept(game):
+    game.mod("a", "[item.x]\nstak = 1", "enabled = false")
+    app = game.app()
+    app.tick()
+    assert not app.content.enable("a")
+    assert (order(app), statuses(app), len(game.items())) == (["isle"], {"a": "disabled"}, 0)
+
+
+def test_a_broken_edit_to_a_players_mod_keeps_the_mod(game):
+    folder = game.mod("a", "[item.x]", under=game.player / "mods")
+    app = game.app()
+    app.tick()
+    write(folder, {"mod.toml": "id ="})
+    assert (app.content.reload(), order(app)) == (False, ["isle", "a"])
+
+
 def test_damaged_choices_do_not_stop_the_game(game):
     write(game.player, {"mods.json": '{"enabled": '})
     assert "mods.json" in game.warnings()[1][0]
