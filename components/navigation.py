@@ -21,7 +21,7 @@ class WalkTo(Component):
         drop: How far it will jump down. None is the same as `step`.
         turns: Whether it sets the Transform's heading.
         patience: How long a body may be held up by others before it gives up.
-        stalled: How long it has been held up.
+        stalled: How long it has been held up. It wears off while it makes way.
     """
 
     x: Coordinate

@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from isoecs.navigation import Navigator
 
 _STEERED = ("dynamic", "kinematic")
+_TICKS_TO_A_LOOK = 10
 
 
 class WalkSystem(esper.Processor):
@@ -79,8 +80,8 @@ class WalkSystem(esper.Processor):
         walkers = stepping.Walkers(self._legs, *(columns[name] for name in stepping.Walkers._fields[1:]))
         is_new_tick = True
         while len(rows):
-            stopped = np.empty_like(rows)
-            stopped = stopped[: stepping.advance(walkers, rows, dt, is_new_tick, stopped)]
+            stopped, looks_on = np.empty_like(rows), is_new_tick and self.world.ticks % _TICKS_TO_A_LOOK == 0
+            stopped = stopped[: stepping.advance(walkers, rows, dt, is_new_tick, looks_on, stopped)]
             for row in stopped.tolist():
                 entity, outcome = self._table.entity(row), self._legs[row]["outcome"]
                 route = self.world.get(entity, Route)
@@ -137,16 +138,15 @@ class WalkSystem(esper.Processor):
         self._follow(row, route)
 
     def _rejoin(self, row: int, route: Route) -> None:
-        """After a shove, head for the same turn if nothing is in the way."""
+        """After a shove, head for the turn after next, or the next, if nothing is in the way."""
         from isoecs.navigation import Walker
 
-        place = self._place(row)
-        if self._legs[row]["has_body"] and self._navigator().can_walk(
-            place, route.points[1], Walker(*route.walker)
-        ):
-            self._follow(row, replace(route, points=(place, *route.points[1:])))
-        else:
-            self._search(row)
+        place, walker = self._place(row), Walker(*route.walker)
+        for ahead in (route.points[2:], route.points[1:]) if self._legs[row]["has_body"] else ():
+            if ahead and self._navigator().can_walk(place, ahead[0], walker):
+                self._follow(row, replace(route, points=(place, *ahead)))
+                return
+        self._search(row)
 
     def _follow(self, row: int, route: Route) -> None:
         entity, leg = self._table.entity(row), self._legs[row]

@@ -87,6 +87,7 @@ class Minimap(Widget):
         self._chart = Chart(subject.assets)
         self._picture = Picture(self._chart)
         self._held: Window | None = None
+        self._framing: tuple[object, Window, Rect] | None = None
         self.watch(inlay=self._inlay)
 
     def __setattr__(self, name: str, value: Any) -> None:
@@ -237,9 +238,15 @@ class Minimap(Widget):
         return Rect(left - width // 2 - window.rect.left, top - height // 2 - window.rect.top, width, height)
 
     def _stamp(self, area: Rect) -> Stamp:
-        window = self._window(area)
-        self._picture.ground(window, self._subject.grid.projection, self._subject.veil)
-        view = self._view(window) if self.outline else None
+        subject, camera = self._subject, self._subject.cameras[0]
+        self._chart.update(subject.grid, subject.layers)
+        aim = camera.center, camera.magnification, camera.viewport, self._host.followed()
+        key = area, aim, self._chart.revision, self._held, self.zoom, self.round, self._gui.scale
+        if self._framing is None or self._framing[0] != key:
+            window = self._window(area)
+            self._framing = key, window, self._view(window)
+        window, view = self._framing[1], self._framing[2] if self.outline else None
+        self._picture.ground(window, subject.grid.projection, subject.veil)
         return self._picture.finished(window, view, self._host.marks(), self._gui.style, self._corner(area))
 
     def _inlay(self) -> Stamp | None:

@@ -18,6 +18,7 @@ GOING, AT_END, STRAYED, STUCK = range(4)
 
 _ASTRAY = 0.2  # cells off its line, past which a body looks again at the way ahead
 _NEAR_ENOUGH = 0.03
+_ROUND_A_TURN = 1.5
 
 
 class Walkers(NamedTuple):
@@ -45,8 +46,11 @@ def _off_line(leg: Record, x: float, y: float) -> float:
 
 
 @kernel
-def advance(at: Walkers, rows: Array, dt: float, is_new_tick: bool, stopped: Array) -> int:
-    """Move walkers, or steer their bodies. List and count the rows whose legs have an outcome."""
+def advance(at: Walkers, rows: Array, dt: float, is_new_tick: bool, looks_on: bool, stopped: Array) -> int:
+    """Move walkers, or steer their bodies. List and count the rows whose legs have an outcome.
+
+    With `looks_on`, bodies that are held up near a turn count as strayed, so that they may skip it.
+    """
     count = 0
     for row in rows:
         leg = at.legs[row]
@@ -57,6 +61,8 @@ def advance(at: Walkers, rows: Array, dt: float, is_new_tick: bool, stopped: Arr
         left = distance - (max(at.within[row] - short, 0.0) if leg.is_last else 0.0)
         if _off_line(leg, at.x[row], at.y[row]) > (_ASTRAY if leg.has_body else 1e-6):
             leg.outcome = STRAYED
+        elif looks_on and leg.has_body and at.stalled[row] and distance < _ROUND_A_TURN and not leg.is_last:
+            leg.outcome = STRAYED  # in a crowd, not all can tread on the same point
         elif left <= (
             0.0 if not leg.has_body else _NEAR_ENOUGH if leg.is_last else max(speed * dt, _NEAR_ENOUGH)
         ):
@@ -68,10 +74,13 @@ def advance(at: Walkers, rows: Array, dt: float, is_new_tick: bool, stopped: Arr
             if leg.has_body:
                 if leg.is_last:  # brake in time to stop there
                     speed = min(speed, math.sqrt(min(at.acceleration[row], 40.0) * left), left / dt / 2)
-                leg.walk_x, leg.walk_y = dx * speed, dy * speed
-                at.walk[row, 0], at.walk[row, 1] = leg.walk_x, leg.walk_y
                 is_held = at.velocity[row, 0] * dx + at.velocity[row, 1] * dy < 0.1 * speed
-                at.stalled[row] = at.stalled[row] + dt if is_held else 0.0
+                aside = 0.6 if is_held and at.stalled[row] else 0.0  # those who meet head on both bear right
+                ahead = speed * math.sqrt(1 - aside * aside)
+                leg.walk_x, leg.walk_y = dx * ahead - dy * speed * aside, dy * ahead + dx * speed * aside
+                at.walk[row, 0], at.walk[row, 1] = leg.walk_x, leg.walk_y
+                # It wears off slowly, or one who shuffles to and fro would never give up.
+                at.stalled[row] = max(at.stalled[row] + (dt if is_held else -dt / 4), 0.0)
                 leg.outcome = STUCK if at.stalled[row] > at.patience[row] else GOING
             elif speed * leg.seconds < left - 1e-9:
                 at.x[row] += dx * speed * leg.seconds

@@ -125,7 +125,8 @@ def test_a_body_that_is_held_up_gives_up():
     app.world.spawn(Transform(5.5, 0.5), Body((1, 4, 1), "kinematic"))
     event, trail = follow(app, walker(app, (1.5, 0.5), WalkTo(10.5, 0.5, patience=1), True))
     assert not event.reached
-    assert len(trail) == pytest.approx(60 * (3.25 / 3 + 1), abs=10)
+    assert len(trail) > 60 * (3.25 / 3 + 0.9)
+    assert trail[:, 0].max() < 4.8
 
 
 def test_a_handler_may_send_it_on_or_despawn_it():
@@ -156,3 +157,22 @@ def test_the_debug_view_shows_routes():
     plain = app.step()[120, 160].tolist()
     app.navigation.debug = True
     assert plain == [80, 160, 60, 255] != app.step()[120, 160].tolist()
+
+
+def test_bodies_that_meet_head_on_get_past_each_other():
+    app, events = field(), []
+    app.world.on(Arrived, events.append)
+    for start, end in [(1.5, 10.5), (10.5, 1.5)]:
+        walker(app, (start, 5.5), WalkTo(end, 5.5), True)
+    app.tick(300)
+    assert [event.reached for event in events] == [True, True]
+
+
+def test_a_crowd_of_bodies_files_through_a_door():
+    app, events = field(shape=(20, 20)), []
+    app.world.on(Arrived, events.append)
+    wall(app, *[(10, j) for j in range(20) if j != 17])
+    for x, y in np.ndindex(4, 5):
+        walker(app, (2.5 + x, 2.5 + y), WalkTo(12.5 + 2 * x, 1.5 + 2 * y), True)
+    app.tick(1200)
+    assert [event.reached for event in events] == [True] * 20
