@@ -81,7 +81,7 @@ def render(app):
 def assert_matches(app, frame=None, least_settled=0.6):
     frame = app.render() if frame is None else frame
     expected, settled = render(app)
-    assert settled.mean() >= least_settled
+    assert settled.mean() >= least_settled, "too much of this scene is in doubt for it to be a test"
     error = np.abs(frame[..., :3] - expected).max(axis=2) * settled
     y, x = np.unravel_index(error.argmax(), error.shape)
     assert error.max() <= 3, (
