@@ -14,7 +14,7 @@ import numba
 import numba.extending
 import numpy as np
 import platformdirs
-from numba.core import event
+from numba.core import caching, event
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -36,7 +36,7 @@ def kernel(function: Function) -> Function:
         users_folder = numba.config.CACHE_DIR
         numba.config.CACHE_DIR = str(root / _fingerprint(function.__module__))
         try:
-            compiled.enable_caching()
+            compiled._cache = _Cache(function)
         finally:
             numba.config.CACHE_DIR = users_folder
     return cast(Function, compiled)
@@ -45,6 +45,13 @@ def kernel(function: Function) -> Function:
 def inline(function: Function) -> Function:
     """Compile a helper that only kernels call, into each of its callers."""
     return cast(Function, numba.njit(forceinline=True, no_cpython_wrapper=True, **_OPTIONS)(function))
+
+
+class _Cache(caching.FunctionCache):  # type: ignore[misc]
+    def load_overload(self, signature: Any, context: Any) -> Any:
+        """Load without first importing all of numba's compiler, which would be most of a warm start."""
+        with self._guard_against_spurious_io_errors():
+            return self._load_overload(signature, context)
 
 
 @functools.cache

@@ -51,7 +51,9 @@ class Appearances:
         columns, projection = self._sprites.columns, self._art.projection
         image = self._sprites.values("image")[columns["image"][row]]
         with naming(f"entity {self._sprites.entity(row)}: Sprite.image"):
-            info = self._art.assets.info(image)
+            info = self._art.assets.sketch(image)
+            if foot == _NO_BOX and info.box is None:  # only inferring a box needs the pixels
+                info = self._art.assets.info(image)
         left, top = info.anchor or _anchor(info, projection, None if foot == _NO_BOX else foot / 4 / scale)
         across = -scale if columns["flip"][row] else scale
         look = Look(image, (-left * across, -top * scale), (across, 0.0, 0.0, scale))

@@ -48,13 +48,13 @@ class CullingSystem(RenderSystem):
             )
 
     def _hole(self, view: CameraView, fading: Fading) -> tuple[float, float, float, float]:
-        """Centred on the middle of the entity's sprite, where that is shown in this frame."""
+        """Centred on the middle of the entity's box, where that is shown in this frame."""
         if fading.radius is None or not self.world.has(fading.entity):
             return 0.0, 0.0, 1.0, 0.0
         item, zoom = self.renderer.sprites.items[self.world.row(fading.entity)], view.style.zoom
-        _, top, _, bottom = self.renderer.art.extents[item["look"]]
+        half_height = (item["z1"] - item["z0"]) * self.renderer.art.projection.rise / 2
         across, down = (
             item["across"] * zoom - view.lens.left,
-            (item["down"] + (top + bottom) / 2) * zoom - view.lens.top,
+            (item["down"] - half_height) * zoom - view.lens.top,
         )
         return across, down, fading.radius / view.lens.right_per_pixel, fading.strength

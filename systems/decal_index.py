@@ -98,7 +98,7 @@ class DecalIndex:
         codes, firsts, which = np.unique(decals["image"], return_index=True, return_inverse=True)
         for code, first in zip(codes, firsts, strict=True):
             with naming(f"entity {table.entity(rows[first])}: Decal.image"):
-                sizes.append(self._renderer.assets.info(table.values("image")[code]).size)
+                sizes.append(self._renderer.assets.sketch(table.values("image")[code]).size)
         return np.asarray(np.array(sizes)[which])
 
 

@@ -3,6 +3,7 @@
 import numpy as np
 
 from isoecs.components import Reveal, Sprite, Transform
+from isoecs.render.culling import Batch
 from isoecs.render.records import BOTTOM, END, FADES, FIRST, TILE, TOP
 from isoecs.render.resample import Style
 from isoecs.render.view import View
@@ -11,6 +12,7 @@ from .base import RenderSystem
 from .renderer import Fading, Renderer
 
 _ROWS = np.arange(TILE)[:, None]
+_LONGEST_WAIT = 0.1
 _REACH = 1024  # pixels; of a huge sprite, only the part round its foot is looked at
 
 
@@ -22,11 +24,17 @@ class RevealSystem(RenderSystem):
     def __init__(self, renderer: Renderer) -> None:
         super().__init__(renderer)
         self._view = View()
+        self._hiders: dict[int, set[int]] = {}
 
     def process(self, dt: float) -> None:
         fading, hiding = self.renderer.fading, set()
+        known, self._hiders = self._hiders, {}
         for entity, (reveal, _, _) in self.world.query(Reveal, Sprite, Transform):
-            for identity in self._in_front_of(entity, reveal.radius):
+            # Looking three times in the course of a fade is as good to the eye as looking in every tick.
+            interval = max(int(min(reveal.seconds / 3, _LONGEST_WAIT) / dt + 1e-6), 1) if dt else 1
+            is_due = entity not in known or self.world.ticks % interval == 0
+            self._hiders[entity] = self._in_front_of(entity, reveal.radius) if is_due else known[entity]
+            for identity in self._hiders[entity]:
                 progress = fading[identity].progress if identity in fading else 0.0
                 fading[identity] = Fading(entity, reveal.alpha, reveal.radius, reveal.seconds, progress)
                 hiding.add(identity)
@@ -40,10 +48,12 @@ class RevealSystem(RenderSystem):
         """The things that fade and hide some of an entity. If any does, so do all that its hole would cut."""
         renderer, view = self.renderer, self._view
         renderer.refresh()
+        renderer.art.atlas.frame += 1
         item = renderer.sprites.items[self.world.row(entity)]
         left, top, right, bottom = np.clip(renderer.art.extents[item["look"]], -_REACH, _REACH)
         if radius is not None:
-            half, middle = min(radius * renderer.art.projection.unit_width, _REACH), (top + bottom) / 2
+            half = min(radius * renderer.art.projection.unit_width, _REACH)
+            middle = max((item["z0"] - item["z1"]) * renderer.art.projection.rise / 2, -_REACH)
             left, top, right, bottom = (
                 min(left, -half),
                 min(top, middle - half),
@@ -51,15 +61,18 @@ class RevealSystem(RenderSystem):
                 max(bottom, middle + half),
             )
         across, down = round(item["across"]), round(item["down"])
-        renderer.probe(
-            view,
-            Style(),
-            (across + int(left) - 1, down + int(top) - 1, across + int(right) + 2, down + int(bottom) + 2),
-        )
-        ids, fades = view.items["id"], view.items["flags"] & FADES != 0
-        view.order = view.order[(fades | (ids == entity))[view.order]]
-        if len(view.order) < 2:
+        window = across + int(left) - 1, down + int(top) - 1, across + int(right) + 2, down + int(bottom) + 2
+        fades, batches = renderer.materials.table["flags"] & FADES != 0, []
+        for items, rows, shift in renderer.standing(window, Style()):
+            rows = np.arange(len(items)) if rows is None else rows
+            if len(rows := rows[fades[items["material"][rows]] | (items["id"][rows] == entity)]):
+                batches.append(Batch(items, rows, shift))
+        if sum(len(batch.rows) for batch in batches) < 2:  # type: ignore[arg-type]
             return set()
+        view.aim(renderer.art, Style(), window)
+        view.cull(renderer.art, renderer.materials.table, batches)
+        view.sort()
+        ids = view.items["id"]
         view.items["alpha"] = 0.5  # so that nothing closes a pixel
         view.rasterize()
         found: set[int] = set()

@@ -41,6 +41,8 @@ class _Entry:
     reloadable: bool = True
     describe: Callable[[], ImageInfo] | None = None
     info: ImageInfo | None = None
+    sketch: Callable[[], ImageInfo] | None = None
+    bounds: Bounds | None = None
 
 
 class Assets:
@@ -137,7 +139,17 @@ class Assets:
             return replace(image, anchor=anchor or image.anchor, box=box or image.box)
 
         info = content and ImageInfo((width, height), anchor, box, content)
-        self._add(name, _Entry(load_checked, info=info))
+        rough = info or _whole((width, height), anchor, box)
+        # Without a stated anchor and box, the image itself may bring them.
+        self._add(
+            name,
+            _Entry(
+                load_checked,
+                info=info,
+                sketch=(lambda: rough) if anchor and box else None,
+                bounds=rough.content,
+            ),
+        )
 
     def add_file(
         self,
@@ -153,8 +165,10 @@ class Assets:
         if path.suffix.lower() == ".json":
             self._add_sheet(json_layout(name, path, None), anchor, box)
         else:
-            self.add_source(
-                name, read_size(path), lambda: read_image(path, depth_range), anchor=anchor, box=box
+            size = read_size(path)
+            self.add_source(name, size, lambda: read_image(path, depth_range), anchor=anchor, box=box)
+            self._entries[name].sketch = functools.partial(
+                _whole, size, checked_anchor(anchor), checked_box(box)
             )
 
     def add_grid(
@@ -189,7 +203,13 @@ class Assets:
         if isinstance(art, Layout):
             self._add_sheet(art, within=folder)
         else:
-            self._add(names[0], _Entry(functools.partial(read_image, art, within=folder)))
+            self._add(
+                names[0],
+                _Entry(
+                    functools.partial(read_image, art, within=folder),
+                    sketch=functools.cache(lambda: _whole(read_size(art))),
+                ),
+            )
         for alias in names[1:]:
             self._add_alias(alias, names[0])
 
@@ -203,7 +223,7 @@ class Assets:
             except ContentError:
                 width, height = entry.info.size if entry.info else (32, 32)
                 image = Image(np.full((height, width, 4), (255, 0, 255, 255), np.uint8))
-                entry.describe = None
+                entry.describe = entry.sketch = None
             entry.load, entry.reloadable = itertools.repeat(image).__next__, False
 
     def sheet(self, name: str) -> Sheet:
@@ -224,6 +244,15 @@ class Assets:
             image = self.image(name)
             entry.info = ImageInfo(image.size, image.anchor, image.box, content_bounds(image.pixels))
         return entry.info
+
+    def sketch(self, name: str) -> ImageInfo:
+        """As `info`, but from a file's header where that will do: the bounds may then be the whole image."""
+        entry = self._entry(name)
+        return entry.sketch() if entry.sketch else self.info(name)
+
+    def bounds(self, name: str) -> Bounds:
+        """A rectangle that holds all of an image's pixels, found with as little reading as may be."""
+        return self._entry(name).bounds or self.sketch(name).content
 
     def touch(self, names: Iterable[str]) -> None:
         """Note that these images were just drawn, so that they are the last to unload."""
@@ -253,11 +282,10 @@ class Assets:
             return page
 
         atlas: Atlas = Atlas(sheet, cuts, layout.image, size, read_page, box or layout.box)
-        for name in cuts:
-            self._add(
-                name,
-                _Entry(functools.partial(atlas.image, name), describe=functools.partial(atlas.info, name)),
-            )
+        for name, cut in cuts.items():
+            load, describe = functools.partial(atlas.image, name), functools.partial(atlas.info, name)
+            sketch = functools.partial(_whole, cut.size, cut.anchor, atlas.box)
+            self._add(name, _Entry(load, describe=describe, sketch=sketch))
         self._add(sheet.name, self._entries[sheet.frames[0]])
         self._atlases[sheet.name] = atlas
 
@@ -272,6 +300,10 @@ class Assets:
         if name not in self._entries:
             raise NotFoundError(unknown("image", name, self._entries))
         return self._entries[name]
+
+
+def _whole(size: tuple[int, int], anchor: Anchor | None = None, box: Box | None = None) -> ImageInfo:
+    return ImageInfo(size, anchor, box, (0, 0, *size))
 
 
 @contextlib.contextmanager

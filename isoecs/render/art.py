@@ -107,7 +107,7 @@ class Art:
         return slot
 
     def _measure(self, number: int, look: Look) -> None:
-        content = self.assets.info(look.image).content
+        content = self.assets.bounds(look.image)
         self.extents = grown(self.extents, number + 1)
         self.extents[number] = resample.extent(resample.placement(look, 1.0), content, fringe=0.5)
 

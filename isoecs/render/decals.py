@@ -271,7 +271,7 @@ def _project(
             if decals.bins.starts[under] == decals.bins.starts[under + 1]:
                 continue
             for piece in fragments.pieces[fragments.tiles[tile, FIRST] : fragments.tiles[tile, END]]:
-                if not scene.items[piece.item].flags & TAKES_DECALS or patches.hands[home] < 0:
+                if not piece.flags & TAKES_DECALS or patches.hands[home] < 0:
                     continue
                 key = _key_of(decals.signatures[under], lens, scene, piece.item, corner)
                 note = notes[_note_for(notes, key)]

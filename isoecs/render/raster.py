@@ -246,7 +246,7 @@ def _draw(
             minimum_bytes(lasts, ~load(_ROW_NUMBERS, row + 1) | unused),
         )
     stamp = scene.stamps[np.uint32(item.stamp)]
-    drawn.item, drawn.patched = index, False
+    drawn.item, drawn.flags, drawn.patched = index, item.flags, False
     drawn.color, drawn.stride = corner_texel(scene, index, corner) + stamp.color - stamp.start, stamp.width
     return firsts, lasts
 
@@ -314,6 +314,6 @@ def _raster(
                 groups = _write_spans(fragments, piece, firsts, lasts, groups, spare)
                 piece += groups > before
                 depth -= 1
-                if _is_full(closed):
+                if scene.items[index].alpha == 1 and _is_full(closed):
                     break
             fragments.tiles[tile, END], fragments.tiles[tile, GROUPS] = piece, groups

@@ -75,6 +75,7 @@ STAMP = record(
 PIECE = record(
     ("i8", "color", "stride"),  # to the texel at the tile's corner, and from row to row
     ("i4", "item"),
+    ("u2", "flags"),  # its item's, so that a stage can pass it over unfetched
     ("?", "patched"),  # its colours are in the view's patches, tint applied, and not in its stamp
 )
 """The fragments that one item gives one tile."""

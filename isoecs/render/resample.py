@@ -32,9 +32,11 @@ class Planes(NamedTuple):
     top: int = 0
     depth: Array | None = None
     normals: Array | None = None
-    """H x W x 3 float32 in view space, of any length."""
+    """H x W x 3, as in a normal map: 127.5 is zero. Any length will do."""
     emissive: Array | None = None
     mapped: bool = False
+    to_view: Array = np.eye(3, dtype=np.float32)
+    """The ways of the normals' axes, as rows in view space."""
     rise: float = 0.0
     """The pixels to a unit of `depth`."""
 
@@ -108,12 +110,10 @@ def planes_of(image: Image, look: Look, style: Style, window: Window, projection
                 normals=_normals_of(depth, color[..., 3] > 0, projection.zoomed(style.zoom))
             )
     if image.normals is not None:
-        normals = np.stack(
-            [warp_map(image.normals[part][..., axis] - np.float32(127.5)) for axis in range(3)], -1
-        )
+        normals = np.stack([warp_map(image.normals[part][..., axis]) for axis in range(3)], -1)
         a, b, c, d = np.divide(look.matrix, math.sqrt(abs(np.linalg.det(np.reshape(look.matrix, (2, 2))))))
         turn = np.array([[a, -c, 0], [-b, d, 0], [0, 0, 1]], np.float32) @ normal_map_to_view(projection)
-        planes = planes._replace(normals=normals @ turn, mapped=True)
+        planes = planes._replace(normals=normals, to_view=turn, mapped=True)
     return planes
 
 
@@ -179,8 +179,7 @@ def sealed(planes: Planes) -> Planes:
         for name in ("depth", "normals", "emissive")
         if (values := getattr(planes, name)) is not None
     }
-    grown = np.asarray(color)
-    return Planes(grown, planes.left - 1, planes.top - 1, mapped=planes.mapped, rise=planes.rise, **maps)
+    return planes._replace(color=np.asarray(color), left=planes.left - 1, top=planes.top - 1, **maps)
 
 
 def _is_lossless(matrix: Array) -> bool:
@@ -224,4 +223,4 @@ def _normals_of(depth: Array, shown: Array, projection: Projection) -> Array:
 
     across, down = slope(padded[1:-1, :-2], padded[1:-1, 2:]), slope(padded[:-2, 1:-1], padded[2:, 1:-1])
     normals = [-across * projection.unit_width, -down * projection.unit_depth, 1 + projection.rise * down]
-    return np.stack(normals, -1).astype(np.float32)
+    return np.asarray(np.stack(normals, -1) * 64 + 127.5, np.float32)

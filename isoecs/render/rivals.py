@@ -13,8 +13,8 @@ STEP = record(("i8", "entry", "cursor", "top", "bottom"), ("?", "ranked_only"))
 """An item that waits for those nearer than it: how far the search has got, and the rows that it wants."""
 
 SUSPECT = record(("i4", "next", "next_solid"), ("?", "has_taken"))
-"""By entry: the first from it on that may be nearer than an earlier one of regular shape; likewise, leaving out
-loose items, which among themselves go by the key alone; and whether any of it has been drawn out of its turn."""
+"""By entry: the first from it on that may be nearer than an earlier one of regular shape; the first that is not
+loose, since loose items go by the key alone among themselves; and whether any of it was drawn out of its turn."""
 
 _NO_RANK = 1 << 62
 
@@ -32,7 +32,7 @@ def find_suspects(scene: Scene, entries: Array, suspects: Array) -> bool:
         suspect = suspects[entry]
         suspect.next, suspect.next_solid, suspect.has_taken = (
             is_suspect,
-            is_suspect and item.id != LOOSE,
+            item.id != LOOSE and not item.flags & BACKDROP,
             False,
         )
         lowest_top = min(lowest_top, item.z1)
@@ -54,14 +54,16 @@ def _overlap(rects: Array, first: int, second: int) -> bool:
 
 @inline
 def next_rival(lens: Lens, scene: Scene, entries: Array, suspects: Array, step: Record, found: Record) -> int:
-    """Search on for an item that is nearer than the one that waits. Returns the verdict on it, or BEHIND if there is none."""
+    """Search on for an item nearer than the one that waits. Returns the verdict on it, or BEHIND for none."""
     index, entry = entries[step.entry], step.cursor - 1
     waiting = scene.items[index]
     is_regular, is_loose = not is_irregular(waiting), waiting.id == LOOSE
     while True:
         entry += 1
-        if entry > step.entry and is_regular and entry < len(entries):
-            entry = suspects[entry].next_solid if is_loose else suspects[entry].next
+        if is_loose and entry < len(entries):
+            entry = suspects[entry].next_solid
+        elif entry > step.entry and is_regular and entry < len(entries):
+            entry = suspects[entry].next
         if entry >= len(entries):
             return BEHIND
         if entry == step.entry or not _overlap(scene.rects, entries[entry], index):

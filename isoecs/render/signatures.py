@@ -33,7 +33,9 @@ def sign_row(words: Array, row: int, count: int) -> np.uint64:
 
 
 def as_words(records: Array) -> Array:
-    return records.view(np.uint64).reshape(len(records), records.itemsize // 8)
+    return records.view(np.uint64).reshape(
+        len(records), records.strides[0] // 8 if len(records) else records.itemsize // 8
+    )
 
 
 @kernel

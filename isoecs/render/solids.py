@@ -62,9 +62,10 @@ class Solid:
             -anchor[0],
             -anchor[1],
             canvas.depth - np.float32(self.bounds[1]),
-            (canvas.normals - np.float32(127.5)) @ resample.normal_map_to_view(projection),
+            canvas.normals,
             canvas.emissive if self._glows else None,
             mapped=True,
+            to_view=resample.normal_map_to_view(projection),
             rise=zoomed.rise,
         )
 

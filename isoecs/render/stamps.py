@@ -49,7 +49,9 @@ def write(texels: Array, stamps: Array, slot: int, planes: Planes) -> None:
         depth = np.maximum(planes.depth, 0, out=plane("depth").view(np.float32))
         stamp["high"], stamp["far"], stamp["near"] = _measure_depth(depth, plane("color"), float(planes.rise))
     if planes.normals is not None:
-        _pack_normals(np.ascontiguousarray(planes.normals, np.float32), plane("normals"))
+        _pack_normals(
+            np.ascontiguousarray(planes.normals, np.float32), planes.to_view, plane("color"), plane("normals")
+        )
     if planes.emissive is not None:
         plane("emissive")[:] = np.rint(planes.emissive)
     _write_masks(texels, texels.view(np.uint8), stamps, slot)
@@ -95,11 +97,20 @@ def _measure_depth(depth: Array, color: Array, rise: float) -> tuple[float, floa
 
 
 @kernel
-def _pack_normals(normals: Array, packed: Array) -> None:
-    """Unit length, a byte to an axis, with 128 for zero."""
+def _pack_normals(normals: Array, to_view: Array, color: Array, packed: Array) -> None:
+    """In view space and of unit length, a byte to an axis, with 128 for zero."""
     for row in range(normals.shape[0]):
         for column in range(normals.shape[1]):
-            right, near, up = normals[row, column, 0], normals[row, column, 1], normals[row, column, 2]
+            if not color[row, column] >> 24:
+                continue
+            a, b, c = (
+                normals[row, column, 0] - 127.5,
+                normals[row, column, 1] - 127.5,
+                normals[row, column, 2] - 127.5,
+            )
+            right = a * to_view[0, 0] + b * to_view[1, 0] + c * to_view[2, 0]
+            near = a * to_view[0, 1] + b * to_view[1, 1] + c * to_view[2, 1]
+            up = a * to_view[0, 2] + b * to_view[1, 2] + c * to_view[2, 2]
             scale = 127 / (np.sqrt(right * right + near * near + up * up) + 1e-20)
             packed[row, column] = (
                 int(right * scale + 128.5) | int(near * scale + 128.5) << 8 | int(up * scale + 128.5) << 16

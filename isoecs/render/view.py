@@ -20,6 +20,7 @@ from isoecs.render.spatial import Rect
 _ONLY_THE_SUN = np.zeros(1, LIGHT)
 _NO_TEXELS = np.zeros(0, np.uint32)
 _CLEAR_AIR = Air()
+_FIT_THE_CACHE = 4000  # items
 
 Task = Callable[[Array], None]
 """A stage's work on pixels, given a flag for each tile that needs it."""
@@ -67,6 +68,9 @@ class View:
 
     def sort(self) -> None:
         self.order, self._in_doubt = order.front_to_back(self.buffers, self.lens, self.items)
+        if len(self.items) > _FIT_THE_CACHE:
+            self.items, self.rects = order.arranged(self.buffers, self.items, self.rects, self.order)
+            self.order = np.arange(len(self.items))
 
     def rasterize(self) -> Bins:
         bins = bin_rects(self.buffers, "items", self.rects, self.lens.columns, self.lens.rows, self.order)
