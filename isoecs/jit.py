@@ -32,13 +32,8 @@ float32: Callable[[Any], float] = np.float32  # type: ignore[assignment]
 def kernel(function: Function) -> Function:
     """Compile a function that Python calls. It checks no bounds, allocates nothing and frees the GIL."""
     compiled = numba.njit(**_OPTIONS)(function)
-    if (root := _cache_root()) is not None:
-        users_folder = numba.config.CACHE_DIR
-        numba.config.CACHE_DIR = str(root / _fingerprint(function.__module__))
-        try:
-            compiled._cache = _Cache(function)
-        finally:
-            numba.config.CACHE_DIR = users_folder
+    if _cache_root() is not None and _source(function.__module__):
+        compiled._cache = _Cache(function)
     return cast(Function, compiled)
 
 
@@ -47,17 +42,10 @@ def inline(function: Function) -> Function:
     return cast(Function, numba.njit(forceinline=True, no_cpython_wrapper=True, **_OPTIONS)(function))
 
 
-class _Cache(caching.FunctionCache):  # type: ignore[misc]
-    def load_overload(self, signature: Any, context: Any) -> Any:
-        """Load without first importing all of numba's compiler, which would be most of a warm start."""
-        with self._guard_against_spurious_io_errors():
-            return self._load_overload(signature, context)
-
-
 @functools.cache
 def _cache_root() -> Path | None:
     """Where compiled kernels are kept, or None on a machine where that cannot be written."""
-    root = Path(os.environ.get("ISOECS_CACHE") or platformdirs.user_cache_dir("isoecs"))
+    root = Path(os.environ.get("ISOECS_CACHE") or platformdirs.user_cache_dir("isoecs")).absolute()
     try:
         root.mkdir(parents=True, exist_ok=True)
         tempfile.TemporaryFile(dir=root).close()
@@ -68,8 +56,9 @@ def _cache_root() -> Path | None:
 
 @functools.cache
 def _source(module: str) -> bytes:
-    path = getattr(sys.modules.get(module), "__file__", None)
-    return Path(path).read_bytes() if path else b""
+    """Empty for a notebook's cells, and in a program that was frozen without its sources."""
+    path = Path(getattr(sys.modules.get(module), "__file__", None) or "")
+    return path.read_bytes() if path.is_file() else b""
 
 
 @functools.cache
@@ -78,8 +67,34 @@ def _fingerprint(module: str) -> str:
     modules = [module]
     for name in modules:
         modules += sorted({found.decode() for found in _IMPORT.findall(_source(name))} - set(modules))
-    settings = f"{numba.__version__} {numba.config.BOUNDSCHECK}".encode()
+    settings = f"{numba.__version__} {np.__version__} {numba.config.BOUNDSCHECK}".encode()
     return hashlib.sha256(b"".join([settings, *map(_source, modules)])).hexdigest()[:16]
+
+
+class _Locator(caching.UserProvidedCacheLocator):  # type: ignore[misc]
+    """Finds a kernel by its sources alone. numba's own would compile it again for each folder it is run from."""
+
+    def __init__(self, function: Callable[..., Any], file: str) -> None:
+        super().__init__(function, file)
+        self._stamp = _fingerprint(function.__module__)
+
+    @classmethod
+    def from_function(cls, function: Callable[..., Any], file: str) -> "_Locator":
+        return cls(function, file)
+
+    def get_cache_path(self) -> str:
+        return str(cast(Path, _cache_root()) / self._stamp)
+
+    def get_source_stamp(self) -> str:
+        return self._stamp
+
+
+class _Storage(caching.CompileResultCacheImpl):  # type: ignore[misc]
+    _locator_classes = (_Locator,)
+
+
+class _Cache(caching.FunctionCache):  # type: ignore[misc]
+    _impl_class = _Storage
 
 
 class _Announcer(event.Listener):  # type: ignore[misc]
@@ -91,7 +106,12 @@ class _Announcer(event.Listener):  # type: ignore[misc]
         function = started.data["dispatcher"].py_func
         if not self.announced and function.__module__.startswith("isoecs."):
             self.announced = True
-            print("isoecs: compiling kernels for this machine; later runs start at once", file=sys.stderr)
+            later = (
+                "later runs start at once" if _cache_root() else "set ISOECS_CACHE to a folder to keep them"
+            )
+            print(
+                f"isoecs: compiling kernels for this machine, about half a minute; {later}", file=sys.stderr
+            )
 
     def on_end(self, ended: Any) -> None:
         pass
