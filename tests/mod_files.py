@@ -1,5 +1,6 @@
 """Writes a small game's content, and mods for it."""
 
+import json
 import zipfile
 from dataclasses import dataclass, field
 from textwrap import dedent
@@ -13,6 +14,12 @@ import isoecs
 from isoecs import Ref
 
 RED, GREEN, BLUE = (255, 0, 0, 255), (0, 255, 0, 255), (0, 0, 255, 255)
+SHEET = json.dumps(
+    {
+        "frames": [{"frame": {"x": x, "y": 0, "w": 4, "h": 8}, "duration": 100} for x in (0, 4)],
+        "meta": {"app": "aseprite", "frameTags": [{"name": "idle", "from": 0, "to": 1}]},
+    }
+)
 ItemId = Annotated[str, Ref("item")]
 
 

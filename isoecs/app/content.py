@@ -42,7 +42,7 @@ class Content:
     """
 
     def __init__(self, app: "App", folder: str | os.PathLike[str] | None = None) -> None:
-        self._app, self._mounting = app, Mounting(app)
+        self.app, self._mounting = app, Mounting(app)
         self.library = Library(None if folder is None else Path(folder), self._mounting.from_code)
         self.prefabs: Definitions[Template] = Definitions("prefab", self.load)
         self.themes: Definitions[Theme] = Definitions("theme", self.load)
@@ -115,7 +115,7 @@ class Content:
                 if name not in self.library.components:
                     raise InvalidValueError(unknown("component", name, self.library.components))
                 components = (*components, template.changed(self.library.components[name], fields))
-        return self._app.world.spawn(*template.make(components))
+        return self.app.world.spawn(*template.make(components))
 
     def text(self, key: str, /, **values: object) -> str:
         """A string in the current `language`, with `values` in its {places}. `count` also picks its form."""
@@ -148,7 +148,7 @@ class Content:
                     functools.partial(self._allow, mod),
                     functools.partial(self.disable, mod.id),
                 )
-                self._app.gui.add(notices.permission_dialog(mod, allow, refuse))
+                self.app.gui.add(notices.permission_dialog(mod, allow, refuse))
 
     def reload(self) -> bool:
         """Take in what has changed on disk. If any is broken, show why, change nothing and return False."""
@@ -175,7 +175,7 @@ class Content:
         self._accept(build)
         if level is not None:
             self.maps.refresh(level)
-        self._app.world.emit(ContentReloaded())
+        self.app.world.emit(ContentReloaded())
         return True
 
     def watch(self, on: bool = True) -> None:
@@ -233,7 +233,7 @@ class Content:
             if mod.scripts and mod.id not in started and self.library.may_run(mod):
                 started[mod.id] = None  # first, since a setup that uses content comes back here
                 self._is_current = False
-                started[mod.id] = run_setup(mod, self._app)
+                started[mod.id] = run_setup(mod, self.app)
                 self._is_current = False
 
     def _choose(self, choices: dict[str, T], mod: str, choice: T) -> bool:
@@ -254,6 +254,8 @@ class Content:
 
     def _allow(self, mod: Mod) -> bool:
         """The Python that was there when the player was asked, and not what may have come since."""
+        if self.library.started.get(mod.id):  # it failed, and may have been mended
+            del self.library.started[mod.id]
         return self._choose(self.library.choices.allowed, mod.id, mod.fingerprint)
 
     def _available(self, name: str) -> Mod:
@@ -263,7 +265,7 @@ class Content:
         return by_id[name]
 
     def _show(self, title: str, problems: list[Problem]) -> None:
-        gui = self._app.gui
+        gui = self.app.gui
         if self._notice is not None:
             self._notice.close()
         self._notice = (

@@ -2,16 +2,20 @@
 
 import contextlib
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
+from isoecs.animation.clips import Clips, Request
+from isoecs.app.app import App
 from isoecs.app.content import Content
+from isoecs.components import Animation
 from isoecs.errors import ContentError, IsoecsError
 from isoecs.maps import MapWarning
 from isoecs.mods import BrokenContentError, ContentWarning, Problem
 from isoecs.mods.build import Build
 from isoecs.mods.library import INSPECTION, Inspection
+from isoecs.mods.merging import author
 
 
 class Findings(NamedTuple):
@@ -48,11 +52,38 @@ def inspect(
     build = content.library.last
     if is_thorough:
         _examine_files(content, build, inspection.mod)
+        _examine_clips(content.app, build)
     if isinstance(failure, BrokenContentError):
         build.problems.add(*failure.problems)
     elif failure and not any(problem.message in str(failure) for problem in build.problems.errors):
         build.problems.add(Problem("", "", "the game stopped while it was being built", str(failure)))
     return Findings(content, build, list(build.problems))
+
+
+def _examine_clips(app: App, build: Build) -> None:
+    """Only a sheet can tell whether a tag, a clip or a frame is there."""
+    clips = Clips(app.assets, app.animations, code=lambda image: 0)
+
+    @contextlib.contextmanager
+    def noting(kind: str, full_id: str, *path: str) -> Iterator[None]:
+        try:
+            yield
+        except IsoecsError as error:
+            layer = author(build.lineage(kind, full_id), path)
+            build.problems.add(layer.source.problem(layer.key(path), build.relabelled(str(error))))
+
+    for full_id, rules in build.values["animation"].items():
+        for clip in rules.clips:
+            with noting("animation", full_id, "clips", clip):
+                clips.number(Request(build.media.plain_name(full_id), clip, None, False, ()))
+    for full_id, particle in build.values["particle"].items():
+        if particle.tag:
+            with noting("particle", full_id, "tag"):
+                app.assets.sheet(particle.image).tag(particle.tag)
+    for full_id, prefab in build.values.get("prefab", {}).items():
+        if own := prefab.get(Animation):
+            with noting("prefab", full_id, "Animation"):
+                clips.number(Request(own.sheet, own.clip, own.mode, own.reverse, own.layers))
 
 
 def _examine_files(content: Content, build: Build, only: Path | None) -> None:

@@ -1,6 +1,7 @@
 """Handing content to the parts of an app that use it: at first all of it, and later what has changed."""
 
 import dataclasses
+import functools
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
 
@@ -51,8 +52,7 @@ class Mounting:
 
     def mount(self, build: Build) -> None:
         previous, self._build = self._build, build
-        if previous is not None:
-            self.hold_changed_art(build)
+        replaced = len(self._app.assets.replaced)
         self._mount_files(build)
         self._mount_sounds(build)
         for kind in ("material", "animation", "particle"):
@@ -63,7 +63,14 @@ class Mounting:
                         self._define(kind, name, value)
         bindings = build.values["keys"].get("", {})
         self._app.input.bind_all({a: keys for a, keys in bindings.items() if self._differs("keys", a, keys)})
-        self._mount_theme(build, previous)
+        gui, theme = self._app.gui, build.values["theme"].get(f"{build.mods[0].id}:default", Theme())
+        if previous is not None and (
+            previous.files != build.files or len(self._app.assets.replaced) > replaced
+        ):
+            forget_files()
+            gui.images = functools.partial(gui.images)  # a new source, so that every widget is painted afresh
+        if self._differs("theme", "default", theme, Theme()):
+            gui.theme = theme
         if previous is not None and previous.is_final and build.is_final:
             self._update_entities(previous.values["prefab"], build.values["prefab"])
 
@@ -78,8 +85,10 @@ class Mounting:
                         self._app.assets.add_found(names, file.layout or file.path, file.mod.folder)
                     else:
                         self._clips[full_id] = Clip(file.path)
-        for key in [key for key in self._files if key[1] not in build.media.history[key[0]]]:
-            del self._files[key]
+        for kind, full_id in [key for key in self._files if key[1] not in build.media.history[key[0]]]:
+            file, names = self._files.pop((kind, full_id))
+            if kind == "image" and not file.path.exists():  # an entity may still show it
+                self._app.assets.hold(names[0])
 
     def _mount_sounds(self, build: Build) -> None:
         """All at once, since a definition may hide the file of its own name, and holds on to its takes."""
@@ -101,24 +110,13 @@ class Mounting:
                     sound.add_aliases(first, others)
                     self._ours.update(("audio", name) for name in names)
 
-    def _mount_theme(self, build: Build, previous: Build | None) -> None:
-        gui, theme = self._app.gui, build.values["theme"].get(f"{build.mods[0].id}:default", Theme())
-        if previous is not None and previous.files != build.files:
-            forget_files()
-            gui.theme, current = Theme(gap=0), gui.theme
-            gui.theme = current  # so that all is painted afresh
-        if self._differs("theme", "default", theme, Theme()):
-            gui.theme = theme
-
     def _names(self, build: Build, kind: str, full_id: str) -> list[str]:
         """Its id, and its short name where that means nothing else to the game."""
         short, plain = name_of(full_id), build.media.plain_name(full_id)
         if owner_of(full_id) == build.mods[0].id:
             return [plain] if kind == "material" else [plain, full_id]
-        is_free = build.ledger.names[kind].means(short, full_id, build.mods[0]) and not self.from_code(
-            kind, short
-        )
-        return [plain, short] if is_free and build.means(kind, short, plain) else [plain]
+        is_free = build.means(kind, short, plain) and not self.from_code(kind, short)
+        return [plain, short] if is_free else [plain]
 
     def _differs(self, kind: str, name: str, value: Any, usual: Any = None) -> bool:
         """What content has not changed is left as the game's code or the player may have set it."""

@@ -67,6 +67,7 @@ class ScaledImage:
     def __init__(self, source: ImageSource) -> None:
         self.source = source
         self._pixels: Pixels | None = None
+        self._images: object = None
         self._scaled: tuple[tuple[Size, bool], Pixels] | None = None
 
     def size(self, style: Style) -> Size:
@@ -85,8 +86,8 @@ class ScaledImage:
         canvas.picture(self._scaled[1], left, top)
 
     def _load(self, style: Style) -> Pixels:
-        if self._pixels is None:
-            self._pixels = style.image(self.source)
+        if self._pixels is None or self._images is not style.images:
+            self._pixels, self._scaled, self._images = style.image(self.source), None, style.images
         return self._pixels
 
 

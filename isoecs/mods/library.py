@@ -154,7 +154,8 @@ class Library:
                 )
             elif mod.id in wanted:
                 mod.status = "loaded" if self._may_load(mod, problems) else "not allowed"
-                problems.add(*filter(None, [self.started.get(mod.id)]))
+                if mod.status == "loaded" and (failure := self.started.get(mod.id)):
+                    problems.add(failure)
 
     def _wanted(self, mods: list[Mod]) -> set[str]:
         wanted = {mod.id for mod in mods if self.choices.enabled.get(mod.id, mod.manifest.enabled)}
@@ -172,7 +173,8 @@ class Library:
     def may_run(self, mod: Mod) -> bool:
         if self.inspection:
             return self.inspection.runs_python
-        return mod.id in self.started or self.choices.allowed.get(mod.id) == mod.fingerprint
+        is_running = mod.id in self.started and self.started[mod.id] is None
+        return is_running or self.choices.allowed.get(mod.id) == mod.fingerprint
 
     def _may_load(self, mod: Mod, problems: Problems) -> bool:
         if not mod.scripts or self.may_run(mod):

@@ -186,6 +186,9 @@ class Row(Shape):
             return reading.fail(path, f"must be {self.expected}, not []")
         return tuple(reading.read(part, value[i], (*path, i)) for i, part in enumerate(self.parts))
 
+    def hint(self, value: Any) -> str:
+        return ': a colour is written "#rrggbb"' if self.is_color and isinstance(value, str) else ""
+
     def schema(self, named: Schema) -> Schema:
         count = len(self.parts)
         row = {"type": "array", "items": [part.schema(named) for part in self.parts]}

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import jsonschema
 import pytest
-from mod_files import RED, write, zipped
+from mod_files import RED, SHEET, write, zipped
 from typer.testing import CliRunner
 
 from isoecs.cli import commands
@@ -57,6 +57,30 @@ def test_every_error_of_every_sort_comes_in_one_run(project):
     own = ["mods/off/mod.toml", "mods/off/off.toml", "mods/off/off.toml"]
     assert (code, sorted(files)) == (1, ["a.toml", "b.png", "c.wav", "d.tmx", "e.tmx", *own])
     assert "8 errors" in output
+
+
+def test_clips_and_tags_are_held_to_their_sheets(project):
+    toml = """
+        [animation.imp]
+        clips.rest.tags = "idle"
+        [animation.lame]
+        sheet = "imp"
+        clips.rest.tags = "idel"
+        [prefab]
+        good.Animation = { sheet = "imp", clip = "rest" }
+        bad.Animation = { sheet = "imp", clip = "rets" }
+        [particle]
+        good = { image = "imp", tag = "idle" }
+        bad = { image = "imp", tag = "ilde" }
+    """
+    project.mod("a", toml, files={"imp.png": RED, "imp.json": SHEET})
+    output = run("check")[1]
+    assert re.findall(r'(\w+ "\w+"): .*did you mean "(\w+)"', output) == [
+        ('animation "lame"', "idle"),
+        ('particle "bad"', "idle"),
+        ('prefab "bad"', "rest"),
+    ]
+    assert "3 errors" in output
 
 
 def test_a_mod_that_takes_away_what_the_games_code_needs_fails(project):

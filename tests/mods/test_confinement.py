@@ -202,6 +202,14 @@ def test_an_error_in_a_mods_python_names_its_line(game):
     assert game.errors() == ["content/mods/a/mod.py: line 2: ZeroDivisionError: division by zero"]
 
 
+def test_python_that_fails_when_allowed_can_be_mended_and_allowed_again(game):
+    folder = game.mod("a", "[item.x]", files={"mod.py": "def setup(app):\n    1 / 0"})
+    content = game.warnings()[0].content
+    assert not content.allow("a")
+    write(folder, {"mod.py": "def setup(app):\n    pass"})
+    assert (content.reload(), content.allow("a"), list(content.kind("item"))) == (True, True, ["a:x"])
+
+
 def test_setup_may_use_content_and_a_later_mod_still_declares_in_time(game, scripted):
     game.mod("a", "[prefab.toad]", files={"mod.py": "def setup(app):\n    app.content.spawn('toad')"})
     app = game.app()

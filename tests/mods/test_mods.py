@@ -1,9 +1,8 @@
-import json
 import shutil
 from pathlib import Path
 
 import pytest
-from mod_files import BLUE, GREEN, RED, Drop, Health, Item, Loot, color, write, zipped
+from mod_files import BLUE, GREEN, RED, SHEET, Drop, Health, Item, Loot, color, write, zipped
 
 import isoecs
 from isoecs.components import Animation, Sprite, Transform
@@ -20,12 +19,6 @@ BASE = """
     extends = "beast"
     Loot.drops = [{ item = "wood" }, { item = "stone", count = 2 }]
 """
-SHEET = json.dumps(
-    {
-        "frames": [{"frame": {"x": x, "y": 0, "w": 4, "h": 8}, "duration": 100} for x in (0, 4)],
-        "meta": {"app": "aseprite", "frameTags": [{"name": "idle", "from": 0, "to": 1}]},
-    }
-)
 
 
 def order(app):

@@ -5,6 +5,7 @@ from mod_files import BLUE, GREEN, RED, Health, color
 
 from isoecs.app.content import ContentReloaded
 from isoecs.components import Light, Sprite, Transform
+from isoecs.gui import Panel, Picture
 
 CRAB = '[prefab.crab]\nSprite = "crab"\nHealth = { points = 10, armour = 1 }\n[item.shell]\nstack = 2\n'
 
@@ -109,9 +110,15 @@ def test_only_what_changed_is_made_again(game, app):
     assert app.materials["prop"].decals
 
 
-def test_a_repainted_skin_shows(game, app):
-    from isoecs.gui import Panel
+def test_a_repainted_icon_shows(game, app):
+    app.gui.add(Picture("unseen"))
+    assert count(app, RED) == 128
+    game.write(files={"unseen.png": BLUE})
+    app.content.reload()
+    assert count(app, BLUE) == 64
 
+
+def test_a_repainted_skin_shows(game, app):
     game.write(CRAB + '[theme.default]\npanel.image = "skin.png"', {"skin.png": GREEN})
     app.content.reload()
     app.gui.add(Panel(width=40, height=40))
