@@ -134,6 +134,36 @@ class Grid:
         i, j = self.cells_at(x, y)
         return int(i), int(j)
 
+    def neighbors(self, i: int, j: int, *, diagonal: bool = False) -> list[tuple[int, int]]:
+        """The cells that share a side with one, clockwise; with `diagonal`, those at a square's corners too."""
+        count = 6 if self.orientation == "hexagonal" else 8 if diagonal else 4
+        (x, y), angles = self.center(i, j), self._angles(count)
+        columns, rows = self.cells_at(x + np.cos(angles), y + np.sin(angles))
+        return list(zip(columns.tolist(), rows.tolist(), strict=True))
+
+    def distance(self, start: tuple[int, int], end: tuple[int, int], *, diagonal: bool = False) -> int:
+        """The fewest steps between two cells, from neighbour to neighbour, whatever is in the way."""
+        x, y = np.subtract(self.center(*end), self.center(*start))
+        if self.orientation != "hexagonal":
+            return round(max(abs(x), abs(y)) if diagonal else abs(x) + abs(y))
+        angles = self._angles(6)  # rows of hexagons run along each, sqrt(3) / 2 apart
+        return round((x * np.sin(angles) - y * np.cos(angles)).max() * 2 / math.sqrt(3))
+
+    def mask(self) -> Array:
+        """Height x width, True in the pixels that a cell covers: the shape to which to cut a tile's picture."""
+        width, height = self.cell_size
+        down, right = np.indices((height, width)) + 0.5
+        across, along = abs(2 * right / width - 1), abs(2 * down / height - 1)
+        side = {"hexagonal": self.hex_side / height, "orthogonal": 1}.get(self.orientation, 0)
+        if self.orientation == "hexagonal" and self.stagger_axis == "x":
+            across, along, side = along, across, self.hex_side / width
+        return np.asarray(along <= 1 - across * (1 - side) + 1e-9)
+
+    def _angles(self, count: int) -> Array:
+        """Headings evenly round the circle, from that of a neighbour."""
+        first = 0 if self.orientation != "hexagonal" else 1 if self.stagger_axis == "x" else -1
+        return first * math.pi / 4 + np.arange(count) * math.tau / count
+
     def _row_steps(self) -> tuple[float, float]:
         """The pixels between one column and the next, and between one row and the next."""
         width, height = self.cell_size

@@ -73,3 +73,28 @@ def test_negative_points_round_down():
 def test_impossible_grids_are_refused(fields):
     with pytest.raises(InvalidValueError):
         Grid(**fields)
+
+
+@pytest.mark.parametrize("diagonal", [False, True])
+@pytest.mark.parametrize("grid", GRIDS)
+def test_neighbours_are_the_nearest_cells_and_distance_counts_steps_between_them(grid, diagonal):
+    start, (x, y) = (-1, 1), grid.centers(I, J)
+    apart = np.hypot(x - grid.center(*start)[0], y - grid.center(*start)[1])
+    near = (apart > 0) & (apart < (1.5 if diagonal else 1.1))
+    assert sorted(grid.neighbors(*start, diagonal=diagonal)) == sorted(zip(I[near], J[near], strict=True))
+    ring, seen = {start}, {start}
+    for steps in range(4):
+        assert {grid.distance(start, cell, diagonal=diagonal) for cell in ring} == {steps}
+        ring = {each for cell in ring for each in grid.neighbors(*cell, diagonal=diagonal)} - seen
+        seen |= ring
+
+
+@pytest.mark.parametrize("grid", [Grid(), GRIDS[2], *IN_ROWS, Grid((56, 48), "hexagonal", hex_side=10)])
+def test_masks_cover_the_plane_with_hardly_any_overlap(grid):
+    mask, covered = grid.mask(), np.zeros((1200, 1200), int)
+    for right, down in zip(*(each.ravel() for each in grid.center_on_plane(I, J)), strict=True):
+        left, top = 600 + int(right) - mask.shape[1] // 2, 600 + int(down) - mask.shape[0] // 2
+        covered[top : top + mask.shape[0], left : left + mask.shape[1]] += mask
+    middle = covered[550:650, 550:650]
+    assert middle.min() == 1
+    assert middle.mean() < 1.03
