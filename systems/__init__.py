@@ -22,6 +22,7 @@ from .reveal import RevealSystem
 from .sight import SightSystem
 from .sort import SortSystem
 from .sound import SoundSystem
+from .steer import SteerSystem
 from .stencil_shadow import StencilShadowSystem
 from .tween import TweenSystem
 from .veil import VeilSystem
@@ -52,6 +53,7 @@ __all__ = [
     "SightSystem",
     "SortSystem",
     "SoundSystem",
+    "SteerSystem",
     "StencilShadowSystem",
     "Switches",
     "TweenSystem",

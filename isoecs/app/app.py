@@ -186,6 +186,10 @@ class App(Setting):
         """Add a function `(world, dt)` or an `esper.Processor`, to "update" unless told otherwise."""
         return self.schedule.add(system, stage=stage, name=name, before=before, after=after)
 
+    def steer_camera(self, *, speed: float = 800, zoom: tuple[float, float] = (0.25, 4)) -> str:
+        """Let the player pan, by `speed` pixels a second or by dragging, and zoom between two limits."""
+        return self.add_system(systems.SteerSystem(self.camera, self.input, speed, zoom), stage="input")
+
     def add_pass(self, change: Callable[[Pixels], object], *, name: str | None = None) -> str:
         """Have `change(pixels)` alter each finished scene in place, before the GUI is drawn."""
 
