@@ -98,9 +98,7 @@ class Levels:
                 self._current = previous
                 raise
         self.stages.pop(name, None)
-        self._at_hand.pop(name, None)
-        self.stages[previous] = _without(left, party)
-        self._at_hand[previous] = Showing(before.grid, {}, ground=before.ground, layout=before.layout)
+        self.adopt(name, self.stages | {previous: _without(left, party)}, {previous: before})
         if missed:
             app.saves.tell_of_missing(missed)
         app.world.emit(LevelEntered(name, previous, is_new))
@@ -117,13 +115,17 @@ class Levels:
     def clear(self) -> None:
         """Forget every level, and empty the running one of entities and layers."""
         self.staging.show(Showing(self._app.own_grid, features.of_new_level(features.state(self._app))))
-        self.adopt(FIRST_LEVEL, {})
+        self.adopt(FIRST_LEVEL, {}, {})
 
     # What follows is for the saves.
 
-    def adopt(self, current: str, stages: dict[str, Stage]) -> None:
+    def adopt(self, current: str, stages: dict[str, Stage], just_left: dict[str, Showing]) -> None:
         self._current, self.stages = current, stages
-        self._at_hand = {name: each for name, each in self._at_hand.items() if name in stages}
+        self._at_hand = {
+            name: Showing(each.grid, {}, ground=each.ground, layout=each.layout)
+            for name, each in (self._at_hand | just_left).items()
+            if name in stages
+        }
 
     def at_hand(self, name: str) -> Showing | None:
         """The map and layers that a level had when it was left, unless the content has been read again since."""
@@ -131,12 +133,12 @@ class Levels:
             self._at_hand, self._build = {}, build
         return self._at_hand.get(name)
 
-    def _unpack(self, name: str, before: Showing) -> tuple[Showing, dict[str, int]]:
+    def _unpack(self, name: str, before: Showing) -> tuple[Showing, list[str]]:
         at_hand, staging = self.at_hand(name), self.staging
         if name not in self.stages:
-            return Showing(self._app.own_grid, features.of_new_level(before.features)), {}
-        unpacker = staging.unpacker(staging.saved_mods, staging.owners)
-        return staging.unpack(self.stages[name], unpacker, at_hand), unpacker.missed
+            return Showing(self._app.own_grid, features.of_new_level(before.features)), []
+        unpacker = staging.unpacker()
+        return staging.unpack(self.stages[name], unpacker, at_hand), sorted(unpacker.missed)
 
     def _arrive(self, leaders: list[int], at: str | Sequence[float] | None) -> None:
         app, world = self._app, self._app.world

@@ -126,7 +126,7 @@ class Physics:
 
     def use_level(self, level: "Level | None", overrides: Mapping[str, Any] | None = None) -> None:
         """Take colliders and sensors from a map, as `load_map` does."""
-        self._rules = level and MapRules(level, overrides)
+        self._rules = MapRules(level, overrides) if level else None
         self._setting.terrain.tiles_of = self._rules.tiles_of if self._rules else lambda layer: layer.tiles
         self.restore(
             {name: [pair for pair in pairs if min(pair) > 0] for name, pairs in self.state().items()}

@@ -6,7 +6,7 @@ import re
 import sys
 import tempfile
 import time
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
@@ -90,12 +90,13 @@ class Saves:
         with naming(f'"{name}" was not saved'):
             game, picture = self._pack(), self._app.renderer.frame.pixels if thumbnail is True else thumbnail
             png = slots.thumbnail_of(picture) if isinstance(picture, np.ndarray) else b""
-            mods = {mod.id: SavedMod(mod.name, mod.version) for mod in self._staging.mods}
+            mods = {
+                key: SavedMod(mod.name, mod.version, False) for key, mod in self._staging.saved_mods.items()
+            }
+            mods |= {mod.id: SavedMod(mod.name, mod.version, True) for mod in self._staging.mods}
             versions = self._versions | self._migrations.versions(self._owners())
             details = _as_json(self.details())
-            header = Header(
-                name, time.time(), world.time, game.level, self._staging.saved_mods | mods, versions, details
-            )
+            header = Header(name, time.time(), world.time, game.level, mods, versions, details)
             slots.write(path, file.encode(header, png, game), self._check)
         self._last_time = world.time
         info = slots.describe(path, self._check)
@@ -118,8 +119,10 @@ class Saves:
             except (IsoecsError, LookupError, TypeError, ValueError, AttributeError, RecursionError) as error:
                 raise SaveError(f"it does not fit this game: {error}") from error
         loaded = {mod.id for mod in self._staging.mods}
-        missing = {mod: missed.get(mod, 0) for mod in header.mods if mod not in loaded}
-        notes = [self._of_missing(missing | missed)] if missing or missed else []
+        missing = [mod for mod in header.mods if mod not in loaded]
+        # One that left nothing behind is mentioned only the first time.
+        named = dict.fromkeys([*(mod for mod in missing if header.mods[mod].was_loaded), *missed])
+        notes = [self._of_missing(named)] if named else []
         if damage is not None:
             notes.insert(0, f'"{header.name}" could not be loaded: {damage}. This is the save before it.')
         if notes:
@@ -138,7 +141,7 @@ class Saves:
 
     def reset(self) -> None:
         """Get ready for a new game: no entities, layers or levels, the time at 0, and all that is kept as at first."""
-        with self._kept.restoring(*self._kept.unpack({}, [], self._staging.unpacker({}, {}))):
+        with self._kept.restoring(*self._kept.unpack({}, [], self._staging.unpacker(({}, {})))):
             self._levels.clear()
         self._staging.saved_mods, self._staging.owners, self._versions = {}, {}, {}
         self._app.world.time, self._app.world.ticks, self._last_time = 0.0, 0, 0.0
@@ -166,7 +169,7 @@ class Saves:
 
     def keep(self, name: str, holder: T) -> T:
         """Save a dataclass, dict, list or set too, and load into it; or an object with `state` and `restore`."""
-        self._kept.add(name, holder, Packer(self._staging.classes))
+        self._kept.add(name, holder, Packer(self._staging.classes), self._staging.unpacker())
         return holder
 
     def register(self, cls: type[T], name: str | None = None) -> type[T]:
@@ -192,10 +195,10 @@ class Saves:
 
         return add
 
-    def tell_of_missing(self, missed: Mapping[str, int]) -> None:
+    def tell_of_missing(self, missed: Iterable[str]) -> None:
         self.notify(self._of_missing(missed))
 
-    def _of_missing(self, missed: Mapping[str, int]) -> str:
+    def _of_missing(self, missed: Iterable[str]) -> str:
         loaded, lines = {mod.id for mod in self._staging.mods}, []
         for key in missed:
             mod = self._staging.saved_mods[key]
@@ -213,14 +216,23 @@ class Saves:
         stages = self._levels.stages | {self._levels.current: staging.pack(staging.now())}
         kept, waiting = self._kept.pack(packer)
         staging.note_owners(packer)
-        clock = float(world.time), int(world.ticks), packer.pack(world.random)
-        rest = self._app.sound.state(), kept, waiting, staging.owners
-        return Game(self._levels.current, stages, *clock, *snapshot.numbering(world), *rest)
+        return Game(
+            level=self._levels.current,
+            stages=stages,
+            time=float(world.time),
+            ticks=int(world.ticks),
+            random=packer.pack(world.random),
+            sound=self._app.sound.state(),
+            kept=kept,
+            waiting=waiting,
+            owners=staging.owners,
+            **snapshot.numbering(world)._asdict(),
+        )
 
-    def _start(self, game: Game, header: Header) -> dict[str, int]:
+    def _start(self, game: Game, header: Header) -> Iterable[str]:
         app, world, staging = self._app, self._app.world, self._staging
         _check_numbering(game)
-        before, unpacker = staging.now(), staging.unpacker(header.mods, game.owners)
+        before, unpacker = staging.now(), staging.unpacker((header.mods, game.owners))
         new = staging.unpack(
             game.stages.pop(game.level), unpacker, self._levels.at_hand(game.level) or before
         )
@@ -231,10 +243,10 @@ class Saves:
             world.random.bit_generator.state = chance.bit_generator.state
             features.resume(app)
             app.sound.restore(game.sound)
-        self._levels.adopt(game.level, game.stages)
+        self._levels.adopt(game.level, game.stages, {self._levels.current: before})
         staging.saved_mods, staging.owners = header.mods, game.owners
         self._versions, self._last_time = header.versions, game.time
-        return unpacker.missed
+        return sorted(unpacker.missed)
 
     def _owners(self) -> list[str]:
         return ["", *(mod.id for mod in self._staging.mods)]

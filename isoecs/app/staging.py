@@ -78,9 +78,8 @@ class Staging:
     def now(self) -> Showing:
         app = self._app
         app.world.sync()
-        ground = app.level and Ground(
-            app.level, app.level_overrides, app._content and app.content.maps.loaded
-        )
+        loaded = app.content.maps.loaded if app._content else None
+        ground = Ground(app.level, app.level_overrides, loaded) if app.level else None
         entities, parts = snapshot.living(app.world), snapshot.take(app.world)
         layout = Layout.of(app.layers, app.level)
         return Showing(app.grid, features.state(app), entities, parts, self.aside, ground, layout)
@@ -93,22 +92,20 @@ class Staging:
         ]
         layers = self._scenery.pack(self._app.layers, level, packer)
         self.note_owners(packer)
-        saved_map = level and SavedMap(
-            *self._address(level),
-            pack_value(packer, _as_dicts(self._app.level_overrides), "the map's layers"),
-            {key_of(layer): layer.visible for layer in level.layers},
-        )
+        saved_map = self._pack_map(level, packer) if level else None
         joined = rejoin(now.entities, blocks, now.aside)
         return Stage(*joined, packer.pack(now.grid), saved_map, layers, now.features)
 
     def unpack(self, stage: Stage, unpacker: Unpacker, before: Showing | None) -> Showing:
         """Changes nothing that shows. The map and layers of `before` are used again if they are the same."""
-        ground = stage.map and self._ground(stage.map, unpacker, before and before.ground)
+        ground = self._ground(stage.map, unpacker, before.ground if before else None) if stage.map else None
         at_hand: list[Layer] = list(before.layout.layers) if before else []
         if before and before.ground:
             at_hand = [layer for layer in at_hand if layer not in before.ground.level.scenery]
         visible = stage.map.visible if stage.map else {}
-        layout = self._scenery.unpack(stage.layers, ground and ground.level, visible, at_hand, unpacker)
+        layout = self._scenery.unpack(
+            stage.layers, ground.level if ground else None, visible, at_hand, unpacker
+        )
         if unpacker.missed and BLANK not in self._app.assets:
             self._app.assets.add_image(BLANK, np.zeros((1, 1, 4), np.uint8))
         grid = ground.level.grid if ground else unpacker.plain(stage.grid)
@@ -138,17 +135,20 @@ class Staging:
     def undoing(self, before: Showing) -> Iterator[None]:
         """Put everything back as it was if the block fails."""
         world = self._app.world
-        clock = world.time, world.ticks
+        clock, held = (world.time, world.ticks), snapshot.handles(world)
         numbers, chance = snapshot.numbering(world), world.random.bit_generator.state
         try:
             yield
         except BaseException:
             self.show(before, numbers=numbers)
+            snapshot.rebind(world, held)
             world.random.bit_generator.state, (world.time, world.ticks) = chance, clock
             features.resume(self._app)
             raise
 
-    def unpacker(self, saved_mods: Mapping[str, SavedMod], owners: Mapping[str, str]) -> Unpacker:
+    def unpacker(self, saved: tuple[Mapping[str, SavedMod], Mapping[str, str]] | None = None) -> Unpacker:
+        """For a save with these mods and owners, or else for what the running game has put away."""
+        saved_mods, owners = saved or (self.saved_mods, self.owners)
         return Unpacker(self.classes, self._absent(saved_mods, owners) if saved_mods else None)
 
     def note_owners(self, packer: Packer) -> None:
@@ -200,6 +200,12 @@ class Staging:
             if path.is_relative_to(folder):
                 return root, path.relative_to(folder).as_posix()
         return "absolute", str(path)
+
+    def _pack_map(self, level: "Level", packer: Packer) -> SavedMap:
+        overrides = pack_value(packer, _as_dicts(self._app.level_overrides), "the map's layers")
+        return SavedMap(
+            *self._address(level), overrides, {key_of(each): each.visible for each in level.layers}
+        )
 
     def _ground(self, saved: SavedMap, unpacker: Unpacker, at_hand: Ground | None) -> Ground:
         app, overrides = self._app, unpacker.plain(saved.overrides)

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from isoecs.arrays import Array
+from isoecs.ecs.component import Component
 from isoecs.ecs.table import Table
 from isoecs.ecs.world import World
 
@@ -74,15 +75,9 @@ def put(world: World, entities: Array, parts: Iterable[Part]) -> None:
         world._grow(len(entities))
     rows.free_count -= len(entities)
     claimed = rows._free[rows.free_count : rows.free_count + len(entities)][::-1].copy()
-    rows.entity_of_row[claimed], rows._row_of_entity[entities], rows.dormant[claimed] = (
-        entities,
-        claimed,
-        True,
-    )
-    world._dormant_below = rows.next_entity
-    world._esper_cache.clear()
-    for query in world._queries.values():
-        query.next_entity = 1
+    rows.entity_of_row[claimed], rows._row_of_entity[entities] = entities, claimed
+    rows.dormant[claimed] = True
+    _forget_matches(world)
     # Columns come first, since an entity that has been given an object no longer looks for more of them.
     for part in sorted(parts, key=lambda part: part.objects is not None):
         own = world.rows(part.entities)
@@ -100,6 +95,27 @@ def put(world: World, entities: Array, parts: Iterable[Part]) -> None:
             table = world._tables[part.kind]
             table.serial[own] = part.serials
             table._last_serial = int(part.serials.max(initial=table._last_serial))
+
+
+def handles(world: World) -> list[tuple[int, Component]]:
+    """The objects that stand for rows of tables, each with its entity."""
+    records = world._records
+    return [(entity, records[entity][kind]) for kind in world._tables for entity in world._members[kind]]
+
+
+def rebind(world: World, held: Iterable[tuple[int, Component]]) -> None:
+    """Have the `handles` of entities that were despawned, and then `put` back, stand for them again."""
+    for entity, handle in held:
+        handle._table, handle._row, handle._values = world.table(type(handle)), world.row(entity), None
+        dict.__setitem__(world._records[entity], type(handle), handle)
+    _forget_matches(world)
+
+
+def _forget_matches(world: World) -> None:
+    world._dormant_below = world._rows.next_entity
+    world._esper_cache.clear()
+    for query in world._queries.values():
+        query.next_entity = 1
 
 
 def _copied(world: World, table: Table) -> Part:

@@ -1,9 +1,9 @@
 """Unpacking values, all but those that belong to a missing mod, and putting those back for the next save."""
 
 import copy
+import functools
 import types
 import typing
-from collections import Counter
 from collections.abc import Callable, Iterable, Mapping
 from typing import Any, NamedTuple
 
@@ -59,10 +59,11 @@ class Unpacker:
     def __init__(self, classes: Classes, absent: Absent | None) -> None:
         self.classes, self.absent = classes, absent
         self.items: list[Item] = []
-        self.missed: Counter[str] = Counter()
-        """How many things of each mod have been set aside."""
+        self.missed: set[str] = set()
+        """The mods of which anything has been set aside."""
         self._hints: dict[type, Mapping[str, Hint]] = {}
         self._taken: list[tuple[str, Item]] = []
+        self._fallback: Packed = None
 
     def find(self, name: str) -> type:
         if cls := self.classes.find(name):
@@ -97,16 +98,19 @@ class Unpacker:
             raise MissingModError(self._taken[0][0])
         return value
 
-    def most(self, node: Packed, entity: int, holder: str) -> Any:
-        """Notes in `items` what it leaves out. Raises MissingModError if what is left would make no sense."""
+    def most(self, node: Packed, entity: int, holder: str, fallback: Packed = None) -> Any:
+        """Notes in `items` what it leaves out. Raises MissingModError if what is left would make no sense.
+
+        The fields of `fallback`, another instance, stand in for any that have no default.
+        """
         if self.absent is None:
             return self.plain(node)
-        self._taken = []
+        self._taken, self._fallback = [], fallback
         value = self._value(node, NO_HINT, [], False)
         for mod, item in self._taken:
             item.entity, item.holder = entity, holder
             self.items.append(item)
-            self.missed[mod] += 1
+            self.missed.add(mod)
         return value
 
     def _make(self, name: str, fields: dict[str, Any]) -> Any:
@@ -168,6 +172,8 @@ class Unpacker:
                 fields[name] = self._value(child, hint, [*path, name], is_item)
             except MissingModError as missing:
                 default = layout.defaults.get(name)
+                if default is None and not path and self._fallback and name in self._fallback["v"]:
+                    default = functools.partial(self.plain, self._fallback["v"][name])
                 # Three of nothing is no item, so in a list only what may be None is emptied.
                 if not hint.is_optional and (is_item or default is None):
                     raise

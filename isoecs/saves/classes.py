@@ -103,7 +103,7 @@ class Layout:
             }
         elif issubclass(cls, tuple) and hasattr(cls, "_field_defaults"):
             given = cls._field_defaults
-            self.defaults = {name: _default(given.get(name, dataclasses.MISSING)) for name in cls._fields}  # type: ignore[attr-defined]
+            self.defaults = {name: _default(given.get(name, dataclasses.MISSING)) for name in cls._fields}
         elif issubclass(cls, msgspec.Struct):
             self.defaults = {
                 f.name: _default(f.default, f.default_factory) for f in msgspec.structs.fields(cls)
@@ -124,6 +124,11 @@ class Layout:
         self._is_checked = issubclass(cls, tuple | msgspec.Struct) or (
             is_engines(cls) and dataclasses.is_dataclass(cls) and vars(cls)["__dataclass_params__"].frozen
         )
+        if not (self._is_enum or self._is_checked):
+            try:
+                object.__new__(cls)
+            except TypeError:  # it is also a list, say, whose items no field holds
+                raise _not_data(cls) from None
 
     def read(self, instance: Any) -> dict[str, Any]:
         fields = {name: getattr(instance, name) for name in self.defaults}

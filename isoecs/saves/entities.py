@@ -101,7 +101,8 @@ def rejoin(entities: Array, blocks: list[Block], aside: Aside) -> tuple[Array, l
     for block in blocks_of(aside.blocks, entities):
         replaced = np.concatenate([NO_ENTITIES, *(each.entities for each in own if each.kind == block.kind)])
         blocks = [*blocks, block.only(~np.isin(block.entities, replaced))]
-    wanted, holders, joined = defaultdict(list), {}, []
+    holders: dict[tuple[int, str], Packed] = {}
+    wanted, joined = defaultdict(list), []
     for item in items:
         wanted[item.holder].append(item.entity)
     for block in blocks:
@@ -129,7 +130,7 @@ def unpack_entities(stage: Stage, unpacker: Unpacker) -> tuple[Array, list[Part]
         try:
             kind = unpacker.find(block.kind)
         except MissingModError as missing:
-            unpacker.missed[missing.mod] += len(block.entities)
+            unpacker.missed.add(missing.mod)
             aside.blocks.append(block)
             continue
         if block.objects is None and issubclass(kind, Component):
@@ -156,7 +157,7 @@ def _check_block(block: Block, entities: Array) -> None:
     for name, values in block.values.items():
         codes = block.columns[name]
         is_sound &= (
-            codes.dtype.kind == "i" and codes.ndim == 1 and ((codes >= 0) & (codes < len(values))).all()
+            codes.dtype.kind == "i" and codes.ndim == 1 and bool(((codes >= 0) & (codes < len(values))).all())
         )
     if not (is_sound and np.isin(block.entities, entities).all()):
         raise DamagedSaveError(f"its {short_name(block.kind)} components are damaged")
@@ -168,17 +169,18 @@ def _absent_entities(blocks: list[Block], unpacker: Unpacker) -> Array:
         if unpacker.absent and block.kind == Prefab.__name__:
             for entity, prefab in zip(block.entities.tolist(), block.field("id"), strict=True):
                 if mod := unpacker.absent("prefab", prefab):
-                    unpacker.missed[mod] += 1
+                    unpacker.missed.add(mod)
                     absent.append(entity)
     return with_attached(np.array(absent), blocks) if absent else NO_ENTITIES
 
 
 def _unpack_columns(block: Block, kind: type[Component], unpacker: Unpacker) -> tuple[Part, Array]:
     """The rows that can be taken in bulk, and a mask of which they are."""
-    is_whole, decoded = np.ones(len(block.entities), bool), {}
+    is_whole = np.ones(len(block.entities), bool)
+    decoded: dict[str, dict[int, Any]] = {}
     is_as_saved = block.columns.keys() == kind._fields.keys() and all(
         isinstance(each, Coded) == (name in block.values)
-        and (block.columns[name].dtype, block.columns[name].shape[1:]) == (each.dtype, each.shape)
+        and (block.columns[name].dtype, block.columns[name].shape[1:]) == (np.dtype(each.dtype), each.shape)
         for name, each in kind._fields.items()
     )
     if not is_as_saved:
@@ -208,7 +210,7 @@ def _unpack_objects(block: Block, kind: type, unpacker: Unpacker, aside: Aside) 
         try:
             objects.append(unpacker.most(node, entity, block.kind))
         except MissingModError as missing:
-            unpacker.missed[missing.mod] += 1
+            unpacker.missed.add(missing.mod)
             is_here[at] = False
         except IsoecsError as error:
             raise SaveError(f"entity {entity}: {error}") from None

@@ -32,6 +32,7 @@ _PREAMBLE = _FRONT.size + 3 * _PART.size + 4
 class SavedMod(msgspec.Struct):
     name: str
     version: str
+    was_loaded: bool
 
 
 class Header(msgspec.Struct):

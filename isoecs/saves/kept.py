@@ -9,7 +9,6 @@ from typing import Any
 from isoecs.errors import InvalidValueError, naming
 from isoecs.saves.aside import Unpacker, put_back
 from isoecs.saves.entities import pack_value
-from isoecs.saves.errors import MissingModError
 from isoecs.saves.model import Item
 from isoecs.saves.values import Packed, Packer
 
@@ -28,7 +27,7 @@ class Kept:
         self._holders: dict[str, Any] = {}
         self._first: dict[str, Packed] = {}
 
-    def add(self, name: str, holder: Any, packer: Packer) -> None:
+    def add(self, name: str, holder: Any, packer: Packer, unpacker: Unpacker) -> None:
         is_record = dataclasses.is_dataclass(holder) and not isinstance(holder, type)
         if not (_has_methods(holder) or is_record or isinstance(holder, dict | list | set)):
             raise InvalidValueError(
@@ -37,6 +36,10 @@ class Kept:
         if not isinstance(name, str) or name in self._holders:
             raise InvalidValueError(f"what is kept needs a name of its own, not {name!r}")
         self._first[name] = pack_value(packer, _state(holder), f'kept "{name}"')
+        if name in self.unclaimed.states:  # the game was loaded before this was asked for
+            _restore(holder, unpacker.most(self.unclaimed.states[name], 0, name, self._first[name]))
+            self.unclaimed.items += unpacker.items
+            del self.unclaimed.states[name]
         self._holders[name] = holder
 
     def pack(self, packer: Packer) -> tuple[dict[str, Packed], list[Item]]:
@@ -53,13 +56,10 @@ class Kept:
         """What a save lacks goes back to how it was when the game asked to keep it."""
         unclaimed = Unclaimed({name: node for name, node in saved.items() if name not in self._holders})
         states, first_item = {}, len(unpacker.items)
-        for name, first in self._first.items():
+        for name in self._holders:
+            first = self._first[name]
             with naming(f'kept "{name}"'):
-                try:
-                    states[name] = unpacker.most(saved.get(name, first), 0, name)
-                except MissingModError as missing:
-                    unpacker.missed[missing.mod] += 1
-                    states[name], unclaimed.states[name] = unpacker.plain(first), saved[name]
+                states[name] = unpacker.most(saved.get(name, first), 0, name, first)
         unclaimed.items = waiting + unpacker.items[first_item:]
         return states, unclaimed
 

@@ -95,7 +95,8 @@ class Scenery:
         saved = SavedLayer(
             pack_value(packer, _settings(layer), f'layer "{layer.name}"'), [], np.zeros(0, int)
         )
-        saved.heights, saved.source = copy.copy(getattr(layer, "heights", None)), source and key_of(source)
+        saved.heights = copy.copy(getattr(layer, "heights", None))
+        saved.source = key_of(source) if source else None
         if source is None:
             saved.tiles = list(map(packed, layer.tiles))
             if isinstance(layer, PictureLayer):
@@ -120,7 +121,7 @@ class Scenery:
         images = [tile.look.image, tile.side or "", *(look.image for look, _ in tile.frames)]
         for kind, name in [*(("image", image) for image in images), ("material", tile.material)]:
             if mod := unpacker.absent(kind, name):
-                unpacker.missed[mod] += 1
+                unpacker.missed.add(mod)
                 # Its frame lasts as long as no other blank's, which is all that tells them apart.
                 look, seconds = Look(BLANK, (0, 0)), 1 + zlib.crc32(msgspec.msgpack.encode(node))
                 tile = Tile(look, frames=((look, seconds),))

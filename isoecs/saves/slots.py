@@ -57,6 +57,8 @@ class SaveInfo:
 def thumbnail_of(pixels: Pixels) -> bytes:
     from PIL import Image
 
+    if not (pixels.dtype == np.uint8 and pixels.ndim == 3 and pixels.shape[2] in (3, 4) and pixels.size):
+        raise InvalidValueError(f"a thumbnail must be H x W x 4 uint8, not {pixels.shape} {pixels.dtype}")
     picture, stream = Image.fromarray(np.ascontiguousarray(pixels[..., :3])), io.BytesIO()
     picture.thumbnail(THUMBNAIL, Image.Resampling.BILINEAR)
     picture.save(stream, "PNG", compress_level=1)

@@ -40,7 +40,7 @@ def pytest_terminal_summary(terminalreporter: "pytest.TerminalReporter") -> None
 
 
 @pytest.fixture
-def isoecs_app(request: pytest.FixtureRequest) -> "App":
+def isoecs_app(request: pytest.FixtureRequest, tmp_path_factory: pytest.TempPathFactory) -> "App":
     """A fresh copy of the game that `[tool.isoecs] app` names, or else an empty app."""
     from isoecs.app import App
     from isoecs.app.project import build_project
@@ -55,7 +55,9 @@ def isoecs_app(request: pytest.FixtureRequest) -> "App":
     uses_project = options.pop("project", True)
     game = build_project(request.path.parent, **options) if uses_project else None
     options.setdefault("seed", 0)
-    return game or App(**options)
+    app = game or App(**options)
+    app.saves.folder = tmp_path_factory.mktemp("saves")
+    return app
 
 
 @pytest.fixture
