@@ -54,7 +54,6 @@ class SpriteIndex:
     def __init__(self, world: World, art: Art, materials: Materials, motion: Motion) -> None:
         self.items = np.zeros(0, ITEM)
         """By row."""
-        self.shapes = shapes.ShapeTable()
         self.caster_limits = np.zeros(2)
         """The greatest height, and the greatest half-width in pixels, that any caster has had."""
         self._world, self._art, self._materials, self._motion = world, art, materials, motion
@@ -91,7 +90,7 @@ class SpriteIndex:
         gliding = self._motion.gliding()
         if len(rows := union(restyled, self._moves.take(), self._glided, gliding)):
             place = self._transforms.present, self._transforms.columns["heading"], self._world.entity_of_row
-            reach = self._art.extents, self.shapes.shapes.radii, self.shapes.shapes.heights
+            reach = self._art.extents, self._art.shapes.shapes.radii, self._art.shapes.shapes.heights
             at = self._motion.at(rows).T
             _move(
                 rows,
@@ -153,11 +152,11 @@ class SpriteIndex:
     def _shadow_of(self, shape: object) -> int:
         match shape:
             case Box(x, y, height):
-                return self.shapes.add(shapes.rectangle(x, y), height, turns=False)
+                return self._art.shapes.add(shapes.rectangle(x, y), height, turns=False)
             case Cylinder(radius, height):
-                return self.shapes.add(shapes.circle(radius), height, turns=False)
+                return self._art.shapes.add(shapes.circle(radius), height, turns=False)
             case Prism(points, height):
-                return self.shapes.add(points, height, turns=True)
+                return self._art.shapes.add(points, height, turns=True)
         return SILHOUETTE_SHADOW if isinstance(shape, Silhouette) else AUTOMATIC
 
 

@@ -46,7 +46,7 @@ class StencilShadowSystem(RenderSystem):
         items = joined([renderer.sprites.casters(rect), renderer.scenery.casters(rect)], ITEM)
         looks = np.where(items["shadow"] == SILHOUETTE_SHADOW, items["look"], NO_LOOK)
         blurs = {number: self._silhouette_zoom(view, float(lights["softness"][number])) for number in casting}
-        common = art.projection.unit_width, art.projection.rise, renderer.sprites.shapes.shapes, floor
+        common = art.projection.unit_width, art.projection.rise, art.shapes.shapes, floor
         casters = {
             zoom: Casters(items, *(*art.whole_slots(looks, Style(zoom)), *common))
             for zoom in set(blurs.values())

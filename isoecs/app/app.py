@@ -191,11 +191,18 @@ class App(Setting):
         return self.add_system(systems.SteerSystem(self.camera, self.input, speed, zoom), stage="input")
 
     def add_pass(self, change: Callable[[Pixels], object], *, name: str | None = None) -> str:
-        """Have `change(pixels)` alter each finished scene in place, before the GUI is drawn."""
+        """Have `change(pixels)` alter each finished scene, or return a new one, before the GUI is drawn."""
 
         def run(world: object, dt: float) -> None:
-            if self.renderer.pixels is not None:
-                change(self.renderer.pixels)
+            if (pixels := self.renderer.pixels) is None or (result := change(pixels)) is None:
+                return
+            if not (
+                isinstance(result, np.ndarray) and result.shape == pixels.shape and result.dtype == np.uint8
+            ):
+                raise InvalidValueError(
+                    f"a pass must return None, or {pixels.shape} of uint8 as it was given"
+                )
+            pixels[:] = result
 
         run.__name__ = getattr(change, "__name__", "pass")
         return self.add_system(run, name=name, before="gui")
@@ -272,13 +279,15 @@ class App(Setting):
             from PIL import Image
 
             try:
-                Image.fromarray(pixels).save(path)
+                is_jpeg = os.fspath(path).lower().endswith((".jpg", ".jpeg"))
+                Image.fromarray(pixels).convert("RGB" if is_jpeg else "RGBA").save(path, quality=90)
             except (OSError, ValueError) as error:
                 raise IsoecsError(f"{path}: cannot save the picture: {error}") from None
         return pixels
 
     def run(self, *, fullscreen: bool = False, max_fps: float | None = None) -> None:
         """Play in a window, until it is closed or `quit` is called."""
+        from isoecs.app import rehearsal
         from isoecs.platform import audio, window
 
         self.running, self.headless = True, False
@@ -287,9 +296,10 @@ class App(Setting):
                 self._content.before_run()
             with self.sound.playing_on(audio.Speakers(self.title)):
                 self.render()  # any compiling is done before there is a window to look frozen
-                window.run(
-                    self, title=self.title, scaling=self.scaling, fullscreen=fullscreen, max_fps=max_fps
-                )
+                with rehearsal.in_the_background():
+                    window.run(
+                        self, title=self.title, scaling=self.scaling, fullscreen=fullscreen, max_fps=max_fps
+                    )
         finally:
             self.headless = True
 

@@ -5,6 +5,7 @@ import sys
 import typer
 
 from isoecs.cli.bake import bake
+from isoecs.cli.bench import bench
 from isoecs.cli.check import check
 from isoecs.cli.maps import render, view
 from isoecs.cli.new import new
@@ -23,6 +24,7 @@ commands.command()(render)
 commands.command()(bake)
 commands.command()(check)
 commands.command()(new)
+commands.command()(bench)
 
 
 def main() -> None:

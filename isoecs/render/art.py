@@ -14,6 +14,7 @@ from isoecs.render.atlas import EMPTY, Atlas
 from isoecs.render.buffers import grown
 from isoecs.render.records import NO_LOOK
 from isoecs.render.resample import Planes, Style, Window
+from isoecs.render.shapes import ShapeTable
 
 BLOCK = 512
 """A look that is larger than four of these squares is stamped one at a time, as they come into view."""
@@ -28,6 +29,7 @@ class Art:
         self.assets = assets
         self.projection = projection
         self.ground_axes = projection.ground_axes()
+        self.shapes = ShapeTable()
         self.atlas = Atlas(assets.budget // 2)
         self.extents = np.zeros((64, 4))
         """By look: what it may draw on at zoom 1, from where it stands."""

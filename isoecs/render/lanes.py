@@ -127,11 +127,7 @@ for _name, _symbol in [("lt", "<"), ("le", "<="), ("gt", ">"), ("ge", ">="), ("e
     _define([getattr(operator, _name)], _comparison(_symbol), _FLAGS)
 
 
-@type_callable(operator.invert)
-def _type_invert(context: Any) -> Any:
-    return lambda value: _kind(value)
-
-
+type_callable(operator.invert)(lambda context: lambda value: _kind(value))
 lower_builtin(operator.invert, LanesType)(lambda context, builder, signature, values: builder.not_(values[0]))
 
 

@@ -21,10 +21,16 @@ class ShapeTable:
         pairs = np.zeros((0, 2), np.int64)
         self.shapes = Shapes(pairs, np.zeros(0), np.zeros(0), np.zeros(0, bool), pairs, np.zeros((0, 2)))
         for _ in range(4):
-            self.add(_SQUARE, 0.0, turns=False)
+            self._append(_SQUARE, 0.0, False)
+        self._numbers: dict[tuple[tuple[Point, ...], float, bool], int] = {}
 
     def add(self, points: Sequence[Point], height: float, *, turns: bool) -> int:
-        """Add a simple polygon, raised to a height."""
+        """The number of a simple polygon that is raised to a height."""
+        if (key := (tuple(points), height, turns)) not in self._numbers:
+            self._numbers[key] = self._append(points, height, turns)
+        return self._numbers[key]
+
+    def _append(self, points: Sequence[Point], height: float, turns: bool) -> int:
         old, prisms = self.shapes, [_blunted(part) for part in convex_parts(list(points))]
         ends = len(old.points) + np.cumsum([0, *map(len, prisms)])
         self.shapes = Shapes(

@@ -43,6 +43,14 @@ def with_sides(art: Art, grid: Grid, layer: Layer, items: Array, kinds: Array, r
     looks = [art.number(_side_look(art, grid, layer.tiles[kind], depth)) for kind, depth in pairs.tolist()]
     result["look"][sides] = np.array(looks, int)[which.ravel()]
     result["z0"][sides], result["shadow"][sides], result["shading"][sides] = layer.z, BOX_SHADOW, 1
+    if grid.orientation == "hexagonal":
+        x, y = np.subtract(grid.center(1, 0), grid.center(0, 0))
+        corners = np.arctan2(y, x) + _AROUND[1::2]
+        hexagon = list(zip(np.cos(corners) / 3**0.5, np.sin(corners) / 3**0.5, strict=True))
+        heights, which = np.unique(result["z1"][sides] - layer.z, return_inverse=True)
+        result["shadow"][sides] = np.array(
+            [art.shapes.add(hexagon, each, turns=False) for each in heights], int
+        )[which]
     return result
 
 
@@ -56,17 +64,25 @@ def _side_look(art: Art, grid: Grid, tile: Tile, depth: int) -> Look:
     def load() -> Image:
         face = resample.warp(assets.image(look.image).pixels, affine, window, smooth=False)
         texture = None if tile.side is None else assets.image(tile.side).pixels
-        return Image(
-            _extruded(face, texture, depth, -left if grid.orientation != "orthogonal" else right - left)
+        pixels, below = _extruded(
+            face, texture, depth, -left if grid.orientation != "orthogonal" else right - left
         )
+        # A hexagon's sides are not those of its box, so they bring their own depth.
+        heights = (
+            (depth - 0.5 - below.clip(0)) / grid.projection.rise if grid.orientation == "hexagonal" else None
+        )
+        return Image(pixels, depth=None if heights is None else heights.astype(np.float32))
 
     if name not in assets:
         assets.add_source(name, (right - left, bottom - top + depth), load)
     return Look(name, (left, top))
 
 
-def _extruded(face: Array, texture: Array | None, depth: int, middle: int) -> Array:
-    """The pixels that a tile sweeps as it sinks by `depth`. They begin behind it, so no gap can show."""
+def _extruded(face: Array, texture: Array | None, depth: int, middle: int) -> tuple[Array, Array]:
+    """The pixels that a tile sweeps as it sinks by `depth`, and how far each is below its edge.
+
+    They begin behind it, so that no gap can show.
+    """
     height, width = face.shape[:2]
     solid = face[..., 3] >= 128
     mean = face[solid].mean(axis=0) if solid.any() else np.zeros(4)
@@ -82,4 +98,7 @@ def _extruded(face: Array, texture: Array | None, depth: int, middle: int) -> Ar
         np.maximum(rows - last - 1, 0) % texture.shape[0], np.arange(width) % texture.shape[1], :3
     ]
     color = color * np.where(np.arange(width) < middle, _LEFT_LIGHT, _RIGHT_LIGHT)[:, None]
-    return np.dstack([color.round(), shown * 255]).astype(np.uint8)
+    edge = np.convolve(
+        np.pad(last, 4, "reflect", reflect_type="odd"), np.full(9, 1 / 9), "valid"
+    )  # without its steps
+    return np.dstack([color.round(), shown * 255]).astype(np.uint8), rows - edge - 1

@@ -1,0 +1,17 @@
+import subprocess
+import sys
+
+PLAY = """
+from isoecs.app.rehearsal import rehearse
+from isoecs.render import composite, decals, listing, post, raster, stencil
+
+rehearse()
+print([len(each.signatures) for each in (
+    composite._composite, decals._project, listing._list, post._apply, raster._raster, stencil._mark
+)])
+"""
+
+
+def test_the_rehearsal_uses_every_pixel_kernel():
+    result = subprocess.run([sys.executable, "-P", "-c", PLAY], capture_output=True, text=True, check=True)
+    assert result.stdout.strip() == "[1, 1, 1, 1, 1, 1]"
