@@ -12,6 +12,7 @@ from numpy.typing import ArrayLike
 from isoecs import checks, systems
 from isoecs.app.animations import Animations
 from isoecs.app.particles import Particles
+from isoecs.app.pictures import Premultiplied, Screenshot
 from isoecs.app.scenes import Scenes
 from isoecs.app.setting import Setting, checked_size
 from isoecs.arrays import Pixels
@@ -27,6 +28,7 @@ from isoecs.render.listing import FragmentList
 
 if TYPE_CHECKING:
     from isoecs.app.content import Content
+    from isoecs.app.inspector import Inspector
     from isoecs.app.levels import Levels
     from isoecs.app.navigation import Navigation
     from isoecs.app.saves import Saves
@@ -151,6 +153,13 @@ class App(Setting):
         from isoecs.app.saves import Saves
 
         return Saves(self)
+
+    @cached_property
+    def inspector(self) -> "Inspector":
+        """Entities, systems and switches in the running game. `app.inspector.open()` shows it."""
+        from isoecs.app.inspector import Inspector
+
+        return Inspector(self)
 
     @property
     def display_scale(self) -> float:
@@ -283,7 +292,7 @@ class App(Setting):
                 Image.fromarray(pixels).convert("RGB" if is_jpeg else "RGBA").save(path, quality=90)
             except (OSError, ValueError) as error:
                 raise IsoecsError(f"{path}: cannot save the picture: {error}") from None
-        return pixels
+        return pixels.view(Screenshot)
 
     def run(self, *, fullscreen: bool = False, max_fps: float | None = None) -> None:
         """Play in a window, until it is closed or `quit` is called."""
@@ -305,6 +314,10 @@ class App(Setting):
 
     def quit(self) -> None:
         self.running = False
+
+    def _repr_png_(self) -> bytes | None:
+        """A notebook shows an app as its picture."""
+        return self.render().view(Premultiplied)._repr_png_()
 
     def _open_content(self, folder: str | os.PathLike[str] | None) -> "Content":
         from isoecs.app.content import Content
@@ -354,7 +367,7 @@ class App(Setting):
                 self.schedule.timings["composite"] -= taken
         if renderer.frame.pixels is None:
             raise IsoecsError('there is no frame to show while the "composite" system is off')
-        frame = renderer.frame.pixels.view()
+        frame = renderer.frame.pixels.view(Premultiplied)
         frame.flags.writeable = False
         return frame
 

@@ -1,6 +1,9 @@
 """The isoecs command."""
 
+import io
 import sys
+import traceback
+from typing import Annotated
 
 import typer
 
@@ -14,6 +17,8 @@ from isoecs.errors import IsoecsError
 
 commands = typer.Typer(
     help="Play, inspect and make isometric games.",
+    epilog="Start with `isoecs new NAME`, or see the sample game with `isoecs play`.",
+    context_settings={"help_option_names": ["-h", "--help"]},
     no_args_is_help=True,
     add_completion=False,
     pretty_exceptions_enable=False,
@@ -27,8 +32,43 @@ commands.command()(new)
 commands.command()(bench)
 
 
+def _show_version(wanted: bool) -> None:
+    if wanted:
+        from importlib.metadata import version
+
+        typer.echo(f"isoecs {version('isoecs')}")
+        raise typer.Exit
+
+
+@commands.callback()
+def _options(
+    version: Annotated[
+        bool, typer.Option("--version", help="Show the version.", callback=_show_version, is_eager=True)
+    ] = False,
+) -> None:
+    pass
+
+
 def main() -> None:
+    """A mistake gets a message. Only a fault in Python code, the game's or ours, gets a traceback."""
+    if isinstance(sys.stdout, io.TextIOWrapper):  # a pipe on Windows cannot carry every file's name
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         commands(prog_name="isoecs")
-    except IsoecsError as error:
-        sys.exit("\n".join([f"isoecs: {error}", *getattr(error, "__notes__", ())]))
+    except KeyboardInterrupt:
+        sys.exit(130)
+    except (IsoecsError, OSError) as error:
+        message = (
+            f"{error.filename}: {error.strerror}" if isinstance(error, OSError) and error.filename else error
+        )
+        sys.exit("\n".join([f"isoecs: {message}", *getattr(error, "__notes__", ()), *_games_line(error)]))
+
+
+def _games_line(error: Exception) -> list[str]:
+    """The innermost line of the user's own code that led to an error."""
+    for frame, line in reversed(list(traceback.walk_tb(error.__traceback__))):
+        package, file = frame.f_globals.get("__name__", "").partition(".")[0], frame.f_code.co_filename
+        is_library = package in {"isoecs", *sys.stdlib_module_names} or "-packages" in file
+        if not (is_library or file.startswith("<")):
+            return [f"at {file}:{line}"]
+    return []

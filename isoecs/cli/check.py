@@ -9,6 +9,7 @@ from typing import Annotated
 
 import typer
 
+from isoecs.cli.progress import busy
 from isoecs.errors import ContentError
 
 
@@ -33,7 +34,8 @@ def check(
     from isoecs.mods.schemas import write_schemas
 
     build_game, mod = find_game(path)
-    content, build, problems = inspect(build_game, Inspection(mod, player, run_python))
+    with busy("Reading the content"):
+        content, build, problems = inspect(build_game, Inspection(mod, player, run_python))
     for problem in sorted(problems, key=lambda problem: problem.is_error):
         label = typer.style("error", fg="red") if problem.is_error else typer.style("warning", fg="yellow")
         typer.echo(f"{label}: {_printable(str(problem))}")

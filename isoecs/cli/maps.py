@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from isoecs.cli.progress import counted
 from isoecs.errors import ContentError, InvalidValueError, IsoecsError
 
 if TYPE_CHECKING:
@@ -124,7 +125,7 @@ def _bands(app: "App", left: int, top: int, width: int, height: int) -> Iterator
         app.render()
         return app.screenshot()[: height - y, : width - x]
 
-    for y in range(0, height, down):
+    for y in counted(range(0, height, down), "Drawing", math.ceil(height / down)):
         yield np.hstack([piece(x, y) for x in range(0, width, across)])
 
 

@@ -1,15 +1,18 @@
 """isoecs new: something that works, to start from."""
 
 import json
+import os
 import re
 import shlex
+import subprocess
 import unicodedata
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from isoecs.errors import InvalidValueError, IsoecsError
+from isoecs.cli.new_game import new_game
+from isoecs.errors import IsoecsError
 
 _MANIFEST = """\
 #:schema .schemas/mod.json
@@ -48,20 +51,20 @@ ShadowCaster = true
 
 def new(
     name: Annotated[Path, typer.Argument(help="The folder to make.")],
-    mod: Annotated[bool, typer.Option("--mod", help="Make a mod.")] = False,
+    mod: Annotated[bool, typer.Option("--mod", help="Make a mod, not a game.")] = False,
 ) -> None:
-    """Make a folder with a small mod in it, to start from."""
-    if not mod:
-        raise InvalidValueError(f"say what to make: isoecs new {name} --mod")
+    """Make a small game to start from, with a map, content, systems and tests; or a mod."""
     if name.exists() and (not name.is_dir() or any(name.iterdir())):
         raise IsoecsError(f"{name}: it is already there; choose another name")
     try:
-        new_mod(name)
+        (new_mod if mod else new_game)(name)
     except OSError as error:
         raise IsoecsError(f"{error.filename or name}: cannot be written: {error.strerror}") from None
-    typer.echo(
-        f"Made {name}. Try `isoecs check {shlex.quote(str(name))}`, and put it in a game's mods folder."
-    )
+    quoted = subprocess.list2cmdline([name]) if os.name == "nt" else shlex.quote(str(name))
+    if mod:
+        typer.echo(f"Made {name}. Try `isoecs check {quoted}`, and put it in a game's mods folder.")
+    else:
+        typer.echo(f"Made {name}. Its README.md says what is where.\n\n    cd {quoted}\n    isoecs play")
 
 
 def new_mod(folder: Path) -> None:

@@ -1,6 +1,9 @@
 """The sound card. miniaudio is imported only once it is opened."""
 
-from collections.abc import Generator, Sequence
+import contextlib
+import os
+from collections.abc import Generator, Iterator, Sequence
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from isoecs.sound import RATE
@@ -25,9 +28,10 @@ class Speakers:
 
         backends = [miniaudio.Backend[name] for name in self._backends]
         try:
-            self._device = miniaudio.PlaybackDevice(
-                miniaudio.SampleFormat.FLOAT32, 2, RATE, _PERIOD, backends=backends, app_name=self._title
-            )
+            with _hushed():
+                self._device = miniaudio.PlaybackDevice(
+                    miniaudio.SampleFormat.FLOAT32, 2, RATE, _PERIOD, backends=backends, app_name=self._title
+                )
             if backends or self._device.backend != "Null":  # miniaudio's stand-in, where it finds nothing
                 blocks = _blocks(mixer := Mixer())
                 next(blocks)
@@ -42,6 +46,18 @@ class Speakers:
         if self._device is not None:
             self._device.close()
             self._device = None
+
+
+@contextlib.contextmanager
+def _hushed() -> Iterator[None]:
+    """ALSA and JACK complain of each device that is not there, from C, straight to the error stream."""
+    with contextlib.ExitStack() as undo:
+        with contextlib.suppress(OSError):  # a program with no console has no such stream
+            kept = os.dup(2)
+            undo.callback(os.close, kept)
+            undo.callback(os.dup2, kept, 2)
+            os.dup2(undo.enter_context(Path(os.devnull).open("wb")).fileno(), 2)
+        yield
 
 
 def _blocks(mixer: "Mixer") -> Generator[bytes, int, None]:
