@@ -1,6 +1,6 @@
 """Laying an island's ground into an app: cells, open sea, painted land and surf."""
 
-from collections.abc import Callable
+import itertools
 from functools import partial
 
 import numpy as np
@@ -8,11 +8,12 @@ import numpy as np
 import isoecs
 from isoecs import Look, PictureLayer, Tile
 from isoecs.arrays import Array
-from isoecs.assets import Image
 
 from .island import SIDE, Biome, Island
 from .painter import PAGE, SHALLOWS, SURF, SURF_FRAMES, Painter
 
+_Pages = dict[tuple[int, int], tuple[int, int]]
+_STOP_BOLTS = ("wall_x", "wall_y", "pillar")
 _FRAME_TIME = 0.17
 _HIGHLAND_VARIANTS = 6
 _SEA_OVERLAP = 8  # pixels
@@ -20,15 +21,28 @@ _OPEN_SEA = 32  # cells round the island, enough to fill the minimap
 
 
 def lay_ground(app: isoecs.App, island: Island) -> None:
-    painter = Painter(island, app.assets, app.grid.projection)
+    paint_ground(app, island)
     _lay_cells(app, island)
     _lay_sea(app)
-    _lay_land(app, island, painter)
-    _lay_surf(app, island, painter)
+    _lay_land(app, island)
+    _lay_surf(app, island)
     for layer in app.layers[-3:]:
         layer.on_minimap = False
+    tall = island.biome == Biome.CLIFFS
+    for prop in island.props:
+        tall[int(prop.y), int(prop.x)] |= prop.prefab in _STOP_BOLTS
     rows, columns = np.nonzero(island.solid)
-    app.terrain.set(columns, rows, solid=True, opaque=island.biome[rows, columns] == Biome.CLIFFS)
+    app.terrain.set(columns, rows, solid=True, opaque=tall[rows, columns])
+
+
+def paint_ground(app: isoecs.App, island: Island) -> None:
+    """Name the pages. Each is painted when it first comes into view, so a game that draws nothing paints nothing."""
+    painter = Painter(island, app.assets, app.grid.projection)
+    pages = {f"land {corner}": partial(painter.ground, corner) for corner in _land_pages(app, island)}
+    for corner, frame in itertools.product(_surf_pages(app, island), range(SURF_FRAMES)):
+        pages[f"surf {corner} {frame}"] = partial(painter.surf, corner, frame)
+    for name, paint in pages.items():
+        app.assets.add_source(name, PAGE, paint, content=(0, 0, *PAGE))
 
 
 def _lay_cells(app: isoecs.App, island: Island) -> None:
@@ -60,44 +74,40 @@ def _lay_sea(app: isoecs.App) -> None:
     )
 
 
-def _lay_land(app: isoecs.App, island: Island, painter: Painter) -> None:
+def _lay_land(app: isoecs.App, island: Island) -> None:
     """Pages are tiles, each hung on a cell under it, because tiles meet without seams at any zoom."""
     cells = np.full((SIDE, SIDE), -1)
     tiles: list[Tile] = []
-    for (left, top), (x, y) in _pages(app, island.shore > SHALLOWS[0]).items():
-        name = _add_page(app, f"land {left} {top}", partial(painter.ground, (left, top)))
+    for (left, top), (x, y) in _land_pages(app, island).items():
         across, down = app.grid.projection.to_plane(x + 0.5, y + 0.5)
         cells[y, x] = len(tiles)
-        tiles.append(Tile(Look(name, (left - across, top - down))))
+        tiles.append(Tile(Look(f"land {left, top}", (left - across, top - down))))
     app.add_tiles(cells, tiles, name="land")
 
 
-def _lay_surf(app: isoecs.App, island: Island, painter: Painter) -> None:
-    corners = list(_pages(app, (island.shore > SURF[0]) & (island.shore < SURF[1] + 1)))
+def _lay_surf(app: isoecs.App, island: Island) -> None:
+    corners = list(_surf_pages(app, island))
     tiles = tuple(
-        _animated(
-            [
-                Look(_add_page(app, f"surf {corner} {frame}", partial(painter.surf, corner, frame)), (0, 0))
-                for frame in range(SURF_FRAMES)
-            ]
-        )
+        _animated([Look(f"surf {corner} {frame}", (0, 0)) for frame in range(SURF_FRAMES)])
         for corner in corners
     )
     places = np.transpose(app.grid.projection.to_world(*np.transpose(corners)))
     app.layers.append(PictureLayer(name="surf", tiles=tiles, kinds=np.arange(len(tiles)), positions=places))
 
 
-def _pages(app: isoecs.App, area: Array) -> dict[tuple[int, int], tuple[int, int]]:
+def _pages(app: isoecs.App, area: Array) -> _Pages:
     """The corner of each page that shows part of an area, and a cell that is on it."""
     y, x = np.nonzero(area)
     corners = np.transpose(app.grid.projection.to_plane(x + 0.5, y + 0.5)).astype(int) // PAGE * PAGE
     return {(left, top): (i, j) for left, top, i, j in np.column_stack([corners, x, y]).tolist()}
 
 
-def _add_page(app: isoecs.App, name: str, paint: Callable[[], Image]) -> str:
-    """It is painted when it first comes into view, so a game that draws nothing paints nothing."""
-    app.assets.add_source(name, PAGE, paint, content=(0, 0, *PAGE))
-    return name
+def _land_pages(app: isoecs.App, island: Island) -> _Pages:
+    return _pages(app, island.shore > SHALLOWS[0])
+
+
+def _surf_pages(app: isoecs.App, island: Island) -> _Pages:
+    return _pages(app, (island.shore > SURF[0]) & (island.shore < SURF[1] + 1))
 
 
 def _animated(looks: list[Look]) -> Tile:

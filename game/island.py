@@ -2,6 +2,7 @@
 
 import enum
 import math
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -11,11 +12,15 @@ from numpy.random import Generator
 
 from isoecs.arrays import Array
 
+from .definitions import Habitat, Landmark
+
 SIDE = 108
 TIER = 1.5
 """The height of one step of the cliffs."""
 RUIN_REACH = 8
 """The cells from the altar to the ruins' walls."""
+
+_PEACE = 15  # cells round the start where nothing wild lives
 
 Place = tuple[float, float]
 
@@ -36,51 +41,10 @@ class Biome(enum.IntEnum):
 
 
 class Prop(NamedTuple):
-    kind: str
-    """The name of its art, less any variant's number."""
+    prefab: str
     x: float
     y: float
     z: float = 0
-
-
-# By biome, the share of cells that hold each kind. Obstacles block their cell; undergrowth does not.
-OBSTACLES = {
-    Biome.BEACH: {"palm": 0.035, "boulder": 0.006, "driftwood": 0.012, "flint_rock": 0.004},
-    Biome.MEADOW: {
-        "palm": 0.012,
-        "tree": 0.003,
-        "flame_tree": 0.003,
-        "bush": 0.014,
-        "berry_bush": 0.012,
-        "boulder": 0.008,
-        "flint_rock": 0.005,
-        "stump": 0.003,
-    },
-    Biome.JUNGLE: {
-        "tree": 0.03,
-        "fig_tree": 0.034,
-        "flame_tree": 0.003,
-        "palm": 0.012,
-        "banana": 0.05,
-        "bush": 0.05,
-        "berry_bush": 0.012,
-        "boulder": 0.008,
-    },
-    Biome.CLIFFS: {"palm": 0.02, "fig_tree": 0.008, "banana": 0.04, "bush": 0.08, "boulder": 0.04},
-}
-UNDERGROWTH = {
-    Biome.BEACH: {"starfish": 0.012, "pebbles": 0.015},
-    Biome.MEADOW: {
-        "tuft": 0.1,
-        "flax": 0.016,
-        "white_flowers": 0.025,
-        "gold_flowers": 0.025,
-        "red_flowers": 0.01,
-    },
-    Biome.JUNGLE: {"fern": 0.16, "tuft": 0.04, "red_flowers": 0.025},
-    Biome.RUINS: {"tuft": 0.06, "pebbles": 0.04, "fern": 0.02},
-    Biome.CLIFFS: {"fern": 0.12, "tuft": 0.15, "white_flowers": 0.04},
-}
 
 
 @dataclass
@@ -98,10 +62,8 @@ class Island:
     solid: Array
     """Sea, cliffs and obstacles."""
     start: Place
-    camp: Place
-    ruins: Place
-    cave: Place
-    """The open ground before the cave's mouth."""
+    places: dict[str, Place]
+    """Where each `[landmark]` is."""
     props: list[Prop] = field(default_factory=list)
 
     def put(self, kind: str, at: complex, *, solid: bool = True) -> None:
@@ -110,16 +72,22 @@ class Island:
         self.solid[cell] |= solid
 
 
-def generate(seed: int) -> Island:
+def generate(seed: int, habitats: Mapping[str, Habitat], landmarks: Mapping[str, Landmark]) -> Island:
     """The beach faces the camera and the cliffs are at the back. Clear trails join the landmarks."""
     dice = np.random.default_rng(seed)
     hand = dice.choice([-1, 1])
     ruins = _centred(_MIDDLE + 23 * _FRONT * np.exp(1j * hand * dice.uniform(1.45, 1.7)))
     peak = _centred(_MIDDLE - 23 * _FRONT * np.exp(1j * hand * dice.uniform(0.3, 0.6)))
     mouth, cave = peak + 7 + 7j, peak + 9 + 9j
+    glades = [
+        _centred(_MIDDLE + distance * _FRONT * np.exp(1j * hand * (turn + dice.uniform(-0.08, 0.08))))
+        for distance, turn in ((28, -1.05), (29, -1.85), (27, 2.55))
+    ]
+    from_glades = np.min([abs(_CELLS - glade) for glade in glades], axis=0)
 
     shore = 39 - abs(_CELLS - _MIDDLE) + 4 * _noise(dice, 14) + 1.1 * _noise(dice, 6)
     shore = np.maximum(shore, 17 + _noise(dice, 7) - np.minimum(abs(_CELLS - ruins), abs(_CELLS - peak)))
+    shore = np.maximum(shore, 11 - from_glades)
     shore = np.minimum(shore, SIDE / 2 - 7 - abs(_CELLS - _MIDDLE))
     ray = (_MIDDLE + np.arange(SIDE / 2) * _FRONT).astype(complex)
     start = _centred(ray[np.argmax(shore[ray.imag.astype(int), ray.real.astype(int)] < 5.5)])
@@ -132,12 +100,13 @@ def generate(seed: int) -> Island:
     from_mouth = (_CELLS - mouth) / _FRONT
     upland = 10.5 - abs(_CELLS - peak) + 1.6 * _noise(dice, 6) * np.minimum(abs(from_mouth) / 6, 1)
     upland[(from_mouth.real > -1) & (abs(from_mouth.imag) < 2)] = -1
-    trails = [
-        _trail(dice, *ends) for ends in ((camp - 3 - 3j, fork), (fork, gate), (gate, ruins), (fork, cave))
-    ]
+    ways = [(camp - 3 - 3j, fork), (fork, gate), (gate, ruins), (fork, cave)]
+    ways += [(fork, glades[0]), (glades[0], glades[1]), (_MIDDLE - 2 * _FRONT, glades[2])]
+    trails = [_trail(dice, *ends) for ends in ways]
     off_trail = np.min(trails, axis=0)
     from_ruins = np.maximum(abs((_CELLS - ruins).real), abs((_CELLS - ruins).imag))
     wildness = _noise(dice, 13) + 0.25 * _noise(dice, 4) + (abs(_CELLS - start) - 26).clip(max=6) / 9
+    wildness -= (7 - from_glades).clip(0, 3)
     inland = (
         shore
         - 4.5
@@ -145,19 +114,22 @@ def generate(seed: int) -> Island:
         - 0.4 * _noise(dice, 2.5)
         - (7 - abs(_CELLS - start) / 2).clip(0, 4.5)
     )
+    paving = np.maximum(RUIN_REACH + 2.5 - from_ruins, 5.5 - from_glades) / 4
     cover = {
         Biome.BEACH: 0.5 + shore,
         Biome.MEADOW: 0.5 + inland / 2.5,
         Biome.JUNGLE: 0.5 + np.minimum(wildness * 0.7, (inland - 2) / 4),
         Biome.TRAIL: np.minimum(1.1 - off_trail * 0.6 + 0.1 * _noise(dice, 2), 0.5 + inland / 3),
-        Biome.RUINS: np.minimum((RUIN_REACH + 2.5 - from_ruins) / 4, 0.82)
-        + 0.14 * _noise(dice, 3) * (from_ruins < RUIN_REACH + 2),
+        Biome.RUINS: paving.clip(max=0.82) + 0.14 * _noise(dice, 3) * (paving > 0.1),
         Biome.CLIFFS: (upland > 0) * 1.0,
     }
     biome = np.zeros((SIDE, SIDE), np.int8)
     for each, share in cover.items():
         biome[share > 0.5] = each
     tiers = [upland > 0, _inner(_inner(_inner(upland > 0))) & (upland > 4)]
+    places = {"camp": camp, "crossroads": fork, "ruins": ruins, "cave": cave}
+    places |= {"dock": _on_shore(shore, start - 3 + 6j, 1.3), "cove": _on_shore(shore, start + 11 - 11j, 3)}
+    places |= dict(zip(("first_glade", "second_glade", "third_glade"), glades, strict=True))
     island = Island(
         shore,
         {each: share.clip(0, 1) for each, share in cover.items()},
@@ -166,9 +138,7 @@ def generate(seed: int) -> Island:
         TIER * np.sum([_inner(tier) for tier in tiers], axis=0),
         (biome == Biome.SEA) | (biome == Biome.CLIFFS),
         start=(start.real, start.imag),
-        camp=(camp.real, camp.imag),
-        ruins=(ruins.real, ruins.imag),
-        cave=(cave.real, cave.imag),
+        places={name: (at.real, at.imag) for name, at in places.items()},
     )
 
     rims = np.any([tier & ~_inner(tier) for tier in tiers], axis=0)
@@ -178,8 +148,11 @@ def generate(seed: int) -> Island:
     for offset in (1.7 - 0.4j, -0.4 + 1.7j):
         island.put("torch", mouth + offset, solid=False)
     _build_ruins(dice, island, ruins)
+    for glade in glades:
+        _build_shrine(dice, island, glade)
     wreck = _make_camp(island, camp)
     free = ~rims & (abs(_CELLS - camp) > 2.5) & (abs(_CELLS - wreck) > 3.5) & (abs(from_mouth) > 3)
+    free &= (abs(_CELLS - places["dock"]) > 2.5) & (from_glades > 2) & (abs(_CELLS - ruins) > 2)
     roomy = (
         (off_trail > 2)
         & (abs(from_mouth - 4) > 6)
@@ -188,9 +161,32 @@ def generate(seed: int) -> Island:
         & (abs(_CELLS - start - 1 - 1j) > 4.5)
     )
     roomy &= abs(_CELLS - ruins - 7 - 9j) > 7  # nothing tall hides the court
-    _scatter(dice, island, OBSTACLES, free & roomy, solid=True)
-    _scatter(dice, island, UNDERGROWTH, free & (~island.solid | (island.height > 0)), solid=False)
+    roomy &= np.all([abs(_CELLS - glade - 1 - 1j) > 6.5 for glade in glades], axis=0)
+    kinds = {biome: habitats[biome.name.lower()] for biome in Biome if biome.name.lower() in habitats}
+    _scatter(dice, island, {biome: each.obstacles for biome, each in kinds.items()}, free & roomy, solid=True)
+    walkable = reachable(island)
+    for name, at in places.items():
+        if name in landmarks:
+            _settle(dice, island, landmarks[name], at, free, walkable)
+    plants = {biome: each.undergrowth for biome, each in kinds.items()}
+    _scatter(dice, island, plants, free & (walkable | (island.height > 0)), solid=False)
+    wild = free & walkable & (abs(_CELLS - start) > _PEACE)
+    _scatter(dice, island, {biome: each.creatures for biome, each in kinds.items()}, wild, solid=False)
     return island
+
+
+def reachable(island: Island) -> Array:
+    """The cells that can be walked to from the start."""
+    found, count = np.zeros_like(island.solid), 0
+    found[int(island.start[1]), int(island.start[0])] = True
+    while found.sum() > count:
+        count = found.sum()
+        found = ~_inner(~found) & ~island.solid
+    return found
+
+
+def _on_shore(shore: Array, near: complex, inland: float) -> complex:
+    return complex(_CELLS.flat[np.argmin(abs(_CELLS - near) + 3 * abs(shore - inland))])
 
 
 def _centred(at: complex) -> complex:
@@ -235,21 +231,39 @@ def _build_ruins(dice: Generator, island: Island, centre: complex) -> None:
     island.solid[int(gate.imag), [int(gate.real) - 1, int(gate.real) + 1]] = True
     for offset in (3, -3, 3j, -3j):
         island.put("torch", centre + offset, solid=False)
-    island.put("altar", centre)
-    island.put("chest", centre - 6 - 6j)
+    island.put("sea_chest", centre - 6 - 6j)
+
+
+def _build_shrine(dice: Generator, island: Island, centre: complex) -> None:
+    for offset in (-4 - 1j, -1 - 4j, 3 - 3j, -3 + 3j):
+        island.put("pillar" if dice.random() < 0.5 else "broken_pillar", centre + offset)
+    for offset in (2 - 2j, -2 + 2j):
+        island.put("torch", centre + offset, solid=False)
+
+
+def _settle(
+    dice: Generator, island: Island, landmark: Landmark, centre: complex, free: Array, walkable: Array
+) -> None:
+    """Everything gets a cell: within the landmark's radius if there is room, and else as near as can be."""
+    if landmark.centre:
+        island.put(landmark.centre, centre, solid=False)
+    prefabs = [prefab for prefab, count in landmark.around.items() for _ in range(count)]
+    cells = np.flatnonzero(free & walkable)
+    remoteness = np.maximum(abs(_CELLS.flat[cells] - centre), landmark.radius) + dice.random(len(cells))
+    for prefab, cell in zip(prefabs, cells[np.argsort(remoteness)], strict=False):
+        island.put(prefab, complex(_CELLS.flat[cell]), solid=False)
+        free.flat[cell] = False
 
 
 def _make_camp(island: Island, camp: complex) -> complex:
-    """Light the fire and beach the wreck, whose place is returned."""
-    wreck = complex(_CELLS.flat[np.argmin(abs(_CELLS - camp - 8 + 2j) + 3 * abs(island.shore - 1.2))])
-    island.put("campfire", camp)
+    """Beach the wreck, whose place is returned."""
+    wreck = _on_shore(island.shore, camp + 8 - 2j, 1.2)
     island.put("shipwreck", wreck)
     island.solid[abs(_CELLS - wreck) + abs((_CELLS - wreck).imag) * 0.5 < 2.2] = True
     litter = [
         ("barrel", wreck - 1 + 2j),
         ("barrel", wreck - 3 - 1j),
         ("barrel", camp + 2 - 2j),
-        ("driftwood", camp - 1 - 2j),
     ]
     for kind, at in litter + [("palm", camp + offset) for offset in (-8 + 3j, -7 + 6j, -5j)]:
         if island.shore[int(at.imag), int(at.real)] > 0.5:

@@ -1,31 +1,37 @@
 """Putting the game together."""
 
-import secrets
+from isoecs import App
 
-import isoecs
-from isoecs.components import DayCycle, Sun
-from isoecs.gui import Skin
-
-from . import hero
+from . import casting, controls, effects, enemies, interface, nights, quests, settings, spells, things, voyage
+from .components import IN_PLAY, IN_PREFABS
+from .definitions import KINDS
 from .files import CONTENT
-from .ground import lay_ground
-from .island import generate
-from .scenery import lay_scenery
-
-_MINIMAP_FRAME = Skin(fill="#e2b270", fill_to="#8e5c34", border="#40281c", shadow=6)
 
 
-def build(seed: int | None = None) -> isoecs.App:
+def build(seed: int | None = None) -> App:
     """The game, on the island that `seed` gives, or on a new one."""
-    seed = secrets.randbelow(1_000_000) if seed is None else seed
-    app = isoecs.App(content=CONTENT, seed=seed, title="Castaway")
+    seed = voyage.new_seed() if seed is None else seed
+    # Frames are drawn between ticks, so thirty a second look as smooth as sixty.
+    app = App(content=CONTENT, seed=seed, title="Castaway", tick_rate=30)
     app.assets.budget = 512 * 2**20  # room for every frame of the surf, zoomed in
-    island = generate(seed)
-    lay_ground(app, island)
-    lay_scenery(app, island)
-    app.world.spawn(
-        DayCycle(length=360, hour=9.5, night=(74, 104, 176), shadow=0.38), Sun((0, 0, -1), softness=0.05)
-    )
-    hero.install(app, island.start)
-    app.minimap.show(round=True, zoom=5, width=170, height=170, outline=False, skin=_MINIMAP_FRAME)
+    for component in (*IN_PREFABS, *IN_PLAY):
+        app.content.component(component)
+    for kind, schema in KINDS.items():
+        app.content.kind(kind, schema)
+
+    app.scenes.add("play")
+    for part in (controls, enemies, casting, spells, things, nights, quests, effects, interface, voyage):
+        part.install(app)
+    voyage.wash_ashore(app, seed)
+
+    def start() -> None:
+        """Only now is it known whether there is a window. Without one, nobody could click on a title."""
+        settings.load(app)
+        if app.headless:
+            voyage.set_out(app)
+        else:
+            app.scenes.switch("title")
+
+    app.scenes.add("start").on_enter = start
+    app.scenes.switch("start")
     return app

@@ -1,11 +1,16 @@
 """isoecs play: the project's game, or else the sample."""
 
+import contextlib
+import os
+import tempfile
+from collections.abc import Iterator
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from isoecs.cli.progress import counted
+if TYPE_CHECKING:
+    from isoecs import App
 
 
 def play(
@@ -16,27 +21,70 @@ def play(
     screenshot: Annotated[Path | None, typer.Option(help="Save the last frame to this PNG.")] = None,
     seed: Annotated[int | None, typer.Option(min=0, help="Passed to the game's function as seed=.")] = None,
     fullscreen: Annotated[bool, typer.Option("--fullscreen", help="Fill the screen.")] = False,
+    autoplay: Annotated[
+        bool,
+        typer.Option(
+            "--autoplay", help="Have a bot play the sample game. Headless, exit with 1 unless it wins."
+        ),
+    ] = False,
     inspect: Annotated[bool, typer.Option("--inspect", help="Open the inspector, as F12 does.")] = False,
 ) -> None:
     """Play the game that pyproject.toml names, or the sample game where it names none."""
+    if autoplay and headless and frames is not None:
+        raise typer.BadParameter("a headless --autoplay runs to the end of the game", param_hint="--frames")
+    with _scratch_home() if headless else contextlib.nullcontext():
+        app, is_won = _build(seed, is_sample=autoplay), True
+        if autoplay and headless:
+            is_won = _autoplay(app)
+        elif headless:
+            for _ in range(frames or 60):
+                app.step()
+        else:
+            if autoplay:
+                from isoecs.game.bot import Bot
+
+                Bot(app).take_over()
+            if frames is not None:
+                left = iter(range(frames, -1, -1))  # `run` draws one more, before its window opens
+                app.add_system(
+                    lambda world, dt: next(left, 0) or app.quit(), stage="frame", name="frame_limit"
+                )
+            app.run(fullscreen=fullscreen)
+        if screenshot is not None:
+            app.screenshot(screenshot)
+    if not is_won:
+        raise typer.Exit(1)
+
+
+def _build(seed: int | None, *, is_sample: bool) -> "App":
     from isoecs.app.project import build_project
 
-    app = build_project(Path.cwd(), **({} if seed is None else {"seed": seed}))
+    app = None if is_sample else build_project(Path.cwd(), **({} if seed is None else {"seed": seed}))
     if app is None:
         from isoecs.game import build
 
         app = build(seed=seed)
-    if inspect:
-        app.inspector.open()
-    if headless:
-        for _ in counted(range(frames or 60), "Playing", frames or 60):
-            app.step()
-    else:
-        if app.inspector.key is None:
-            app.inspector.enable()
-        if frames is not None:
-            left = iter(range(frames, -1, -1))  # `run` draws one more, before its window opens
-            app.add_system(lambda world, dt: next(left, 0) or app.quit(), stage="frame", name="frame_limit")
-        app.run(fullscreen=fullscreen)
-    if screenshot is not None:
-        app.screenshot(screenshot)
+    return app
+
+
+def _autoplay(app: "App") -> bool:
+    from isoecs.game.bot import Bot
+
+    is_won = Bot(app).play()
+    minutes, seconds = divmod(round(app.world.time), 60)
+    typer.echo(f"The bot {'won' if is_won else 'lost'} after {minutes} min {seconds} s of game time.")
+    app.tick(round(3 * app.tick_rate))  # so that the last frame shows how it ended
+    return is_won
+
+
+@contextlib.contextmanager
+def _scratch_home() -> Iterator[None]:
+    """Keep a headless run away from the player's saves and mods, unless it was given a home."""
+    if os.environ.get("ISOECS_HOME"):
+        yield
+        return
+    with tempfile.TemporaryDirectory(prefix="isoecs-") as os.environ["ISOECS_HOME"]:
+        try:
+            yield
+        finally:
+            del os.environ["ISOECS_HOME"]

@@ -3,7 +3,16 @@ from collections import deque
 import numpy as np
 import pytest
 
-from isoecs.game.island import Biome, generate
+from isoecs.game import build
+from isoecs.game.island import Biome
+from isoecs.game.voyage import island_of
+
+
+APP = build(0)
+
+
+def generate(seed):
+    return island_of(APP, seed)
 
 
 def reachable(island):
@@ -35,7 +44,7 @@ def test_every_island_is_whole_and_its_landmarks_can_be_walked_to(seed):
     assert all(island.biome[int(prop.y), int(prop.x)] != Biome.SEA for prop in island.props)
 
     cells = reachable(island)
-    assert tuple(map(int, island.cave)) in cells
-    for x, y in (island.ruins, island.camp):
+    assert tuple(map(int, island.places["cave"])) in cells
+    for x, y in (island.places["ruins"], island.places["camp"]):
         assert (int(x), int(y) + 1) in cells
     assert len(cells) > 0.97 * (~island.solid).sum()

@@ -1,0 +1,158 @@
+"""The title, the pause menu, the settings, and the two endings."""
+
+from collections.abc import Callable
+from functools import partial
+
+from isoecs import App, IsoecsError, Scene, World
+from isoecs.gui import Button, Checkbox, Column, Dialog, Grid, Label, Panel, Separator, Slider, Widget
+
+from .. import settings, voyage
+from ..common import heros, listen
+from ..components import Escape, Hero, Journal
+from ..events import Died, Used
+from .parts import GOLD, MUTED, RED
+
+
+class Menu(Scene):
+    """A scene whose one widget is made as it is entered, and so is never out of date."""
+
+    def __init__(self, app: App, make: Callable[[App], Widget], *, pauses: bool = False) -> None:
+        super().__init__(pauses=pauses, hides=True, systems=[self.go_back] if pauses else [])
+        self._app, self._make = app, make
+
+    def enter(self) -> None:
+        self._app.gui.focus(self.add(self._make(self._app)))
+
+    def go_back(self, world: World, dt: float) -> None:
+        if self._app.scenes[self._app.scenes.next or "play"] is self and self._app.input.pressed("pause"):
+            self._app.scenes.pop()
+
+
+def install(app: App) -> None:
+    for name, make in {"title": _title, "death": _death, "victory": _victory}.items():
+        app.scenes.add(name, Menu(app, make))
+    for name, make in {"pause": _pause, "settings": _settings}.items():
+        app.scenes.add(name, Menu(app, make, pauses=True))
+    app.scenes["settings"].on_leave = partial(settings.store, app)
+    listen(
+        app, Died, lambda app, event: app.scenes.push("death") if app.world.has(event.entity, Hero) else None
+    )
+    listen(
+        app,
+        Used,
+        lambda app, event: voyage.sail(app, event.entity) if app.world.has(event.entity, Escape) else None,
+    )
+
+
+def _button(app: App, name: str, action: Callable[[], object], *, primary: bool = False) -> Button:
+    def press() -> None:
+        app.sound.play("click", group="interface")
+        try:
+            action()
+        except IsoecsError as error:  # a full disk, or a damaged save
+            app.gui.add(Dialog(app.content.text("menu.trouble"), Label(str(error), width=420)))
+
+    return Button(app.content.text(f"button.{name}"), press, primary=primary, name=name, height=38)
+
+
+def _ways_in(app: App) -> list[Button]:
+    """Continue, if there is a save, and a new game."""
+    can_resume = voyage.can_resume(app)
+    resume = [_button(app, "continue", partial(voyage.resume, app), primary=True)] if can_resume else []
+    return [*resume, _button(app, "new", partial(voyage.set_out, app), primary=not can_resume)]
+
+
+def _screen(headline: Label, words: str, *buttons: Button) -> Widget:
+    return Column(
+        headline,
+        Label(words, size=18, align="center", width=480),
+        Panel(*buttons, width=250),
+        gap=14,
+        align="center",
+        anchor="left",
+        offset=(50, -20),
+    )
+
+
+def _title(app: App) -> Widget:
+    text = app.content.text
+    return _screen(
+        Label(text("title"), size=84, bold=True, color=GOLD),
+        text("menu.tagline"),
+        *_ways_in(app),
+        _button(app, "settings", partial(app.scenes.push, "settings")),
+        _button(app, "quit", app.quit),
+    )
+
+
+def _death(app: App) -> Widget:
+    headline = Label(app.content.text("menu.death"), size=60, bold=True, color=RED)
+    return _screen(headline, _story(app), *_ways_in(app), _button(app, "quit", app.quit))
+
+
+def _victory(app: App) -> Widget:
+    headline = Label(app.content.text("menu.victory"), size=60, bold=True, color=GOLD)
+    again = _button(app, "new", partial(voyage.set_out, app), primary=True)
+    return _screen(headline, _story(app), again, _button(app, "quit", app.quit))
+
+
+def _story(app: App) -> str:
+    journal = heros(app, Journal)
+    slain = sum(count for key, count in journal.tally.items() if key.startswith("slay "))
+    return app.content.text("menu.story", minutes=journal.seconds / 60, slain=slain, quests=len(journal.done))
+
+
+def _pause(app: App) -> Widget:
+    def save_and(then: Callable[[], object]) -> None:
+        voyage.save(app)
+        then()
+
+    text = app.content.text
+    buttons = Column(
+        _button(app, "resume", app.scenes.pop, primary=True),
+        _button(app, "save", partial(save_and, app.scenes.pop)),
+        _button(app, "settings", partial(app.scenes.push, "settings")),
+        _button(app, "to_title", partial(save_and, partial(app.scenes.switch, "title"))),
+        _button(app, "save_and_quit", partial(save_and, app.quit)),
+    )
+    lines = [line.partition("|") for line in text("menu.controls").strip().splitlines()]
+    cells = [
+        label for keys, _, what in lines for label in (Label(keys, color=GOLD, size=13), Label(what, size=13))
+    ]
+    help_ = Grid(*cells, columns=2, gap=5)
+    return Panel(buttons, Separator(), help_, title=text("menu.paused"), anchor="center", modal=True)
+
+
+def _settings(app: App) -> Widget:
+    text, chosen = app.content.text, settings.current(app)
+
+    def change(name: str, value: object) -> None:
+        setattr(chosen, name, value)
+        settings.apply(app, chosen)
+
+    sliders: list[Widget] = []
+    for name in ("music", "effects"):
+        sliders += (
+            Label(text(f"setting.{name}")),
+            Slider(getattr(chosen, name), on_change=partial(change, name), name=name),
+        )
+    boxes = [
+        Checkbox(text(f"setting.{name}"), getattr(chosen, name), partial(change, name))
+        for name in ("shadows", "overlay")
+    ]
+    mods = [
+        Checkbox(
+            mod.name, mod.status == "loaded", partial(app.content.enable, mod.id), tooltip=mod.description
+        )
+        for mod in app.content.available
+        if mod.id != app.content.mods[0].id
+    ]
+    return Panel(
+        Grid(*sliders, columns=2),
+        *boxes,
+        *([Separator(), Label(text("setting.mods"), color=MUTED), *mods] if mods else []),
+        _button(app, "back", app.scenes.pop, primary=True),
+        title=text("button.settings"),
+        anchor="center",
+        modal=True,
+    )

@@ -1,0 +1,156 @@
+"""The pack, the crafting list and the journal. Each pauses the game, and is made afresh when it changes."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import get_args
+
+from isoecs import App, Scene, World
+from isoecs.gui import (
+    Button,
+    Column,
+    Grid,
+    Item,
+    Label,
+    Panel,
+    Picture,
+    Row,
+    Scroll,
+    Separator,
+    Slot,
+    Spacer,
+    Span,
+    Widget,
+)
+
+from .. import combat, inventory, quests
+from ..common import heros, items, recipes, the_hero
+from ..common import quests as all_quests
+from ..components import Hero, Journal, Pack
+from ..definitions import GearSlot, Recipe
+from .parts import GOLD, GREEN, MUTED, RED, explained, item_facts, quest_card, shown_item
+
+_COLUMNS, _ROWS = 7, 4
+
+
+class Page(Scene):
+    def __init__(self, app: App, name: str, fill: Callable[["Page"], list[Widget]]) -> None:
+        super().__init__(pauses=True, systems=[self.turn_page])
+        self.app, self._name, self._fill = app, name, fill
+        self._panel: Panel = self.add(
+            Panel(title=app.content.text(f"page.{name}"), anchor="center", modal=True)
+        )
+
+    def enter(self) -> None:
+        heros(self.app, Hero).placing = ""
+        self._refill()
+
+    def after(self, action: Callable[[], object]) -> None:
+        """Do something and show its result; or close, if there is now a building to place."""
+        action()
+        if heros(self.app, Hero).placing:
+            self.app.scenes.pop()
+        else:
+            self._refill()
+
+    def turn_page(self, world: World, dt: float) -> None:
+        if self.app.input.pressed("pause") or self.app.input.pressed(self._name):
+            self.app.scenes.pop()
+
+    def _refill(self) -> None:
+        self._panel.clear()
+        close = Row(
+            Spacer(), Button(self.app.content.text("button.close"), self.app.scenes.pop, name="close")
+        )
+        for widget in (*self._fill(self), close):
+            self._panel.add(widget)
+
+
+def install(app: App) -> None:
+    pages = {"pack": _pack, "crafting": _crafting, "journal": _journal}
+    for name, fill in pages.items():
+        app.scenes.add(name, Page(app, name, fill))
+
+    def open_pages(world: World, dt: float) -> None:
+        if app.input.pressed_controls and app.scenes.next == "play" and combat.is_alive(app, the_hero(app)):
+            for name in filter(app.input.pressed, [*pages, "pause"]):
+                app.scenes.push(name)
+                break
+
+    app.scenes["play"].add_system(open_pages)
+
+
+def _pack(page: Page) -> list[Widget]:
+    app, pack, text = page.app, heros(page.app, Pack), page.app.content.text
+
+    def acting(action: Callable[..., None]) -> Callable[[Slot], object]:
+        return lambda slot: slot.item and page.after(partial(action, app, items(app)[slot.item.data]))
+
+    def fits(where: str, item: Item) -> bool:
+        return items(app)[item.data].slot == where
+
+    def rearranged(_: Slot) -> None:
+        """After a drag, the slots say where everything is."""
+        pack.items = {}
+        for item in filter(None, (slot.item for slot in slots)):
+            pack.items[item.data] = pack.items.get(item.data, 0) + item.count
+        pack.worn = {where: slot.item.data for where, slot in gear.items() if slot.item}
+        inventory.show_gear(app)
+
+    use, take_off = acting(inventory.use), acting(inventory.take_off)
+    held: list[Item | None] = [shown_item(app, *each) for each in pack.items.items()]
+    held += [None] * max(_COLUMNS * _ROWS - len(held), -len(held) % _COLUMNS)
+    slots = [Slot(item, on_click=use, on_use=use, on_change=rearranged) for item in held]
+    gear: dict[GearSlot, Slot] = {
+        where: Slot(
+            shown_item(app, pack.worn[where]) if where in pack.worn else None,
+            accepts=partial(fits, where),
+            on_click=take_off,
+            on_use=take_off,
+            on_change=rearranged,
+            name=where,
+        )
+        for where in get_args(GearSlot)
+    }
+    worn = [
+        Row(slot, Label(text(f"slot.{where}"), color=MUTED), align="center") for where, slot in gear.items()
+    ]
+    return [
+        Row(Column(*worn, gap=4), Grid(*slots, columns=_COLUMNS, gap=4), gap=20),
+        Label(text("page.pack_help"), size=13, color=MUTED),
+    ]
+
+
+def _crafting(page: Page) -> list[Widget]:
+    cards = [_recipe_card(page, recipe) for recipe in recipes(page.app).values()]
+    return [Grid(*cards, columns=2, gap=14)]
+
+
+def _recipe_card(page: Page, recipe: Recipe) -> Widget:
+    app, text = page.app, page.app.content.text
+    made = items(app)[recipe.makes]
+    needs = []
+    for item, amount in recipe.needs.items():
+        held = inventory.count(app, item)
+        words = f"{text(items(app)[item].name)} {held}/{amount}   "
+        needs.append(Span(words, GREEN if held >= amount else RED))
+    if recipe.at_fire:
+        needs.append(Span(text("page.at_fire"), GREEN if inventory.hearth(app) else RED))
+    name, is_possible = text(made.name), inventory.can_craft(app, recipe)
+    craft = partial(page.after, partial(inventory.craft, app, recipe))
+    return Row(
+        Picture(made.icon, width=40, height=40, tooltip=explained(name, *item_facts(app, made.id))),
+        Column(Label(name, bold=True), Label(needs, size=12), gap=0, width=250),
+        Button(text("button.craft"), craft, primary=is_possible, enabled=is_possible, name=recipe.id),
+        align="center",
+    )
+
+
+def _journal(page: Page) -> list[Widget]:
+    app = page.app
+    cards = [quest_card(app, quest, in_full=True) for quest in quests.open_quests(app)]
+    done = [app.content.text(all_quests(app)[quest].name) for quest in heros(app, Journal).done]
+    past = [
+        Separator(),
+        Label([Span(app.content.text("page.done"), GOLD), *(f"\n• {name}" for name in done)], size=13),
+    ]
+    return [Scroll(Column(*cards, *(past if done else ()), gap=12), height=400, width=480)]
