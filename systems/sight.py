@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from isoecs.arrays import Array
-from isoecs.components import MaterialClass, Sight, Sprite, Transform
+from isoecs.components import MaterialClass, Mesh, Sight, Sprite, Transform
 from isoecs.render.buffers import grown
 
 from .base import RenderSystem
@@ -57,7 +57,8 @@ class SightSystem(RenderSystem):
         transforms, classes = world.table(Transform), world.table(MaterialClass)
         hides = np.array([name in fog.hides for name in classes.values("name")] or [False])
         figures = np.where(classes.present, hides.take(classes.columns["name"]), "actor" in fog.hides)
-        figures &= transforms.present & world.table(Sprite).present & ~self._viewers.table.present
+        drawn = world.table(Sprite).present | world.table(Mesh).present
+        figures &= transforms.present & drawn & ~self._viewers.table.present
         self._hidden = grown(self._hidden, world.capacity)
         xs, ys = transforms.columns["x"], transforms.columns["y"]
         if hide(fog.land(), fog.cells.known, xs, ys, figures, self._hidden):

@@ -4,8 +4,9 @@ import pytest
 from grids import COLORS, all_cells, field, on_each_orientation, on_every_grid, rough, wall
 
 import isoecs
-from isoecs.components import MaterialClass, Sight, Sprite, Transform
+from isoecs.components import MaterialClass, Mesh, Sight, Sprite, Transform
 from isoecs.gui import Label
+from isoecs.meshes import shapes
 from isoecs.navigation import REMEMBERED, UNSEEN, VISIBLE, sight
 
 
@@ -115,11 +116,13 @@ def test_a_veil_kept_up_step_by_step_equals_one_painted_afresh(grid):
     assert np.array_equal(kept, app.renderer.veil.brightness)
 
 
-def test_figures_out_of_sight_are_not_drawn_picked_or_labelled_but_props_are_remembered():
+@pytest.mark.parametrize("figure", [Sprite, Mesh])
+def test_figures_out_of_sight_are_not_drawn_picked_or_labelled_but_props_are_remembered(figure):
     app = field(shape=(30, 30))
     app.assets.add_image("red", np.full((20, 20, 4), (255, 0, 0, 255), np.uint8), anchor=(10, 10))
     hero = scout(app, (20.5, 20.5), fade=0)
-    enemy = app.world.spawn(Transform(21.5, 20.5), Sprite("red"))
+    app.models.add("red", shapes.box(0.4, (255, 0, 0)))
+    enemy = app.world.spawn(Transform(21.5, 20.5), figure("red"))
     chest = app.world.spawn(Transform(20.5, 21.5), Sprite("red"), MaterialClass("prop"))
     app.gui.add(Label("Grub", follow=enemy, color=(0, 0, 255)))
     app.camera.look_at(21, 21)
