@@ -180,6 +180,12 @@ class Terrain:
             height[sloping] = middle + (arms * gradient).sum(axis=1)
         return height
 
+    def point(self, i: int, j: int) -> tuple[float, float, float]:
+        """Where to stand on a cell: its centre, at the height that the ground has now."""
+        self.update()
+        x, y = self.grid.center(i, j)
+        return x, y, float(self.height_at(x, y))
+
     def ramp_planes(self, i: Array, j: Array) -> tuple[Array, Array, Array]:
         """For N cells that are ramps: their centres, the heights there, and their gradients."""
         centers = np.column_stack(self.grid.centers(i, j))

@@ -35,9 +35,7 @@ def pixel_of(app: "App", target: Target, *, to_use: bool) -> Pixel:
     if isinstance(target, str | Widget):
         return _on_widget(app, find_widget(app, target) if isinstance(target, str) else target, to_use)
     if isinstance(target, Cell):
-        x, y = app.grid.center(*target)
-        app.terrain.update()
-        point = app.camera.to_screen(x, y, float(app.terrain.height_at(x, y)))
+        point = app.camera.to_screen(*app.terrain.point(*target))
         return _in_view(app, f"cell {tuple(target)}", point, to_use)
     if isinstance(target, Integral):
         return _on_entity(app, int(target), to_use)

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from physics_rig import GRIDS, drawn, lay_walls, new_app, spawn
 
-from isoecs import InvalidValueError
+from isoecs import App, InvalidValueError
 from isoecs.components import Box, Transform
 
 
@@ -98,3 +98,12 @@ def test_a_fence_covers_every_cell_along_it_and_a_low_one_hides_nothing():
     assert (cells(app, "solid"), cells(app, "opaque")) == ({(1, 1), (2, 1), (3, 1)}, set())
     app.world.get(fence, Transform).y = 1
     assert cells(app, "solid") == {(i, j) for i in (1, 2, 3) for j in (0, 1)}
+
+
+def test_a_cells_point_is_on_the_ground_as_it_is_now():
+    app = App()
+    app.assets.add_image("grass", np.full((32, 64, 4), 255, np.uint8))
+    ground = app.add_tiles([[0, 0]], ["grass"], heights=[[0, 2]])
+    assert app.terrain.point(1, 0) == (1.5, 0.5, 2)
+    ground.set(1, 0, 0, height=0.5)
+    assert app.terrain.point(1, 0) == (1.5, 0.5, 0.5)
