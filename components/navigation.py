@@ -22,6 +22,7 @@ class WalkTo(Component):
         turns: Whether it sets the Transform's heading.
         patience: How long a body may be held up by others before it gives up.
         stalled: How long it has been held up. It wears off while it makes way.
+        search_in: After an edit of the map near its way, the seconds until it looks for another.
     """
 
     x: Coordinate
@@ -35,6 +36,7 @@ class WalkTo(Component):
     turns: bool = True
     patience: Seconds = 3
     stalled: Seconds = 0
+    search_in: Annotated[float | None, Range(0)] = None
 
 
 @dataclass(frozen=True)
