@@ -22,6 +22,7 @@ def state(app: "App") -> dict[str, Any]:
         "fenced": bool(app.physics.fenced),
         "physics": app.physics.state(),
         "tweens": app.tweens.state(),
+        "walking": [each for system in _systems(app, WalkSystem) for each in system.state()],
         "particles": app.particles.state(),
         "fog": fog
         and fog.state() | {name: getattr(fog, name) for name in _FOG} | {"hides": sorted(fog.hides)},
@@ -36,6 +37,7 @@ def of_new_level(before: dict[str, Any]) -> dict[str, Any]:
         "terrain": {},
         "physics": {"touching": [], "inside": []},
         "tweens": [],
+        "walking": [],
         "particles": None,
         "fog": fog,
     }
@@ -68,7 +70,7 @@ def restore(app: "App", saved: dict[str, Any]) -> None:
         app.fog_of_war.forget()
     app.renderer.motion.jump_all()
     for system in _systems(app, WalkSystem):
-        system.trust_routes()
+        system.restore(saved["walking"])
 
 
 def resume(app: "App") -> None:

@@ -85,20 +85,19 @@ class Levels:
             new, missed = self._unpack(name, before)
         new.features = _with_party(new.features, before.features, party)
         new.aside += before.aside.of(party)
-        is_new = name not in self.stages
+        is_new, stages, at_hand = name not in self.stages, self.stages, self._at_hand
+        others = {key: stage for key, stage in stages.items() if key != name}
         with staging.undoing(before):
             staging.show(new, staying=party)
             try:
-                self._current = name
+                self.adopt(name, others | {previous: _without(left, party)}, {previous: before})
                 if is_new:
                     self._builders[name]()
                 self._arrive(leaders, at)
                 app.animations.settle()
             except BaseException:
-                self._current = previous
+                self._current, self.stages, self._at_hand = previous, stages, at_hand
                 raise
-        self.stages.pop(name, None)
-        self.adopt(name, self.stages | {previous: _without(left, party)}, {previous: before})
         if missed:
             app.saves.tell_of_missing(missed)
         app.world.emit(LevelEntered(name, previous, is_new))

@@ -2,7 +2,6 @@
 
 import math
 import os
-import re
 import sys
 import tempfile
 import time
@@ -17,10 +16,10 @@ import numpy as np
 from isoecs import checks
 from isoecs.app import features
 from isoecs.arrays import Pixels
-from isoecs.ecs import ENTITY_LIMIT, snapshot
+from isoecs.ecs import snapshot
 from isoecs.errors import InvalidValueError, IsoecsError, naming, unknown
 from isoecs.gui import Button, Label, Panel, Row, Spacer
-from isoecs.saves import DamagedSaveError, SaveError, SaveInfo, file, slots
+from isoecs.saves import SaveError, SaveInfo, file, slots
 from isoecs.saves.file import Header, SavedMod
 from isoecs.saves.kept import Kept
 from isoecs.saves.migrations import Migration, Migrations
@@ -32,7 +31,6 @@ if TYPE_CHECKING:
 
 T = TypeVar("T")
 Slot = str | SaveInfo | os.PathLike[str]
-_LARGEST_ID = 2**30
 
 
 @dataclass(frozen=True)
@@ -86,14 +84,17 @@ class Saves:
 
     def save(self, name: str, *, thumbnail: Pixels | bool = True) -> SaveInfo:
         """Write the game as it is now. The thumbnail is of the last frame, or of the picture given."""
-        name, path, world = slots.checked_name(name), self._path(name), self._app.world
+        name, path, world, staging = (
+            slots.checked_name(name),
+            self._path(name),
+            self._app.world,
+            self._staging,
+        )
         with naming(f'"{name}" was not saved'):
             game, picture = self._pack(), self._app.renderer.frame.pixels if thumbnail is True else thumbnail
             png = slots.thumbnail_of(picture) if isinstance(picture, np.ndarray) else b""
-            mods = {
-                key: SavedMod(mod.name, mod.version, False) for key, mod in self._staging.saved_mods.items()
-            }
-            mods |= {mod.id: SavedMod(mod.name, mod.version, True) for mod in self._staging.mods}
+            mods = {key: SavedMod(mod.name, mod.version, False) for key, mod in staging.saved_mods.items()}
+            mods |= {mod.id: SavedMod(mod.name, mod.version, True) for mod in staging.mods}
             versions = self._versions | self._migrations.versions(self._owners())
             details = _as_json(self.details())
             header = Header(name, time.time(), world.time, game.level, mods, versions, details)
@@ -231,7 +232,7 @@ class Saves:
 
     def _start(self, game: Game, header: Header) -> Iterable[str]:
         app, world, staging = self._app, self._app.world, self._staging
-        _check_numbering(game)
+        game.check()
         before, unpacker = staging.now(), staging.unpacker((header.mods, game.owners))
         new = staging.unpack(
             game.stages.pop(game.level), unpacker, self._levels.at_hand(game.level) or before
@@ -273,9 +274,10 @@ class Saves:
         from isoecs.mods.player import player_folder
 
         app, script = self._app, getattr(sys.modules.get("__main__"), "__file__", None)
-        if not (home := app._content and app.content.library.player_folder):
-            name = app.title if app.title != "isoecs" or not script else str(Path(script).resolve())
-            home = player_folder(slots.file_name(name) if app.title != "isoecs" else _script_name(name))
+        name = app.title
+        if name == "isoecs" and script:  # so many games are a main.py that its folder is named too
+            name = " ".join(Path(script).resolve().with_suffix("").parts[-2:])
+        home = (app._content and app.content.library.player_folder) or player_folder(slots.file_name(name))
         if home is None:
             self._temporary = tempfile.TemporaryDirectory(prefix="isoecs-saves-")
             return Path(self._temporary.name)
@@ -304,24 +306,9 @@ class Saves:
         return sorted(found, key=lambda info: info.saved_at, reverse=True)
 
 
-def _script_name(script: str) -> str:
-    """So many games are a main.py that its folder is named too."""
-    return slots.file_name(re.sub(r"\.py$", "", " ".join(Path(script).parts[-2:])))
-
-
 def _as_json(details: Mapping[str, Any]) -> dict[str, Any]:
     try:
         data = msgspec.json.encode(dict(details), enc_hook=lambda value: np.generic.item(value))
         return msgspec.json.decode(data, type=dict[str, Any])
     except (TypeError, ValueError) as error:
         raise SaveError(f"its details must be numbers, text, lists and dicts: {error}") from None
-
-
-def _check_numbering(game: Game) -> None:
-    ids, rows = np.concatenate([stage.entities for stage in game.stages.values()]), game.rows
-    ids.sort()
-    is_sound = 0 < game.next_entity <= _LARGEST_ID and ids.dtype == np.int64 and 0 <= game.last_serial < 2**62
-    is_sound = is_sound and bool((np.diff(ids, prepend=0, append=game.next_entity) > 0).all())
-    if not (is_sound and len(rows) <= ENTITY_LIMIT and np.array_equal(np.sort(rows), np.arange(len(rows)))):
-        raise DamagedSaveError("its entities' ids are damaged")
-    checks.numbers("its time and ticks", (game.time, game.ticks), 2, 0, 2**62)

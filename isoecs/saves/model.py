@@ -9,7 +9,11 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from isoecs.arrays import Array
+from isoecs.ecs import ENTITY_LIMIT
+from isoecs.saves.errors import DamagedSaveError
 from isoecs.saves.values import Packed
+
+_LARGEST_ID = 2**30
 
 
 class Block(Struct, omit_defaults=True):
@@ -119,6 +123,19 @@ class Game(Struct):
     waiting: list[Item]
     owners: dict[str, str]
     """The mod of each name that does not itself say whose it is."""
+
+    def check(self) -> None:
+        """Every id must have been issued and be in one level only, and `rows` must have each row once."""
+        ids, rows = np.sort(np.concatenate([stage.entities for stage in self.stages.values()])), self.rows
+        if not (
+            0 < self.next_entity <= _LARGEST_ID
+            and all(0 <= number < 2**62 for number in (self.last_serial, self.time, self.ticks))
+            and ids.dtype == rows.dtype == np.int64
+            and (np.diff(ids, prepend=0, append=self.next_entity) > 0).all()
+            and len(rows) <= ENTITY_LIMIT
+            and np.array_equal(np.sort(rows), np.arange(len(rows)))
+        ):
+            raise DamagedSaveError("its entities' ids, or its clock, are damaged")
 
     def blocks(self) -> Iterator[Block]:
         return (block for stage in self.stages.values() for block in stage.blocks)

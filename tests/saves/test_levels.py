@@ -102,6 +102,14 @@ def test_a_level_that_cannot_be_built_changes_nothing(app, hero):
     assert (list(app.world), app.layers, app.levels.visited) == ([hero, crab], layers, ["main"])
 
 
+def test_a_save_made_while_a_level_is_built_has_the_one_that_was_left(app, hero):
+    app.levels.add("pit", lambda: app.saves.save("slot"))
+    app.levels.enter("pit")
+    app.saves.load("slot")
+    app.levels.enter("main")
+    assert list(app.world) == [hero]
+
+
 def test_a_door_can_be_a_sensor_and_does_not_fire_again_on_the_way_back(app, hero):
     door = app.world.spawn(Transform(3.5, 2), Body(Box(1, 1, 1), "static", sensor=True))
     app.world.add(hero, Body(0.2, walk=(3, 0)))

@@ -120,6 +120,20 @@ def test_saving_loading_and_going_on_is_going_on(new_app, ticks, into_the_same_a
     assert (app.render() == last_picture).all()
 
 
+@pytest.mark.parametrize("ticks", [90, 100, 135])
+def test_walkers_heed_edits_made_just_before_a_save_and_just_after_a_load(new_app, ticks):
+    app, later = new_app(seed=8), new_app()
+    diaries = wire(app), wire(later)
+    populate(app)
+    app.tick(ticks)
+    if ticks % 45:  # or else the game makes its own edit, on the next tick
+        app.layers[0].paste(0, 0, np.ones((12, 6), int))
+    later.saves.load(app.saves.save("slot"))
+    app.tick(20)
+    later.tick(20)
+    assert state(later, diaries[1]) == state(app, diaries[0])
+
+
 def test_ids_are_not_given_out_again(app, reloaded):
     entities = app.world.spawn_many(1000, Transform(0, 0))
     app.world.despawn_many(entities[10:])
