@@ -35,7 +35,7 @@ class AttachSystem(esper.Processor):
             entities, parents = entities[~waits], parents[~waits]
             if self._teleported:
                 self._pass_on_teleports(entities[np.isin(parents, list(self._teleported))].tolist())
-            alive = np.array([world.has(parent) for parent in parents.tolist()], bool)
+            alive = world.has_many(parents)
             world.despawn_many(entities[~alive])
             ready, leaders = ready[alive], world.rows(parents[alive])
             placed = transforms.present[ready] & transforms.present[leaders]

@@ -60,6 +60,10 @@ class World(Entities, Events):
             raise self._rows.missing(ids[rows.argmin()])
         return rows
 
+    def has_many(self, entities: Array | Iterable[int]) -> Array:
+        """For each entity, whether it is alive."""
+        return np.asarray(self._rows.find_many(whole_numbers(entities, "entities")) >= 0)
+
     def entities(self, kind: type, *kinds: type) -> Array:
         """The ids that `query` would give, as an int64 array for `read` and `write`."""
         kinds = (kind, *kinds)

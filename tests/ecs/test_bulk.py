@@ -244,3 +244,10 @@ def test_watchers_each_see_every_change_once_however_seldom_they_look(world):
 def test_touch_refuses_what_is_not_a_row(world, rows):
     with pytest.raises(InvalidValueError, match="rows must be"):
         world.table(Transform).touch(rows)
+
+
+def test_has_many_knows_the_living_from_the_dead_and_the_never_born():
+    world = World()
+    first, second = world.spawn(), world.spawn()
+    world.despawn(first)
+    assert world.has_many([first, second, 0, -3, 10**9]).tolist() == [False, True, False, False, False]
