@@ -42,3 +42,14 @@ def test_the_games_own_bindings_are_kept_and_an_idle_player_leaves_the_camera_fo
     assert app.camera.target == hero
     Driver(app).press("l")
     assert app.camera.target is None
+
+
+def test_small_turns_of_the_wheel_add_up_to_a_few_zooms_that_come_round_again(app):
+    app.steer_camera()
+    zooms = set()
+    for notches in [0.25] * 16 + [-0.5] * 8:
+        app.input.scroll(notches)
+        app.tick()
+        zooms.add(app.camera.zoom)
+    assert sorted(zooms) == [2 ** (step / 4) for step in range(5)]
+    assert app.camera.zoom == 1
