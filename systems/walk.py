@@ -18,9 +18,11 @@ from .rows import NO_ROWS, Members, union
 
 if TYPE_CHECKING:
     from isoecs.navigation import Navigator
+    from isoecs.navigation.survey import Survey
 
 _STEERED = ("dynamic", "kinematic")
 _TICKS_TO_A_LOOK = 10
+_SEARCHES_TO_A_TICK = 16  # after an edit; those that are about to meet it search regardless
 
 
 class WalkSystem(esper.Processor):
@@ -33,6 +35,7 @@ class WalkSystem(esper.Processor):
         self._table, self._transforms = world.table(WalkTo), world.table(Transform)
         self._members, self._watcher = Members(self._table), self._table.watch()
         self._rows = NO_ROWS
+        self._overdue: dict[int, float] = {}
         self._legs: Array = np.zeros(0)
         self._revision: int | None = None
         self._endings: list[Arrived] = []
@@ -40,14 +43,12 @@ class WalkSystem(esper.Processor):
     def process(self, dt: float) -> None:
         if not (len(self._table) or len(self._rows)) or dt <= 0:
             return
-        from isoecs.navigation import stepping
-
-        survey, bodies = self._navigator().survey, self.world.table(Body)
-        survey.update()
-        self._legs = grown(self._legs if len(self._legs) else np.zeros(0, stepping.LEG), self.world.capacity)
+        survey, bodies = self._catch_up(), self.world.table(Body)
         before, rows = self._rows, self._members.rows()
         self._rows = rows = rows[self._transforms.present[rows]]
-        changed, outdated = self._watcher.take(), self._outdated(before)
+        self._book_searches(before, dt)
+        changed, outdated = self._watcher.take(), self._due(rows, dt)
+        self._revision, self._overdue = survey.revision, {}
         if len(before) != len(rows) or (before != rows).any():
             changed = union(changed, np.setxor1d(before, rows, assume_unique=True))
         for row in union(changed, outdated).tolist():
@@ -66,9 +67,36 @@ class WalkSystem(esper.Processor):
             if ending.entity in self.world:
                 self.world.emit(ending)
 
-    def trust_routes(self) -> None:
-        """Take the routes as found for the terrain as it now is, as when both have just been loaded."""
-        self._rows, self._revision = NO_ROWS, None
+    def state(self) -> list[tuple[int, float, float, float]]:
+        """For each entity on its way: the `walk` that it was last given, and how urgently it needs a new route."""
+        if not len(self._rows):
+            return []
+        self._catch_up()
+        state = []
+        for row, urgency in zip(self._rows.tolist(), self._urgency(self._rows).tolist(), strict=True):
+            entity, leg = self._table.entity(row), self._legs[row]
+            if self.world.has(entity, Route):
+                state.append((entity, float(leg["walk_x"]), float(leg["walk_y"]), urgency))
+        return state
+
+    def restore(self, state: list[tuple[int, float, float, float]]) -> None:
+        """Call this once the entities and the terrain are back."""
+        state = [each for each in state if self.world.has(each[0], Route)]
+        rows, self._revision = self.world.rows([each[0] for each in state]), None
+        self._rows, self._overdue = np.sort(rows), {self.world.row(each[0]): each[3] for each in state}
+        if state:
+            self._revision = self._catch_up().revision
+        for row, (entity, walk_x, walk_y, _) in zip(rows.tolist(), state, strict=True):
+            self._follow(row, self.world.get(entity, Route))
+            self._legs[row]["walk_x"], self._legs[row]["walk_y"] = walk_x, walk_y
+
+    def _catch_up(self) -> "Survey":
+        from isoecs.navigation import stepping
+
+        self._legs = grown(self._legs if len(self._legs) else np.zeros(0, stepping.LEG), self.world.capacity)
+        survey = self._navigator().survey
+        survey.update()
+        return survey
 
     def _advance(self, rows: Array, dt: float) -> None:
         from isoecs.navigation import stepping
@@ -93,20 +121,41 @@ class WalkSystem(esper.Processor):
                     self._finish(row, route if outcome == stepping.AT_END else None)
             rows, is_new_tick = stopped[self._table.present[stopped]], False
 
-    def _outdated(self, rows: Array) -> Array:
-        """The rows for which an edit may have closed the way, or opened a better one."""
-        survey = self._navigator().survey
-        before, self._revision = self._revision, survey.revision
-        if before is None or before == survey.revision or not len(rows):
-            return NO_ROWS
-        legs, places, near = self._legs[rows], self._transforms.columns, np.zeros(len(rows), bool)
-        for i, j, end_i, end_j in survey.terrain.edits_since(before):
+    def _urgency(self, rows: Array) -> Array:
+        """For each row, 0 unless an edit may have closed its way or opened a better one: then 1 / how far it is."""
+        survey, urgency = self._navigator().survey, np.zeros(len(rows))
+        if self._overdue:
+            urgency += [self._overdue.get(row, 0.0) for row in rows.tolist()]
+        if self._revision in (None, survey.revision) or not len(rows):
+            return urgency
+        legs, places = self._legs[rows], self._transforms.columns
+        for i, j, end_i, end_j in survey.terrain.edits_since(self._revision or 0):
             xs, ys = survey.terrain.grid.centers([i, end_i, i, end_i], [j, j, end_j, end_j])
             x, y = xs.mean(), ys.mean()
-            by_way_of_it = np.hypot(places["x"][rows] - x, places["y"][rows] - y)
-            by_way_of_it += np.hypot(legs["goal_x"] - x, legs["goal_y"] - y)
-            near |= by_way_of_it - 2 * (np.hypot(xs - x, ys - y).max() + 2) <= legs["cost"] / survey.cheapest
-        return np.asarray(rows[near])
+            radius = np.hypot(xs - x, ys - y).max() + 2
+            to_it = np.hypot(places["x"][rows] - x, places["y"][rows] - y) - radius
+            from_it = np.hypot(legs["goal_x"] - x, legs["goal_y"] - y) - radius
+            near = to_it + from_it <= legs["cost"] / survey.cheapest
+            urgency = np.maximum(urgency, near / np.maximum(to_it + 2, 1))
+        return urgency
+
+    def _book_searches(self, rows: Array, dt: float) -> None:
+        """Give turns to the rows with outdated routes: nearest first, and each before it could meet the edit."""
+        if not (urgency := self._urgency(rows)).any():
+            return
+        rows, gaps, columns = rows[urgency > 0], 1 / urgency[urgency > 0] - 1, self._table.columns
+        seconds_away = gaps / np.maximum(columns["speed"][rows], 1e-9)
+        turns = np.lexsort((self.world.entity_of_row[rows], seconds_away)).argsort() // _SEARCHES_TO_A_TICK
+        columns["search_in"][rows] = np.fmin(columns["search_in"][rows], np.minimum(turns * dt, seconds_away))
+
+    def _due(self, rows: Array, dt: float) -> Array:
+        """Count the booked searches down, and give the rows whose turn it is."""
+        waits = self._table.columns["search_in"]
+        if not len(booked := rows[waits[rows] >= 0]):
+            return NO_ROWS
+        waits[booked] -= dt
+        waits[due := booked[waits[booked] < 0]] = math.nan
+        return np.asarray(due)
 
     def _review(self, row: int, must_search: bool) -> None:
         entity = int(self.world.entity_of_row[row])
