@@ -4,11 +4,14 @@ import itertools
 import math
 from collections.abc import Iterator
 
+import numpy as np
+
 from isoecs import App, World
+from isoecs.arrays import Array
 from isoecs.components import WalkTo
 
 from . import building, casting, controls, inventory, quests, things
-from .common import Point, heros, items, nearby, place_of, prefab_of, spells, the_hero
+from .common import Point, heros, items, nearby, place_of, prefab_of, recipes, spells, the_hero
 from .components import Becomes, Enemy, Fighter, Health, Hearth, Hero, Mana, Pack, Pickup, Usable
 from .definitions import Goal, Item
 
@@ -19,7 +22,8 @@ REACTION = 0.2  # seconds
 _CLICK_RANGE = 6  # cells: what is nearer than this is on the screen, and clear of the interface
 _ENDINGS = ("victory", "death")
 _STRIDE = 8
-_RATIONS = 180  # the healing that it likes to carry
+_RATIONS = (70, 260)  # the healing that it likes to carry
+_BERTH = 8  # cells
 
 
 class Bot:
@@ -72,6 +76,8 @@ class Bot:
             self._fight(attackers)
         elif drops := nearby(app, Pickup, self._place, 7):
             self._walk(place_of(app, drops[0]))
+        elif self.heals and heros(app, Health).share < 0.5 and (fires := nearby(app, Hearth, self._place)):
+            self._walk(place_of(app, fires[0]))
         elif gear := self._better_gear():
             yield from self._use(gear)
         elif goal := self._choose_goal():
@@ -83,7 +89,7 @@ class Bot:
             return False
         if self._cast("heal"):
             return True
-        if (health.share < 0.5 or not is_fighting) and inventory.best_food(self.app):
+        if (health.share < 0.55 or not is_fighting) and inventory.best_food(self.app):
             self.app.input.tap("eat")
         return False
 
@@ -132,13 +138,22 @@ class Bot:
         goal = next(
             (goal for goal in goals if goal.what != "night" and (self.heals or goal.what != "eat")), None
         )
-        larder = sum(items(app)[each].heals * count for each, count in heros(app, Pack).items.items())
-        is_daring = goal is None or goal.deed == "use"
-        is_armed = "weapon" in heros(app, Pack).worn
-        if self.heals and is_armed and is_daring and larder < _RATIONS and app.level is None:
-            foods = [each for each in items(app).values() if each.heals and self._is_gathered(each.id)]
-            return Goal("gain", max(foods, key=lambda food: food.heals).id, 1) if foods else goal
-        return goal
+        return self._provisions(is_daring=goal is None or goal.deed == "use") or goal
+
+    def _provisions(self, is_daring: bool) -> Goal | None:
+        """Food to get first: a little at all times, and a lot before a fight."""
+        app, pack = self.app, heros(self.app, Pack)
+        if not self.heals or not pack.worn or app.level is not None:  # nothing grows in the cave
+            return None
+        if nearby(app, Hearth, self._place, _CLICK_RANGE):
+            for recipe in recipes(app).values():
+                if items(app)[recipe.makes].heals and not inventory.lacking(app, recipe.needs):
+                    return Goal("gain", recipe.makes, 1)
+        if sum(items(app)[each].heals * count for each, count in pack.items.items()) >= _RATIONS[is_daring]:
+            return None
+        foods = sorted((each for each in items(app).values() if each.heals), key=lambda food: -food.heals)
+        wild = (food for food in foods if not quests.recipe_for(app, food.id) and self._is_gathered(food.id))
+        return next((Goal("gain", food.id, 1) for food in wild), None)
 
     def _is_gathered(self, item: str) -> bool:
         """Whether it grows back, and so is to be had without a fight."""
@@ -225,5 +240,16 @@ class Bot:
         app = self.app
         if app.world.has(the_hero(app), WalkTo) and app.world.ticks % 30 >= REACTION * app.tick_rate:
             return
-        if path := app.navigation.path(self._place, place, smooth=False):
+        path = app.navigation.path(self._place, place, smooth=False, avoid=self._perils(place))
+        if path is None or math.dist(path.end, place) > 2:
+            path = app.navigation.path(self._place, place, smooth=False)
+        if path:
             app.input.click(*app.minimap.to_screen(*path.points[: _STRIDE + 1][-1]))
+
+    def _perils(self, goal: Point) -> Array:
+        """The cells in sight of gangs that it has no business with."""
+        app, square = self.app, np.argwhere(np.ones((2 * _BERTH + 1,) * 2)) - _BERTH
+        disc = square[np.hypot(*square.T) <= _BERTH]
+        gang = [place_of(app, each) for each in things.gang_near(app, self._place, 30)]
+        aside = [at for at in gang if min(math.dist(at, goal), math.dist(at, self._place)) > _BERTH + 1]
+        return (np.array(aside, int).reshape(-1, 1, 2) + disc).reshape(-1, 2)

@@ -28,6 +28,10 @@ def hotbar(app: App) -> list[Spell]:
     return [spell for spell in spells(app).values() if spell.icon][:HOTBAR_KEYS]
 
 
+def is_by_pad(app: App) -> bool:
+    return any(control.startswith("pad_") for control in app.input.pressed_controls)
+
+
 def pointed_at(app: App, pixel: Point) -> int:
     """The enemy, or else the usable thing, whose body is at a pixel; or 0. Leaves do not get in the way."""
     x, y = ground = app.camera.to_world(*pixel)
@@ -113,10 +117,9 @@ def _take_orders(app: App, entity: int, hero: Hero) -> None:
         if pressed("mouse_right"):
             hero.placing = ""
             return
-    by_pad = any(control.startswith("pad_") for control in app.input.pressed_controls)
     for number, spell in enumerate(hotbar(app), 1):
         if pressed(f"spell_{number}"):
-            cast(app, spell, at_pointer=not by_pad)
+            cast(app, spell, at_pointer=not is_by_pad(app))
     if pressed("eat"):
         eat(app)
     if pressed("act"):

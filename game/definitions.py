@@ -135,6 +135,7 @@ class Landmark:
 
     centre: PrefabId = ""
     around: dict[PrefabId, Count] = field(default_factory=dict)
+    obstacles: dict[PrefabId, Count] = field(default_factory=dict)
     radius: Annotated[float, Range(3, 30)] = 5
 
 

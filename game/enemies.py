@@ -16,6 +16,7 @@ from .events import Hurt
 
 _AWAKE = 20  # cells from the hero
 _GIVES_UP = 14
+_LEASH = 16  # cells from home
 _EARSHOT = 4.5
 
 
@@ -102,12 +103,18 @@ def _rouse(app: App, goal: Point, is_hero_alive: bool) -> list[int]:
             continue
         place = place_of(app, entity)
         distance, enemy.home = math.dist(place, goal), enemy.home or place
-        if enemy.angry and (not is_hero_alive or (distance > _GIVES_UP and not enemy.raiding)):
+        has_lost_him = distance > _GIVES_UP or (distance > _EARSHOT and math.dist(place, enemy.home) > _LEASH)
+        if enemy.angry and (not is_hero_alive or (has_lost_him and not enemy.raiding)):
             enemy.angry, app.world.get(entity, Health).lost = False, 0
             app.world.add(entity, WalkTo(*enemy.home, app.world.get(entity, Fighter).speed))
         elif enemy.angry:
             hunters.append(entity)
-        elif is_hero_alive and distance < enemy.sight and app.navigation.line_of_sight(place, goal):
+        elif (
+            is_hero_alive
+            and not has_lost_him
+            and distance < enemy.sight
+            and app.navigation.line_of_sight(place, goal)
+        ):
             _alert(app, entity)
         else:
             _wander(app, entity, enemy.home)

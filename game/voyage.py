@@ -10,8 +10,9 @@ from . import casting, combat
 from .common import add_rule, dress, heros, listen, place_of, spawn, the_hero
 from .components import Enemy, Fighter, Journal, Passage, Voyage
 from .events import Began, Progressed, Used
+from .generator import generate
 from .ground import lay_ground, paint_ground
-from .island import Island, generate
+from .island import Island
 from .scenery import lay_scenery
 
 SLOT = "Castaway"

@@ -142,7 +142,10 @@ def _settings(app: App) -> Widget:
     ]
     mods = [
         Checkbox(
-            mod.name, mod.status == "loaded", partial(app.content.enable, mod.id), tooltip=mod.description
+            mod.name,
+            mod.status == "loaded",
+            partial(app.content.enable, mod.id),
+            tooltip=mod.manifest.description,
         )
         for mod in app.content.available
         if mod.id != app.content.mods[0].id

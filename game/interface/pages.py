@@ -22,7 +22,7 @@ from isoecs.gui import (
     Widget,
 )
 
-from .. import combat, inventory, quests
+from .. import combat, controls, inventory, quests
 from ..common import heros, items, recipes, the_hero
 from ..common import quests as all_quests
 from ..components import Hero, Journal, Pack
@@ -36,12 +36,14 @@ class Page(Scene):
     def __init__(self, app: App, name: str, fill: Callable[["Page"], list[Widget]]) -> None:
         super().__init__(pauses=True, systems=[self.turn_page])
         self.app, self._name, self._fill = app, name, fill
+        self._is_by_pad = False
         self._panel: Panel = self.add(
-            Panel(title=app.content.text(f"page.{name}"), anchor="center", modal=True)
+            Panel(title=app.content.text(f"page.{name}"), anchor="center")
         )
 
     def enter(self) -> None:
         heros(self.app, Hero).placing = ""
+        self._is_by_pad = controls.is_by_pad(self.app)
         self._refill()
 
     def after(self, action: Callable[[], object]) -> None:
@@ -63,6 +65,8 @@ class Page(Scene):
         )
         for widget in (*self._fill(self), close):
             self._panel.add(widget)
+        if self._is_by_pad:
+            self.app.gui.focus(self._panel)
 
 
 def install(app: App) -> None:

@@ -1,0 +1,136 @@
+"""The sample game: `python tests/bench/game.py [fight] [start] [memory]`."""
+
+import argparse
+import gc
+import os
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+import numpy as np
+
+from isoecs.components import DayCycle
+from isoecs.game import build, inventory, voyage
+from isoecs.game.bot import Bot
+from isoecs.game.common import heros, items, nearby, spawn, spells, spot_near, the_hero
+from isoecs.game.components import Enemy, Fighter, Health, Voyage
+
+FRAMES = 400
+GANG = ["imp"] * 6 + ["skeleton"] * 4 + ["shaman"] * 3
+
+
+class Fight:
+    """The bot in the ruins at midnight, with every spell, against a gang that is kept at full strength."""
+
+    def __init__(self):
+        self.app = app = build(1)
+        app.resize((1920, 1080))
+        app.tick()
+        self.ruins = voyage.island_of(app, heros(app, Voyage).seed).places["ruins"]
+        app.world.teleport(the_hero(app), self.ruins[0] + 2, self.ruins[1] + 2)
+        heros(app, Fighter).spells = [spell.id for spell in spells(app).values() if spell.icon]
+        for gear in ("cutlass", "shield", "helmet"):
+            inventory.gain(app, items(app)[gear].id)
+            inventory.wear(app, items(app)[gear])
+        Bot(app).take_over()
+        self.recruits = 0
+        app.add_system(self.keep_going)
+
+    def keep_going(self, world, dt):
+        if world.ticks % 10:
+            return
+        heros(self.app, Health).lost = min(heros(self.app, Health).lost, 20)
+        for _, (sky,) in world.query(DayCycle):
+            sky.hour = sky.hour if sky.hour < 4 else 0
+        for _ in range(len(GANG) - len(nearby(self.app, Enemy, self.ruins, 14))):
+            self.recruits += 1
+            spot = spot_near(self.app, self.ruins, 5.5)
+            spawn(self.app, GANG[self.recruits % len(GANG)], spot, Enemy={"angry": True})
+
+    def draw(self, *_):
+        """Every frame has a whole tick in it, though at 60 frames a second only every other one does."""
+        self.app.step()
+
+
+def fight(options):
+    from frames import alternate
+    from peer import MODES, Peer
+
+    from isoecs.bench.scenes import RECIPES, Plan
+
+    ours, plan = Fight(), Plan(RECIPES["crowd"], FRAMES)
+    ours.app.tick(900)  # for the floor to be as scorched as it gets
+    for _ in range(150):  # for the ground and the surf to be painted
+        ours.draw()
+    *peers, taken = alternate(
+        [*(Peer(plan, mode) for mode in MODES), ours], [plan] * (len(MODES) + 1), FRAMES
+    )
+    theirs, middle = min(map(np.median, peers)), np.median(taken)
+    print(
+        f"fight: {middle:.2f} ms (p99 {np.percentile(taken, 99):.1f}) on {ours.app.threads} thread(s), "
+        f"pygame-ce's crowd {theirs:.2f} ms: {middle / theirs:.2f}x, and the target is at most 2x"
+    )
+    if options.systems:
+        samples = [(ours.draw(), dict(ours.app.schedule.timings))[1] for _ in range(100)]
+        means = {name: np.mean([each[name] for each in samples]) * 1e3 for name in samples[0]}
+        print("  ", {name: round(float(ms), 2) for name, ms in means.items() if ms > 0.05})
+    if options.save:
+        ours.app.screenshot(options.save)
+
+
+def start(options):
+    command = [sys.executable, "-m", "isoecs", "play", "--headless", "--frames", "1", "--seed", "1"]
+    seconds = []
+    for _ in range(4):
+        began = time.perf_counter()
+        subprocess.run(command, check=True)
+        seconds.append(time.perf_counter() - began)
+    print(f"warm start: {np.median(seconds[1:]):.2f} s to the first frame and out again")
+
+
+def memory(options):
+    """The bot plays game after game in one process, with a frame each second."""
+    app, games, samples = build(1), 1, []
+    voyage.new_seed = lambda: 1  # the same island, so that the same pictures are needed
+    Bot(app).take_over()
+    for second in range(1, options.minutes * 60 + 1):
+        app.tick(round(app.tick_rate) - 1)
+        app.step()
+        if app.scenes.current in ("victory", "death"):
+            games += 1
+            voyage.set_out(app)
+        if second % 300 == 0:
+            gc.collect()
+            resident = (
+                int(Path("/proc/self/statm").read_text().split()[1]) * os.sysconf("SC_PAGE_SIZE") / 2**20
+            )
+            images = app.assets.loaded_bytes / 2**20
+            samples.append(resident)
+            print(
+                f"{second // 60:3} min, game {games}: {resident:.0f} MiB resident, {images:.0f} of it images; "
+                f"{sys.getallocatedblocks()} Python blocks, {len(app.world)} entities",
+                flush=True,
+            )
+    half = len(samples) // 2
+    print(
+        f"memory: peaks of {max(samples[:half]):.0f} MiB in the first half and {max(samples[half:]):.0f} in the second"
+    )
+
+
+def main():
+    parts = {part.__name__: part for part in (fight, start, memory)}
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("parts", nargs="*", help=f"any of {', '.join(parts)}")
+    parser.add_argument("--minutes", type=int, default=60, help="of simulated play, at least 10")
+    parser.add_argument("--systems", action="store_true", help="show each system's time in the fight")
+    parser.add_argument("--save", help="a PNG for the fight's last frame")
+    options = parser.parse_args()
+    with tempfile.TemporaryDirectory() as os.environ["ISOECS_HOME"]:
+        for name in options.parts or parts:
+            parts[name](options)
+
+
+if __name__ == "__main__":
+    main()
