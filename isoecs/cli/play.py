@@ -9,6 +9,8 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from isoecs.cli.progress import counted
+
 if TYPE_CHECKING:
     from isoecs import App
 
@@ -34,10 +36,14 @@ def play(
         raise typer.BadParameter("a headless --autoplay runs to the end of the game", param_hint="--frames")
     with _scratch_home() if headless else contextlib.nullcontext():
         app, is_won = _build(seed, is_sample=autoplay), True
+        if inspect:
+            app.inspector.open()
+        if not headless and app.inspector.key is None:
+            app.inspector.enable()
         if autoplay and headless:
             is_won = _autoplay(app)
         elif headless:
-            for _ in range(frames or 60):
+            for _ in counted(range(frames or 60), "Playing", frames or 60):
                 app.step()
         else:
             if autoplay:

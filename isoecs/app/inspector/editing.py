@@ -16,8 +16,6 @@ from isoecs.mods import Ref
 if TYPE_CHECKING:
     from isoecs.app import App
 
-_SEEN_IN_A_FRAME = "isoecs.components"
-
 
 def edit(app: "App", entity: int, field: Field, text: str) -> None:
     """Give a field the value that a text stands for; or raise an IsoecsError, and change nothing."""
@@ -41,7 +39,7 @@ def edit(app: "App", entity: int, field: Field, text: str) -> None:
             app.world.add(entity, whole)
 
     put(changed, value)
-    if field.kind.__module__.startswith(_SEEN_IN_A_FRAME):
+    if field.kind.__module__.startswith("isoecs.components"):
         try:
             _rehearse(app, changed)
         except IsoecsError:
@@ -75,7 +73,7 @@ def _looked_up(app: "App", kind: str, name: str) -> str:
         raise InvalidValueError(unknown("sound", name, app.sound.names))
     elif kind == "prefab":
         return app.content.prefabs.id(name)
-    elif kind not in ("animation", "file", "map", "material", "sound", "string", "theme"):
+    elif kind not in ("animation", "file", "map", "material", "model", "sound", "string", "theme"):
         return app.content.kind(kind).id(name)
     return name
 

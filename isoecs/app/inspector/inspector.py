@@ -33,6 +33,7 @@ class Inspector:
         """Its own, so that the game's theme, menus and scenes never get in its way."""
         self.gui.focus_keys, self.gui.copy = set(), app.input.copy
         self._panel: Panel | None = None
+        self._clock = Label(name="clock", grow=1, align="center")
         self._holder = Column(grow=1)
         self._page_name: PageName = "Entity"
         self._page: Page = Page(app)
@@ -85,7 +86,8 @@ class Inspector:
                 raise InvalidValueError(unknown("page", page, _PAGES))
         self._page_name = page
         self._holder.clear()
-        self._holder.add(self._page).refresh()
+        self._holder.add(self._page)
+        self._refresh()
 
     def step(self) -> None:
         """Let the game have one more tick, and then pause it."""
@@ -116,7 +118,6 @@ class Inspector:
 
         pause = Button(on_click=toggle_pause, name="pause", width=84)
         pause.watch(text=lambda: "Resume" if app.paused else "Pause", enabled=has_clock)
-        self._clock = Label(name="clock", grow=1, align="center")
         return Panel(
             Row(
                 pause,
@@ -159,10 +160,13 @@ class Inspector:
     def _update(self, world: object, dt: float) -> None:
         self._until_refresh -= dt
         if self._until_refresh <= 0:
-            self._until_refresh = _REFRESH_SECONDS
-            self._clock.text = f"tick {self._app.world.ticks:,}"
-            self._page.refresh()
+            self._refresh()
         self.gui.update(dt)
+
+    def _refresh(self) -> None:
+        self._until_refresh = _REFRESH_SECONDS
+        self._clock.text = f"tick {self._app.world.ticks:,}"
+        self._page.refresh()
 
     def _mark(self, world: object, dt: float) -> None:
         app = self._app

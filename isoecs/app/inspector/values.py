@@ -74,7 +74,7 @@ class Field:
         if issubclass(self.kind, Component):  # which checks what it is assigned
             return value
         try:
-            value = msgspec.convert(value, self.hint)
+            value = _converted(value, self.hint)
         except msgspec.ValidationError as error:
             raise InvalidValueError(f"{self.name}: {error}".replace("`", "")) from None
         except (TypeError, NameError):  # msgspec takes no union of several classes, for one
@@ -123,6 +123,13 @@ class Field:
                     raise InvalidValueError(unknown("choice", name, members))
                 return members.get(name, name)
         return ast.literal_eval(node)
+
+
+def _converted(value: Any, hint: Any) -> Any:
+    try:
+        return msgspec.convert(value, hint)
+    except msgspec.ValidationError:  # it takes an enum's members only by their values
+        return msgspec.convert(msgspec.to_builtins(value), hint)
 
 
 def _parts(hint: Any) -> Iterator[Any]:
