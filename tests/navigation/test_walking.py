@@ -176,3 +176,20 @@ def test_a_crowd_of_bodies_files_through_a_door():
         walker(app, (2.5 + x, 2.5 + y), WalkTo(12.5 + 2 * x, 1.5 + 2 * y), True)
     app.tick(1200)
     assert [event.reached for event in events] == [True] * 20
+
+
+def test_after_an_edit_a_crowd_takes_turns_to_search_and_none_walks_into_it():
+    app = field(shape=(9, 40))
+    crowd = [walker(app, (x, 4.5), WalkTo(38.5, 4.5, 12)) for x in np.linspace(1, 28, 200)]
+    app.tick()
+    routes = {entity: app.world.get(entity, Route) for entity in crowd}
+    wall(app, (30, 3), (30, 4), (30, 5))
+    app.tick()
+    searched = [entity for entity in crowd if app.world.get(entity, Route) is not routes[entity]]
+    assert crowd[-1] in searched
+    assert len(searched) < 40
+    for _ in range(220):
+        app.tick()
+        places = np.column_stack([app.world.read(crowd, Transform, axis) for axis in "xy"])
+        assert not overlaps_a_wall(app, places, 0.2)
+    assert places == pytest.approx(np.tile((38.5, 4.5), (200, 1)))
