@@ -143,11 +143,11 @@ class Grid:
 
     def distance(self, start: tuple[int, int], end: tuple[int, int], *, diagonal: bool = False) -> int:
         """The fewest steps between two cells, from neighbour to neighbour, whatever is in the way."""
-        x, y = np.subtract(self.center(*end), self.center(*start))
+        x, y = map(float, np.subtract(self.center(*end), self.center(*start)))
         if self.orientation != "hexagonal":
             return round(max(abs(x), abs(y)) if diagonal else abs(x) + abs(y))
         angles = self._angles(6)  # rows of hexagons run along each, sqrt(3) / 2 apart
-        return round((x * np.sin(angles) - y * np.cos(angles)).max() * 2 / math.sqrt(3))
+        return round(float((x * np.sin(angles) - y * np.cos(angles)).max()) * 2 / math.sqrt(3))
 
     def mask(self) -> Array:
         """Height x width, True in the pixels that a cell covers: the shape to which to cut a tile's picture."""
