@@ -32,7 +32,7 @@ float32: Callable[[Any], float] = np.float32  # type: ignore[assignment]
 def kernel(function: Function) -> Function:
     """Compile a function that Python calls. It checks no bounds, allocates nothing and frees the GIL."""
     compiled = numba.njit(**_OPTIONS)(function)
-    if _cache_root() is not None and _source(function.__module__):
+    if cache_root() is not None and _source(function.__module__):
         compiled._cache = _Cache(function)
     return cast(Function, compiled)
 
@@ -43,7 +43,7 @@ def inline(function: Function) -> Function:
 
 
 @functools.cache
-def _cache_root() -> Path | None:
+def cache_root() -> Path | None:
     """Where compiled kernels are kept, or None on a machine where that cannot be written."""
     root = Path(os.environ.get("ISOECS_CACHE") or platformdirs.user_cache_dir("isoecs")).absolute()
     try:
@@ -83,7 +83,7 @@ class _Locator(caching.UserProvidedCacheLocator):  # type: ignore[misc]
         return cls(function, file)
 
     def get_cache_path(self) -> str:
-        return str(cast(Path, _cache_root()) / self._stamp)
+        return str(cast(Path, cache_root()) / self._stamp)
 
     def get_source_stamp(self) -> str:
         return self._stamp
@@ -96,6 +96,11 @@ class _Storage(caching.CompileResultCacheImpl):  # type: ignore[misc]
 class _Cache(caching.FunctionCache):  # type: ignore[misc]
     _impl_class = _Storage
 
+    def load_overload(self, signature: Any, context: Any) -> Any:
+        """Load without first importing all of numba's compiler, which would be a quarter of a warm start."""
+        with self._guard_against_spurious_io_errors():
+            return self._load_overload(signature, context)
+
 
 class _Announcer(event.Listener):  # type: ignore[misc]
     """Explains the wait, the first time that a kernel is not on disk."""
@@ -107,7 +112,7 @@ class _Announcer(event.Listener):  # type: ignore[misc]
         if not self.announced and function.__module__.startswith("isoecs."):
             self.announced = True
             later = (
-                "later runs start at once" if _cache_root() else "set ISOECS_CACHE to a folder to keep them"
+                "later runs start at once" if cache_root() else "set ISOECS_CACHE to a folder to keep them"
             )
             print(
                 f"isoecs: compiling kernels for this machine, about half a minute; {later}", file=sys.stderr

@@ -1,8 +1,6 @@
 """The first system of a frame."""
 
-from isoecs import checks
 from isoecs.geometry import Camera
-from isoecs.render.parallel import MAX_THREADS
 
 from .base import RenderSystem
 from .renderer import CameraView, Renderer
@@ -19,7 +17,6 @@ class CameraSystem(RenderSystem):
 
     def process(self, dt: float) -> None:
         renderer = self.renderer
-        threads = int(checks.number("threads", renderer.threads, 1, MAX_THREADS))
         renderer.art.atlas.frame += 1
         self._views = {camera: self._views.get(camera) or CameraView(camera) for camera in renderer.cameras}
         renderer.views = []
@@ -27,6 +24,6 @@ class CameraSystem(RenderSystem):
             if (area := camera.shown) is not None:
                 across, down = camera.origin
                 window = area[0] - across, area[1] - down, area[2] - across, area[3] - down
-                view.seen = view.aim(renderer.art, renderer.style_of(camera), window, threads)
+                view.seen = view.aim(renderer.art, renderer.style_of(camera), window, renderer.threads)
                 view.area, view.is_recolored = area, False
                 renderer.views.append(view)

@@ -21,6 +21,7 @@ from .renderer import CameraView, Renderer
 _SNAP = (
     4 * TILE
 )  # decals are binned for a window rounded out to this, so that a scroll seldom bins them again
+_ITEMS_TO_A_THREAD = 1000
 _TEXELS_TO_A_PIXEL = 1.5  # at most; a finer image is halved
 
 
@@ -31,6 +32,7 @@ class _Kept:
     patches: Patches = field(default_factory=lambda: Patches.new(0, 0))
     frame: int = 1
     state: Hashable = None
+    seen: Hashable = None
     decals: Decals | None = None
     slots: Array = field(default_factory=lambda: np.zeros(0, int))
 
@@ -49,7 +51,8 @@ class DecalSystem(RenderSystem):
         renderer = self.renderer
         if self._index.art is not renderer.art:
             self._index, self._kept = DecalIndex(renderer), {}
-        self._index.refresh()
+        if len(self._index.table) or self._index.edition:
+            self._index.refresh()
         if not (renderer.switches.decals and len(self._index.table)):
             return
         self._kept = {view: self._kept.get(view) or _Kept() for view in renderer.views}
@@ -64,8 +67,11 @@ class DecalSystem(RenderSystem):
 
     def _project(self, view: CameraView, kept: _Kept, binned: Decals, stale: Array) -> None:
         kept.frame += 1
+        # Looking patches up is light work; only painting them is worth more threads.
+        seen, kept.seen = kept.seen, (view.lens, kept.state)
+        threads = view.threads_for(len(view.items), _ITEMS_TO_A_THREAD) if seen == kept.seen else view.threads
         kept.patches = decals.project(
-            view.threads, view.lens, view.scene, view.fragments, binned, kept.patches, kept.frame
+            threads, view.lens, view.scene, view.fragments, binned, kept.patches, kept.frame
         )
         view.patches = kept.patches.texels
 

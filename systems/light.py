@@ -1,6 +1,5 @@
 """The light and air that each view is shaded by."""
 
-from isoecs import checks
 from isoecs.components import Fog
 from isoecs.errors import InvalidValueError
 from isoecs.render.air import Air
@@ -22,9 +21,7 @@ class LightSystem(RenderSystem):
 
     def process(self, dt: float) -> None:
         renderer = self.renderer
-        ambient = (
-            checks.numbers("ambient", renderer.ambient, 3, 0, 255) if renderer.switches.light else (255,) * 3
-        )
+        ambient = renderer.ambient if renderer.switches.light else (255,) * 3
         for view in renderer.views:
             sun = view.lights.records[SUN]
             shadow = float(sun["red"]) if renderer.switches.shadows else 0.0

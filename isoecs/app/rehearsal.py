@@ -68,7 +68,7 @@ def rehearse() -> None:
 def _marker() -> Path | None:
     """A file that says that these very sources have been rehearsed."""
     newest = max(path.stat().st_mtime_ns for path in Path(__file__).parent.parent.rglob("*.py"))
-    return (root := jit._cache_root()) and root / f"rehearsed-{sys.implementation.cache_tag}-{newest}"
+    return (root := jit.cache_root()) and root / f"rehearsed-{sys.implementation.cache_tag}-{newest}"
 
 
 if __name__ == "__main__":

@@ -74,7 +74,7 @@ class Plan:
         return self.start[0] + frame * SCROLL / self.zoom, self.start[1]
 
     def positions(self, frame: int) -> tuple[Array, Array]:
-        """Of the actors, then the puffs, then the lights. Each circles in its cell, and takes another on leaving the view."""
+        """Of the actors, puffs and lights. Each circles in its cell, and takes another on leaving the view."""
         center, half = np.array(self.center(frame)), np.divide(self.size, 2 * self.zoom)
         while True:
             shown = np.column_stack(self.projection.to_plane(*self._homes.T)) - center
@@ -83,6 +83,8 @@ class Plan:
             if not astray.any():
                 break
             spots = self._random.uniform(center - half, center + half, (astray.sum(), 2))
+            if frame:  # what drops off the left comes in on the right, so the crowd stays even
+                spots[:, 0] = center[0] + half[0] - self._random.uniform(0, 64, len(spots))
             self._homes[astray] = np.floor(np.column_stack(self.projection.to_world(*spots.T))) + 0.5
         turn, radius = self._phases + frame * 0.12, 0.12 + 0.12 * (self._phases * 7 % 1)
         return self._homes[:, 0] + radius * np.cos(turn), self._homes[:, 1] + radius * np.sin(turn)

@@ -30,6 +30,7 @@ class Art:
         self.projection = projection
         self.ground_axes = projection.ground_axes()
         self.shapes = ShapeTable()
+        self.has_blocks = False
         self.atlas = Atlas(assets.budget // 2)
         self.extents = np.zeros((64, 4))
         """By look: what it may draw on at zoom 1, from where it stands."""
@@ -77,7 +78,8 @@ class Art:
         slots = np.empty(len(looks), np.int64)
         if not _look_up(table, looks, self.atlas.stamps, self.atlas.frame, slots):
             for number in np.unique(looks[slots == _UNKNOWN]).tolist():
-                table[number] = self._slot(number, style) - _UNKNOWN
+                slot = self._slot(number, style)
+                table[number], self.has_blocks = slot - _UNKNOWN, self.has_blocks or slot == IN_BLOCKS
             _look_up(table, looks, self.atlas.stamps, self.atlas.frame, slots)
         return slots
 

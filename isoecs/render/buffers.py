@@ -1,5 +1,6 @@
 """Arrays that are kept from frame to frame, since kernels allocate nothing."""
 
+import functools
 import math
 
 import numpy as np
@@ -22,6 +23,16 @@ class Buffers:
         if array is None or len(array) < count:
             array = self._arrays[name] = aligned((count + count // 4 + 1, *shape), dtype)
         return array[:count]
+
+
+def counting(count: int) -> Array:
+    """0, 1, 2..., to be read and not written."""
+    return _ramp(count.bit_length())[:count]
+
+
+@functools.cache
+def _ramp(bits: int) -> Array:
+    return np.arange(1 << bits)
 
 
 def aligned(shape: tuple[int, ...], dtype: DTypeLike) -> Array:

@@ -1,5 +1,6 @@
 """From items anywhere in the world to the scene of one view: what is seen, where, and with which stamp."""
 
+import functools
 from typing import NamedTuple
 
 import numpy as np
@@ -8,7 +9,7 @@ from isoecs.arrays import Array
 from isoecs.geometry import Projection
 from isoecs.jit import kernel
 from isoecs.render.art import IN_BLOCKS, Art
-from isoecs.render.buffers import Buffers
+from isoecs.render.buffers import Buffers, counting
 from isoecs.render.records import (
     AUTOMATIC,
     COVER,
@@ -42,6 +43,7 @@ class Batch(NamedTuple):
     shift: tuple[float, float] = (0.0, 0.0)
 
 
+@functools.lru_cache(16)
 def lens_for(projection: Projection, zoom: float, window: Window) -> Lens:
     """The tiles that cover a window of the output, which is in pixels from the world's origin."""
     left, top = window[0] // TILE * TILE, window[1] // TILE * TILE
@@ -76,7 +78,7 @@ def cull(
     buffers: Buffers, art: Art, materials: Array, lens: Lens, style: Style, batches: list[Batch]
 ) -> tuple[Array, Array]:
     """Copy the items that are seen, in the order given, and settle how and in which rect each is drawn."""
-    chosen = [np.arange(len(batch.items)) if batch.rows is None else batch.rows for batch in batches]
+    chosen = [counting(len(batch.items)) if batch.rows is None else batch.rows for batch in batches]
     room = sum(map(len, chosen))
     items, rects = buffers.get("items", room, ITEM), buffers.get("rects", room, np.int64, 8)
     looks = buffers.get("looks", room, np.int64)
@@ -86,7 +88,7 @@ def cull(
         count = _gather(lens, style.zoom, shift, batch.items, rows, art.extents, items, rects, looks, count)
     items, rects = items[:count], rects[:count]
     slots = art.slots(looks[:count], style)
-    if count and slots.min() == IN_BLOCKS:
+    if art.has_blocks and IN_BLOCKS in slots:
         items, rects, slots = _split_into_blocks(art, lens, style, items, rects, slots)
     _dress(items, rects, slots, art.atlas.stamps, materials)
     return items, rects

@@ -48,6 +48,7 @@ class Sheet:
         self._art, self._view = art, view
         self._pages: dict[tuple[Style, Place], _Page] = {}
         self._empty: set[Hashable] = set()
+        self._slots = np.zeros(0, int)
         self._last: tuple[Hashable, Array] = None, np.zeros(0, ITEM)
 
     def forget(self, rect: Rect) -> None:
@@ -65,10 +66,10 @@ class Sheet:
         atlas, (known, items) = self._art.atlas, self._last
         state = style, columns, rows, *(tuple(placer.frames.values()) for placer, _ in self.parts)
         if (state, atlas.generation) == known:
-            atlas.touch(items["stamp"])
+            atlas.touch(self._slots)
         else:
             items = self._items(style, columns, rows, threads)
-            self._last = (state, atlas.generation), items
+            self._last, self._slots = ((state, atlas.generation), items), items["stamp"].astype(int)
         return items
 
     def _items(self, style: Style, columns: range, rows: range, threads: int) -> Array:

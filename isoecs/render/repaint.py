@@ -34,6 +34,7 @@ class RepaintingView(View):
         """What each stage's work on pixels took."""
         self.repainted = 0
         """How many tiles the last frame painted."""
+        self._shared: object = None
         self._tasks: dict[str, Task] = {}
         self._canvas = Canvas(np.zeros(0, np.uint32), 0, 0)
         self._painted, self._corner = _NOTHING, (0, 0)
@@ -42,7 +43,7 @@ class RepaintingView(View):
         rect = super().aim(art, style, window, threads)
         self.signatures = np.zeros((self.lens.rows, self.lens.columns), np.uint64)
         self._tasks, self.seconds = {}, {}
-        self._is_finished = False
+        self._is_finished, self.stale_share = False, 1.0
         return rect
 
     def forget(self) -> None:
@@ -71,24 +72,27 @@ class RepaintingView(View):
     def composite(self, edition: object = None) -> Pixels:
         """As a View's, but kept for the next frame: write on them only after `forget`. A new `edition` repaints all."""
         lens, lights, air = self.lens, self.lights, self.air
-        keys = self.buffers.get("light keys", len(lights.records), np.uint64)
-        signatures.sign_records(as_words(lights.records), keys)
-        self.sign(lights.bins, keys)
+        if len(lights.records) > 1:
+            keys = self.buffers.get("light keys", len(lights.records), np.uint64)
+            signatures.sign_records(as_words(lights.records), keys)
+            self.sign(lights.bins, keys)
         down, across = (lens.top - self._corner[1]) // TILE, (lens.left - self._corner[0]) // TILE
         self._move_canvas()
         if self._is_finished:
             self.forget()
         stale = self.buffers.get("stale", self.signatures.size, bool)
-        seed = hash(
-            repr((air[:-2], self.style, lens[5:], edition))
-        )  # of the text, as numbers such as -1 and -2 hash alike
+        shared = air[:-2], self.style, lens[5:], edition, lights.records[:1].tobytes()
+        if shared != self._shared:
+            self._shared = shared
+            self.forget()
         self.repainted = signatures.compare(
-            self.signatures, seed, self._painted, down, across, stale.reshape(lens.rows, -1)
+            self.signatures, self._painted, down, across, stale.reshape(lens.rows, -1)
         )
         self.forget()  # in case a stage fails
         self.threads = min(
             self.threads, 1 + self.repainted * (1 + len(self.items) // 1000) // _TILES_TO_A_THREAD
         )
+        self.stale_share = self.repainted / len(stale)
         if self.repainted:
             self._run_tasks(stale)
         pixels = self._paint(stale if self.repainted else None, self._canvas)

@@ -63,13 +63,14 @@ def sign_tiles(bins: Bins, keys: Array, signatures: Array) -> None:
 
 
 @kernel
-def compare(signatures: Array, seed: int, painted: Array, down: int, across: int, stale: Array) -> int:
-    """Finish each tile's signature, flag those that differ from what `painted` holds so far along, and count them."""
+def compare(signatures: Array, painted: Array, down: int, across: int, stale: Array) -> int:
+    """Flag the tiles whose signatures differ from what `painted` holds so far along, and count them."""
     count = 0
     for row in range(signatures.shape[0]):
         for column in range(signatures.shape[1]):
-            signatures[row, column] = key = mix(signatures[row, column], seed)
             kept = 0 <= row + down < painted.shape[0] and 0 <= column + across < painted.shape[1]
-            stale[row, column] = not (kept and painted[row + down, column + across] == key)
+            stale[row, column] = not (
+                kept and painted[row + down, column + across] == signatures[row, column]
+            )
             count += stale[row, column]
     return count

@@ -15,3 +15,9 @@ print([len(each.signatures) for each in (
 def test_the_rehearsal_uses_every_pixel_kernel():
     result = subprocess.run([sys.executable, "-P", "-c", PLAY], capture_output=True, text=True, check=True)
     assert result.stdout.strip() == "[1, 1, 1, 1, 1, 1]"
+
+
+def test_a_warm_start_compiles_nothing():
+    subprocess.run([sys.executable, "-P", "-c", PLAY], capture_output=True, check=True)
+    again = subprocess.run([sys.executable, "-P", "-c", PLAY], capture_output=True, text=True, check=True)
+    assert again.stderr == ""

@@ -16,7 +16,7 @@ RUN = 20
 """The frames that one side draws before the other has its turn."""
 
 
-def alternate(sides, plans, frames):
+def alternate(sides, plans, frames, repaint=False):
     """Each side's milliseconds for each frame but the first run's, which warms it up."""
     times = [[] for _ in sides]
     for start in range(0, frames, RUN):
@@ -26,6 +26,8 @@ def alternate(sides, plans, frames):
         }
         for side, plan, taken in zip(sides, plans, times, strict=True):
             for move in moves[plan]:
+                for view in side.app.renderer.views if repaint and isinstance(side, Stage) else ():
+                    view.forget()
                 began = time.perf_counter()
                 side.draw(*move)
                 taken.append((time.perf_counter() - began) * 1e3)
@@ -37,7 +39,7 @@ def on_tiled_map(plan, path):
     app = isoecs.App()
     level = app.load_map(path)
     art, flat, standing = {}, [], []
-    plan.free = np.ones_like(plan.free)
+    plan.free, grounded = np.ones_like(plan.free), np.zeros_like(plan.free)
     for layer in level.scenery:
         if isinstance(layer, TileLayer) and layer.visible:
             j, i = np.nonzero(layer.cells >= 0)
@@ -48,8 +50,9 @@ def on_tiled_map(plan, path):
                 art[name] = app.assets.image(tile.look.image).pixels, -np.array(tile.look.offset)
                 (standing if tile.box else flat).append((name, across[n], down[n]))
                 plan.free[j[n], i[n]] &= not tile.box
+                grounded[j[n], i[n]] |= not tile.box
     names, across, down = map(np.array, zip(*standing, strict=True))
-    weights = np.array([art[name][0][..., 3].sum() for name in names])
+    weights = np.array([len(art[name][0]) >= 192 for name in names])  # trees
     spots = [
         (x, y)
         for y in range(1400, 6800, 100)
@@ -63,6 +66,7 @@ def on_tiled_map(plan, path):
     )
     plan.decals += plan.projection.to_world(x, y - plan.start[1])
     plan.start = plan.start[0] + x, y
+    plan.decals = plan.decals[grounded[tuple(plan.decals.astype(int).T[::-1])]]
     return art, tuple(map(np.array, zip(*flat, strict=True))), (names, across, down)
 
 
@@ -78,7 +82,7 @@ def compare(name, options):
             app.load_map(options.flare)
         stages.append(Stage(plan, threads, app=app))
     peers = [Peer(plan, mode, scenery) for mode in MODES]
-    times = alternate([*peers, *stages], [plan] * (len(peers) + len(stages)), options.frames)
+    times = alternate([*peers, *stages], [plan] * (len(peers) + len(stages)), options.frames, options.repaint)
     best = int(np.argmin([np.median(each) for each in times[: len(peers)]]))
     theirs = np.median(times[best])
     ours = stages[-1].app.screenshot(options.save and f"{options.save}/{name}.png")[..., :3]
@@ -115,6 +119,7 @@ def main():
     parser.add_argument("--zoom", type=float, default=1.0)
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--save", help="a folder for each scene's last frame")
+    parser.add_argument("--repaint", action="store_true", help="repaint every tile in every frame")
     parser.add_argument("--systems", action="store_true", help="show each system's time, on one thread")
     options = parser.parse_args()
     for name in options.scenes or [*RECIPES, *["flare"] * bool(options.flare), "big-map", "decals"]:
