@@ -17,7 +17,7 @@ def bench(
     ] = None,
     frames: Annotated[int, typer.Option(min=10, max=1000, help="How many frames of each to time.")] = 200,
     size: Annotated[tuple[int, int], typer.Option(help="The frame's width and height.")] = (1920, 1080),
-    zoom: Annotated[float, typer.Option(min=0.5, max=4)] = 1.0,
+    zoom: Annotated[float, typer.Option(min=0.5, max=4, help="The camera's zoom.")] = 1.0,
     threads: Annotated[int | None, typer.Option(min=1, help="One for each core, if left out.")] = None,
 ) -> None:
     """Time whole frames of the generated scenes, with no window."""

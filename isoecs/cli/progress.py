@@ -1,24 +1,36 @@
 """Showing that long work is under way: on a terminal, and never in a log or a pipe."""
 
 import contextlib
+import sys
 from collections.abc import Iterable, Iterator
-from typing import TypeVar
+from typing import TYPE_CHECKING, TypeVar
+
+if TYPE_CHECKING:
+    from rich.progress import Progress
 
 Step = TypeVar("Step")
 
 
-def counted(steps: Iterable[Step], doing: str, total: int) -> Iterable[Step]:
+def bars() -> "Progress":
     from rich.console import Console
-    from rich.progress import track
+    from rich.progress import Progress
 
     console = Console(stderr=True)
-    return track(steps, doing, total, console=console, transient=True, disable=not console.is_terminal)
+    return Progress(
+        console=console,
+        transient=True,
+        disable=not console.is_terminal,
+        redirect_stdout=sys.stdout.isatty(),  # what is printed goes above the bar, unless it is being piped
+    )
+
+
+def counted(steps: Iterable[Step], doing: str, total: int) -> Iterator[Step]:
+    with bars() as progress:
+        yield from progress.track(steps, total, description=doing)
 
 
 @contextlib.contextmanager
 def busy(doing: str) -> Iterator[None]:
-    from rich.console import Console
-
-    console = Console(stderr=True)
-    with console.status(doing) if console.is_terminal else contextlib.nullcontext():
+    with bars() as progress:
+        progress.add_task(doing, total=None)
         yield
