@@ -12,7 +12,7 @@ from isoecs.components import WalkTo
 
 from . import building, casting, controls, inventory, quests, things
 from .common import Point, heros, items, nearby, place_of, prefab_of, recipes, spells, the_hero
-from .components import Becomes, Enemy, Fighter, Health, Hearth, Hero, Mana, Pack, Pickup, Usable
+from .components import Enemy, Fighter, Health, Hearth, Hero, Mana, Pack, Pickup, Usable
 from .definitions import Goal, Item
 
 Steps = Iterator[None]
@@ -22,7 +22,7 @@ REACTION = 0.2  # seconds
 _CLICK_RANGE = 6  # cells: what is nearer than this is on the screen, and clear of the interface
 _ENDINGS = ("victory", "death")
 _STRIDE = 8
-_RATIONS = (70, 260)  # the healing that it likes to carry
+_RATIONS = (70, 220)  # the healing that it likes to carry
 _BERTH = 8  # cells
 
 
@@ -67,16 +67,29 @@ class Bot:
     def _place(self) -> Point:
         return place_of(self.app, the_hero(self.app))
 
+    @property
+    def _larder(self) -> float:
+        return sum(items(self.app)[each].heals * count for each, count in heros(self.app, Pack).items.items())
+
     def _decide(self) -> Steps:
         app = self.app
         attackers = [each for each in nearby(app, Enemy, self._place, 9) if app.world.get(each, Enemy).angry]
         if self._heal(is_fighting=bool(attackers)):
             return
-        if attackers:
+        fires = nearby(app, Hearth, self._place)
+        if (
+            self.heals
+            and len(attackers) > 4
+            and self._larder < _RATIONS[0]
+            and fires
+            and not nearby(app, Hearth, self._place, 4)
+        ):
+            self._walk(place_of(app, fires[0]))
+        elif attackers:
             self._fight(attackers)
         elif drops := nearby(app, Pickup, self._place, 7):
             self._walk(place_of(app, drops[0]))
-        elif self.heals and heros(app, Health).share < 0.5 and (fires := nearby(app, Hearth, self._place)):
+        elif self.heals and heros(app, Health).share < 0.5 and fires:
             self._walk(place_of(app, fires[0]))
         elif gear := self._better_gear():
             yield from self._use(gear)
@@ -145,20 +158,23 @@ class Bot:
         app, pack = self.app, heros(self.app, Pack)
         if not self.heals or not pack.worn or app.level is not None:  # nothing grows in the cave
             return None
-        if nearby(app, Hearth, self._place, _CLICK_RANGE):
+        is_short = self._larder < _RATIONS[is_daring]
+        if is_short or nearby(app, Hearth, self._place, _CLICK_RANGE):
             for recipe in recipes(app).values():
                 if items(app)[recipe.makes].heals and not inventory.lacking(app, recipe.needs):
                     return Goal("gain", recipe.makes, 1)
-        if sum(items(app)[each].heals * count for each, count in pack.items.items()) >= _RATIONS[is_daring]:
+        if not is_short:
             return None
         foods = sorted((each for each in items(app).values() if each.heals), key=lambda food: -food.heals)
         wild = (food for food in foods if not quests.recipe_for(app, food.id) and self._is_gathered(food.id))
         return next((Goal("gain", food.id, 1) for food in wild), None)
 
     def _is_gathered(self, item: str) -> bool:
-        """Whether it grows back, and so is to be had without a fight."""
-        becomes = self.app.world.try_get(quests.source_of(self.app, item), Becomes)
-        return bool(becomes and becomes.back)
+        """Whether it is to be had without a fight."""
+        app, source = self.app, quests.source_of(self.app, item)
+        return app.world.has(source, Loot, Usable) and not things.gang_near(
+            app, place_of(app, source), _BERTH + 2
+        )
 
     def _work_on(self, goal: Goal) -> Steps:
         app = self.app
@@ -238,7 +254,7 @@ class Bot:
     def _walk(self, place: Point) -> None:
         """By a click on the minimap, some way along the path."""
         app = self.app
-        if app.world.has(the_hero(app), WalkTo) and app.world.ticks % 30 >= REACTION * app.tick_rate:
+        if app.world.has(the_hero(app), WalkTo) and app.world.ticks % 36 >= REACTION * app.tick_rate:
             return
         path = app.navigation.path(self._place, place, smooth=False, avoid=self._perils(place))
         if path is None or math.dist(path.end, place) > 2:

@@ -12,6 +12,7 @@ from .definitions import (
     Positive,
     PrefabId,
     QuestId,
+    Share,
     SoundName,
     SpellId,
     Words,
@@ -232,6 +233,8 @@ class Lamp:
 class Ambience:
     day: SoundName
     night: SoundName
+    shadow: Share = 0
+    """The sun's."""
 
 
 @dataclass

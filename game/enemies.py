@@ -131,7 +131,7 @@ def _alert(app: App, entity: int) -> None:
 
 def _wander(app: App, entity: int, home: Point) -> None:
     world = app.world
-    if not world.has(entity, WalkTo) and world.random.random() < 0.02:
+    if not world.has(entity, WalkTo) and world.random.random() < 0.012:
         speed = world.get(entity, Fighter).speed * 0.4
         world.add(entity, WalkTo(*spot_near(app, home, 1.5), speed, patience=1))
     casting.stand_or_walk(app, entity, world.has(entity, WalkTo))

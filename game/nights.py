@@ -15,7 +15,9 @@ _MOST_RAIDERS = 12
 
 def install(app: App) -> None:
     add_rule(app, raid, every=30)
-    add_rule(app, set_the_mood, every=30)
+    app.add_system(
+        lambda world, dt: set_the_mood(app) if world.ticks % 30 == 0 else None, name="mood", stage="late"
+    )
 
 
 def is_night(app: App) -> bool:
@@ -43,12 +45,14 @@ def raid(app: App, dt: float) -> None:
             _send(app, raids.nights[min(raids.survived, len(raids.nights) - 1)])
 
 
-def set_the_mood(app: App, dt: float) -> None:
+def set_the_mood(app: App) -> None:
+    """Behind the title too."""
     darkness = round(float(np.interp(app.ambient[1], (110, 255), (1, 0.1))), 1)
     for _, (lamp, light) in app.world.query(Lamp, Light):
         if light.intensity != lamp.intensity * darkness:
             light.intensity = lamp.intensity * darkness
-    for _, (ambience,) in app.world.query(Ambience):
+    for _, (ambience, sky) in app.world.query(Ambience, DayCycle):
+        sky.shadow = ambience.shadow if 6 <= sky.hour < 18 else 0  # the night's shadows are the fires' alone
         app.sound.play_music(ambience.night if is_night(app) else ambience.day, fade=3)
 
 

@@ -12,7 +12,6 @@ _SURF_SOURCES = 10
 
 
 def lay_scenery(app: App, island: Island) -> None:
-    spawn(app, "island_sky", island.start)
     for prefab, x, y, z in island.props:
         spawn(app, prefab, (x, y), z)
         if prefab in _FACES:

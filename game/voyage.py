@@ -4,7 +4,7 @@ import math
 import secrets
 
 from isoecs import App, IsoecsError
-from isoecs.components import Attached, Body, Transform
+from isoecs.components import Attached, Body, DayCycle, Transform
 
 from . import casting, combat
 from .common import add_rule, dress, heros, listen, place_of, spawn, the_hero
@@ -52,6 +52,7 @@ def wash_ashore(app: App, seed: int) -> None:
     island = island_of(app, seed)
     lay_ground(app, island)
     lay_scenery(app, island)
+    spawn(app, "island_sky", island.start)
     hero = spawn(app, "hero", island.start, heading=0.8)
     app.world.add(hero, Voyage(seed))
     app.camera.look_at(*island.start)
@@ -63,6 +64,8 @@ def set_out(app: App) -> None:
     if heros(app, Journal).seconds:
         app.saves.reset()
         wash_ashore(app, new_seed())
+    for _, (sky,) in app.world.query(DayCycle):  # the hours have passed behind the title
+        sky.hour = app.content.prefabs["island_sky"].get(DayCycle).hour
     _begin(app)
 
 

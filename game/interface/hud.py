@@ -43,9 +43,8 @@ class Hud:
         self._health = add(Bar(width=170, height=22, anchor="bottom", offset=(-87, -68)))
         self._mana = add(Bar(width=170, height=22, anchor="bottom", offset=(87, -68), color=BLUE))
         self._boss = add(Bar(width=380, height=24, anchor="top", color="#b04ad0", visible=False))
-        self._clock = add(
-            Label(anchor="top_right", offset=(0, 174), width=170, align="center", color=GOLD, bold=True)
-        )
+        self._clock = Label(align="center", color=GOLD, bold=True, size=13)
+        add(Panel(self._clock, anchor="top_right", offset=(-20, 176), width=130, padding=4, solid=False))
         pages = {"pack": "hide", "crafting": "rope", "journal": "sail", "pause": None}
         buttons = [
             Button(text(f"button.{page}"), partial(app.scenes.push, page), icon=icon, name=page)

@@ -65,12 +65,11 @@ def _ways_in(app: App) -> list[Button]:
 def _screen(headline: Label, words: str, *buttons: Button) -> Widget:
     return Column(
         headline,
-        Label(words, size=18, align="center", width=480),
-        Panel(*buttons, width=250),
-        gap=14,
+        Panel(Label(words, align="center"), *buttons, width=290),
+        gap=6,
         align="center",
         anchor="left",
-        offset=(50, -20),
+        offset=(50, -130),
     )
 
 
@@ -119,7 +118,7 @@ def _pause(app: App) -> Widget:
     cells = [
         label for keys, _, what in lines for label in (Label(keys, color=GOLD, size=13), Label(what, size=13))
     ]
-    help_ = Grid(*cells, columns=2, gap=5)
+    help_ = Grid(*cells, columns=2, gap=8)
     return Panel(buttons, Separator(), help_, title=text("menu.paused"), anchor="center", modal=True)
 
 

@@ -37,9 +37,7 @@ class Page(Scene):
         super().__init__(pauses=True, systems=[self.turn_page])
         self.app, self._name, self._fill = app, name, fill
         self._is_by_pad = False
-        self._panel: Panel = self.add(
-            Panel(title=app.content.text(f"page.{name}"), anchor="center")
-        )
+        self._panel: Panel = self.add(Panel(title=app.content.text(f"page.{name}"), anchor="center"))
 
     def enter(self) -> None:
         heros(self.app, Hero).placing = ""

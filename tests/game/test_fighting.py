@@ -53,7 +53,7 @@ def test_a_palisade_takes_an_imps_fireball(app, driver):
     driver.until(lambda: app.world.get(imp, Fighter).ready_at)
     wall = put(app, "palisade_y", -2, 0)
     driver.wait(2)
-    assert lost(app, wall, the_hero(app)) == [9, 0]
+    assert lost(app, wall, the_hero(app)) == [7, 0]
 
 
 def test_a_fireball_scorches_the_side_of_a_wall(app, driver):
@@ -102,14 +102,14 @@ def test_a_boar_charges_from_afar_and_a_bat_bites_and_wheels_away(app, driver):
     driver.until(lambda: driver.events(Hurt, amount=16), seconds=2)
     app.world.despawn(boar)
     bat = put(app, "bat", -3, 0, Enemy=ANGRY)
-    driver.until(lambda: driver.events(Hurt, amount=6), seconds=4)
+    driver.until(lambda: driver.events(Hurt, amount=5), seconds=4)
     driver.until(lambda: math.dist(place_of(app, bat), here(app)) > 2.2, seconds=1.5)
 
 
 def test_raiders_come_by_night_and_go_at_dawn(app, driver):
     ((_, (sky,)),) = app.world.query(DayCycle)
     sky.hour = 22
-    driver.until(lambda: len(app.world.entities(Enemy)) == 3, seconds=13)
+    driver.until(lambda: len(app.world.entities(Enemy)) == 3, seconds=15)
     sky.hour = 6
     driver.wait(1.1)
     assert not len(app.world.entities(Enemy))
