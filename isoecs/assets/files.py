@@ -4,10 +4,12 @@ import contextlib
 import functools
 import io
 import os
+import re
+import tomllib
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -27,6 +29,8 @@ SIDE_MAPS = ("depth", "normals", "emissive")
 DEPTH_RANGE = (0.0, 4.0)
 """The heights, in cells, that black and white stand for in a depth map, unless others are given."""
 
+_ENDLESS_KEY = re.compile(r"""(?:\.[ \t]*+(?:[\w-]++|"(?:[^"\\\n]|\\.)*+"|'[^'\n]*+')[ \t]*+){64}""")
+
 PathLike = str | os.PathLike[str]
 
 
@@ -40,9 +44,9 @@ def read_pixels(source: PathLike | bytes, label: str | None = None) -> Pixels:
         return np.dstack([grey >> 8] * 3 + [alpha]).astype(np.uint8)
 
 
-def _read_shares(path: PathLike) -> Array:
+def _read_shares(source: PathLike | bytes, label: str) -> Array:
     """Decode a grey file to H x W float32, 0..1, keeping all of its 8 or 16 bits."""
-    with _opened(path) as picture:
+    with _opened(source, label) as picture:
         if picture.mode.startswith("I"):
             return np.asarray(picture, np.float32) / 65535
         return np.asarray(picture.convert("L"), np.float32) / 255
@@ -58,22 +62,36 @@ def read_image(
     path: Path, depth_range: tuple[float, float] = DEPTH_RANGE, within: Path | None = None
 ) -> Image:
     """Read a file together with the side maps that lie next to it."""
-    pixels = read_pixels(path)
-    depth, normals, emissive = (
-        find_file(f"{path.stem}.{kind}.png", path.parent, within) for kind in SIDE_MAPS
-    )
-    for side in (depth, normals, emissive):
-        if side and (size := read_size(side)) != pixels.shape[1::-1]:
+    found = {kind: find_file(name, path.parent, within) for kind, name in side_map_names(path).items()}
+    sides = {kind: side for kind, side in found.items() if side}
+    return with_side_maps(read_pixels(path), path, sides, depth_range)
+
+
+def side_map_names(path: Path) -> dict[str, str]:
+    return {kind: f"{path.stem}.{kind}.png" for kind in SIDE_MAPS}
+
+
+def with_side_maps(
+    pixels: Pixels,
+    path: Path,
+    sides: Mapping[str, Path],
+    depth_range: tuple[float, float] = DEPTH_RANGE,
+    read: Callable[[Path], Path | bytes] = Path,
+) -> Image:
+    """The image of the file `path`. `sides` are by kind, and `read` may give their bytes."""
+    maps, (low, high) = {}, depth_range
+    for kind, side in sides.items():
+        maps[kind] = (read_pixels if kind == "normals" else _read_shares)(read(side), str(side))
+        if (size := maps[kind].shape[1::-1]) != pixels.shape[1::-1]:
             raise ContentError(
                 f"{side}: its size is {size}, but that of {path.name} is {pixels.shape[1::-1]}"
             )
-    low, high = depth_range
     try:
         return Image(
             pixels,
-            depth=_read_shares(depth) * (high - low) + low if depth else None,
-            normals=read_pixels(normals)[..., :3].copy() if normals else None,
-            emissive=to_bytes(_read_shares(emissive)) if emissive else None,
+            depth=maps["depth"] * (high - low) + low if "depth" in maps else None,
+            normals=maps["normals"][..., :3].copy() if "normals" in maps else None,
+            emissive=to_bytes(maps["emissive"]) if "emissive" in maps else None,
         )
     except InvalidValueError as error:
         raise ContentError(f"{path}: {error}") from None
@@ -93,6 +111,14 @@ def read_text(path: Path, limit: int) -> str:
         return read_file(path, limit).decode("utf-8-sig")
     except UnicodeDecodeError as error:
         raise ContentError(f"{path}: byte {error.start} is not UTF-8 text; save the file as UTF-8") from None
+
+
+def parse_toml(text: str) -> dict[str, Any]:
+    """Raises ValueError. tomllib alone takes gigabytes over a key of some thousand parts."""
+    with contextlib.suppress(RecursionError):
+        if not _ENDLESS_KEY.search(text):
+            return tomllib.loads(text)
+    raise ContentError("it is nested too deeply")
 
 
 def find_file(reference: str, folder: Path, within: Path | None = None) -> Path | None:

@@ -3,6 +3,7 @@
 import os
 from pathlib import Path
 
+from isoecs.assets.files import find_file
 from isoecs.errors import ContentError
 
 MAX_FILE_BYTES = 256 * 2**20
@@ -14,6 +15,10 @@ class Files:
     def locate(self, reference: str, referrer: Path) -> Path:
         """Where a path that is written in the file `referrer` leads. Nothing need be there."""
         return Path(os.path.normpath(referrer.parent / reference.replace("\\", "/")))
+
+    def beside(self, path: Path, name: str) -> Path | None:
+        """A file that may or may not lie next to another, as an image's normal map does."""
+        return find_file(name, path.parent)
 
     def read(self, path: Path) -> bytes:
         try:

@@ -40,7 +40,7 @@ class Tiles:
         self._silhouettes = Silhouettes(space.grid)
         self._first_gids = {tileset: first for first, tileset in data.tilesets.items()}
 
-    def flat(self, tile: TileRef, tinted: bool, item: ObjectData | None = None) -> Tile:
+    def flat(self, tile: TileRef, tinted: bool, item: ObjectData | None = None, shift: Pair = (0, 0)) -> Tile:
         """A tile with its animation, as a cell or an object shows it, not yet stood up."""
         grid, image = self.space.grid, self.pictures.of_tile(tile)
         drawn: Pair = self.pictures.size(image)
@@ -52,7 +52,8 @@ class Tiles:
         def look(image: str) -> Look:
             image = self.pictures.altered(image, opacity=item.opacity if item else 1, tinted=tinted)
             if item is None:
-                return self.space.on_cell(tile, image, self.pictures.size(image), drawn)
+                made = self.space.on_cell(tile, image, self.pictures.size(image), drawn)
+                return made._replace(image=self.pictures.slid(image, self.space.slid_axes(made, shift)))
             return self.space.as_object(tile, image, self.pictures.size(image), drawn, item.rotation)
 
         frames = tuple(
@@ -166,7 +167,7 @@ class Palette:
 
     def _add(self, gid: int) -> int:
         tile = find_tile(self._tiles.data.tilesets, gid)
-        flat = self._tiles.flat(tile, self._tinted)
+        flat = self._tiles.flat(tile, self._tinted, shift=self.shift)
         self._kinds[gid] = len(self._refs)
         self._refs.append(tile)
         self._flat.append(flat)

@@ -145,8 +145,10 @@ class _Reader:
             else:
                 fields, template = self._template(self._files.locate(str(raw["template"]), file))
                 reshaped = any(raw.get(shape) for shape in _SHAPES)
-                kept = {key: value for key, value in fields.items() if not (reshaped and key in _SHAPES)}
-                item = self._part(kept | raw, ObjectData, file)
+                item = self._part(fields | raw, ObjectData, file)
+                for shape in () if reshaped else _SHAPES:  # Shared, however many points there are.
+                    if shape not in raw:
+                        setattr(item, shape, getattr(template, shape))
                 item.properties = merged(template.properties, item.properties)
                 item.class_name, item.tile = item.class_name or template.class_name, template.tile
             if item.gid and tilesets is not None:
@@ -162,7 +164,7 @@ class _Reader:
                 entry = checked(raw.get("tileset") or {}, Raw, "tileset")
                 tilesets = {_first_gid(entry): self._tileset_entry(entry, path)} if entry else {}
                 template = self._object(fields, path, tilesets)
-            apart = ("id", "gid", "properties", "class", "type")
+            apart = ("id", "gid", "properties", "class", "type", *_SHAPES)
             self._templates[path] = {key: fields[key] for key in fields if key not in apart}, template
         return self._templates[path]
 

@@ -26,6 +26,8 @@ class Space:
             raise ContentError("oblique maps with a skew are not supported")
         orientation = "orthogonal" if data.orientation == "oblique" else data.orientation
         tile, stagger = (data.tilewidth, data.tileheight), (data.staggeraxis, data.staggerindex)
+        if orientation == "hexagonal" and data.staggeraxis == "x" and tile[0] % 2 and data.hexsidelength % 2:
+            tile = tile[0] + 1, tile[1]  # Its columns are then (width + side) / 2 apart, as in Tiled.
         try:
             Grid(tile, orientation, None, *stagger, data.hexsidelength)
         except InvalidValueError as error:
@@ -82,6 +84,15 @@ class Space:
         right += (-width if upper != leftward else width) / 2
         errors.append(math.trunc(right + error + step) - right)
         return float(min(errors)), height % 2 / 2 * float(upper)
+
+    def slid_axes(self, look: Look, shift: Pair) -> tuple[int, ...]:
+        """The axes of an image, 0 for down, that run backward in a layer that is moved by an exact half pixel."""
+        varies = self.grid.orientation == "isometric" and self.grid.tile[1] % 2  # The renderer sees to that.
+        halves = shift[0] % 1 == 0.5, shift[1] % 1 == 0.5 and not varies
+        if look.matrix[1] * look.matrix[2] < 0:  # Tiled draws a plain quarter turn by other means.
+            return ()
+        rows = zip((look.matrix[:2], look.matrix[2:]), halves, strict=True)
+        return tuple(int(row == (-1, 0)) for row, is_half in rows if is_half and row in ((-1, 0), (0, -1)))
 
     def cell_bounds(self, first_i: int, first_j: int, end_i: int, end_j: int) -> Bounds:
         """What a block of cells spans on the plane."""

@@ -68,6 +68,10 @@ class Placer:
         self.lies_flat = np.array(
             [tile.box is None and materials[tile.material].stage == STAGES[GROUND] for tile in tiles], bool
         )
+        self._halves = None
+        if grid.orientation == "isometric" and grid.tile[1] % 2:
+            # Every other diagonal is on a half pixel, which Tiled rounds upward for art that is upside down.
+            self._halves = 0.5 - 1e-4 * np.array([sum(tile.look.matrix[2:]) < 0 for tile in tiles])
         self._animations = {
             kind: (
                 [art.number(look) for look, _ in tile.frames],
@@ -214,7 +218,8 @@ class Placer:
         z: Array | float = layer.z
         if isinstance(layer, TileLayer):
             left, top = layer.offset  # rounded together with the centres, as Tiled does
-            across, down = np.floor(across + left + 0.5) - left, np.floor(down + top + 0.5) - top
+            half = 0.5 if self._halves is None else self._halves.take(kinds)
+            across, down = np.floor(across + left + 0.5) - left, np.floor(down + top + half) - top
             z = z if layer.heights is None else layer.heights.ravel()[places] + z
         for low, high, place in (("x0", "x1", x), ("y0", "y1", y), ("z0", "z1", z)):
             items[low] += place

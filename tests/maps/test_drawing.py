@@ -190,3 +190,45 @@ def test_a_refused_map_leaves_the_app_as_it_was(folder):
         app.load_map(folder.tmx(folder.tileset(plain(RED)), layer([[1, 2]]), **SQUARES))
     assert np.array_equal(app.render(), before)
     assert list(app.assets) == images
+
+
+@pytest.mark.parametrize(("width", "side", "step"), [(32, 15, 23), (33, 15, 24), (33, 16, 24)])
+def test_columns_of_hexagons_are_half_of_width_and_side_apart_rounded_down(folder, width, side, step):
+    grid = {"orientation": "hexagonal", "staggeraxis": "x", "tilewidth": width, "hexsidelength": side}
+    frame = shown(folder.tmx(folder.tileset(plain(RED, (1, 1))), layer([[1] * 4]), **grid)).render()
+    assert np.diff(np.flatnonzero(frame[..., 3].any(axis=0))).tolist() == [step] * 3
+
+
+def test_a_flipped_tile_on_a_half_pixel_keeps_its_place_and_shows_the_earlier_pixel(folder):
+    sheet = folder.tileset(ART)
+    (corner, _), (flipped_corner, pixels) = (
+        drawn(shown(folder.tmx(sheet, layer([[gid]], offsetx=2.5), **SQUARES))) for gid in (1, 1 | FLIP_H)
+    )
+    assert flipped_corner == corner
+    assert pixels[0, :, 0].tolist() == [8, 7, 6, 5, 4, 3, 2, 1, 0, 0]  # as tmxrasterizer 1.8 draws it
+
+
+def test_upside_down_diamonds_of_an_odd_height_round_the_other_way(folder):
+    dots = folder.tileset(plain(RED, (1, 1)))
+    frame = shown(folder.tmx(dots, layer([[1 | FLIP_V] * 3]), tilewidth=32, tileheight=17, width=3)).render()
+    assert (np.nonzero(frame[..., 3])[0] + 1 - ORIGIN).tolist() == [17, 26, 34]
+
+
+def test_a_tileset_takes_the_side_maps_next_to_its_image(folder):
+    sheet = folder.tileset(plain(RED, (16, 16)), plain(GREEN, (16, 16)))
+    folder.write("sheet1.emissive.png", np.uint8([[0] * 16 + [255] * 16] * 16))
+    folder.write("sheet1.depth.png", np.uint8([[0] * 16 + [51] * 16] * 16))
+    folder.write("sheet1.normals.png", numbered((32, 16)))
+    app = shown(folder.tmx(sheet, layer([[1, 2]], properties(height=1.0)), **SQUARES))
+    image = app.assets.image(app.level.layers["Layer"].get(1, 0).image)
+    assert np.array_equal(image.normals, numbered((32, 16))[:, 16:, :3])
+    assert image.depth == pytest.approx(0.8)  # a fifth of 4 cells
+    app.ambient = (0, 0, 0)
+    assert (color_at(app, 8, 8), color_at(app, 24, 8)) == ((0, 0, 0, 255), GREEN)
+
+
+def test_a_side_map_of_another_size_is_refused(folder):
+    path = folder.tmx(folder.tileset(plain(RED)), layer([[1]]))
+    folder.write("sheet1.normals.png", plain(BLUE, (8, 8)))
+    with pytest.raises(ContentError, match=r"sheet1.normals.png: its size is \(8, 8\)"):
+        shown(path)
