@@ -15,6 +15,7 @@ from isoecs.maps import MapWarning
 from isoecs.mods import BrokenContentError, ContentWarning, Problem
 from isoecs.mods.build import Build
 from isoecs.mods.library import INSPECTION, Inspection
+from isoecs.mods.media import MOUNTED
 from isoecs.mods.merging import author
 
 
@@ -27,7 +28,7 @@ class Findings(NamedTuple):
 def inspect(
     build_game: Callable[[], object], inspection: Inspection, *, is_thorough: bool = True
 ) -> Findings:
-    """`is_thorough` also decodes the images and sounds, and reads the maps."""
+    """`is_thorough` also decodes the images, sounds and models, and reads the maps."""
     token, failure = INSPECTION.set(inspection), None
     try:
         with warnings.catch_warnings():
@@ -87,7 +88,7 @@ def _examine_clips(app: App, build: Build) -> None:
 
 
 def _examine_files(content: Content, build: Build, only: Path | None) -> None:
-    for kind in ("image", "audio"):
+    for kind in MOUNTED:
         for _, file in build.media.files(kind):
             if only in (None, file.mod.path):
                 build.media.verify(kind, file)

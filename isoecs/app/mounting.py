@@ -9,7 +9,7 @@ from isoecs.components import Prefab
 from isoecs.gui.theme import Theme, forget_files
 from isoecs.mods.build import Build
 from isoecs.mods.ledger import BUILT_IN
-from isoecs.mods.media import File
+from isoecs.mods.media import MOUNTED, File
 from isoecs.mods.names import name_of, owner_of
 from isoecs.mods.references import FILES_BEHIND
 from isoecs.sound.clips import Clip
@@ -31,14 +31,14 @@ class Mounting:
         """Whether the game's code has made something that content may refer to."""
         app = self._app
         homes: dict[str, Any] = {"image": app.assets, "audio": app.sound, "material": app.materials.numbers}
-        homes |= {"animation": app.animations, "particle": app.particles}
+        homes |= {"animation": app.animations, "particle": app.particles, "model": app.models}
         return any(
             name in homes.get(each, ()) and not {(each, name), (each, name.rpartition("/")[0])} & self._ours
             for each in (kind, FILES_BEHIND.get(kind, ""))
         )
 
     def changed_files(self, build: Build) -> Iterator[tuple[str, File]]:
-        for kind in ("image", "audio"):
+        for kind in MOUNTED:
             for full_id, file in build.media.files(kind):
                 if (old := self._files.get((kind, full_id))) is None or old[0].state != file.state:
                     yield kind, file
@@ -75,7 +75,7 @@ class Mounting:
             self._update_entities(previous.values["prefab"], build.values["prefab"])
 
     def _mount_files(self, build: Build) -> None:
-        for kind in ("image", "audio"):
+        for kind in MOUNTED:
             for full_id, file in build.media.files(kind):
                 names, old = build.media.aliases(kind, full_id), self._files.get((kind, full_id))
                 if old is None or (old[0].state, old[1]) != (file.state, names):
@@ -83,6 +83,8 @@ class Mounting:
                     self._ours.update((kind, name) for name in names)
                     if kind == "image":
                         self._app.assets.add_found(names, file.layout or file.path, file.mod.folder)
+                    elif kind == "model":
+                        self._app.models.add_found(names, file.path, file.mod.folder)
                     else:
                         self._clips[full_id] = Clip(file.path)
         for kind, full_id in [key for key in self._files if key[1] not in build.media.history[key[0]]]:

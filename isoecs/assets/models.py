@@ -3,7 +3,7 @@
 import functools
 import itertools
 import os
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal
 
@@ -44,6 +44,12 @@ class Models:
         else:
             self.add_source(name, lambda: meshes.load_model(path, up=up, within=within))
 
+    def add_found(self, names: Iterable[str], path: Path, folder: Path) -> None:
+        """Add a file from a folder, under several names. It may read nothing outside that folder."""
+        load = functools.cache(functools.partial(read_model, path, folder))
+        for name in names:
+            self.add_source(name, load)
+
     def add_source(self, name: str, load: Callable[[], "Model"]) -> None:
         self.edition = next(self._serials)
         self._loaders[name] = self.edition, functools.cache(load)
@@ -63,3 +69,9 @@ class Models:
 
     def __iter__(self) -> Iterator[str]:
         return iter(self._loaders)
+
+
+def read_model(path: Path, within: Path) -> "Model":
+    from isoecs.meshes import load_model
+
+    return load_model(path, within=within)

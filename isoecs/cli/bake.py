@@ -70,7 +70,7 @@ def bake(
 def _named(models: list[Path]) -> dict[str, Path]:
     """Each model file by the name of its sheet, which keeps the subfolders of a folder."""
     from isoecs.assets.folders import files_below
-    from isoecs.meshes.loading import MODEL_SUFFIXES
+    from isoecs.assets.models import MODEL_SUFFIXES
 
     named: dict[str, Path] = {}
     for given in models:

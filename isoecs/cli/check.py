@@ -43,7 +43,11 @@ def check(
     definitions = sum(len(each) for kind, each in build.values.items() if not build.kinds[kind].is_shared)
     definitions -= sum(len(kind.built_in) for kind in build.kinds.values()) + len(build.values.get("map", ()))
     counts = [_count(max(definitions, 0), "definition")]
-    counts += [_count(len(names.files), names.noun) for names in build.media.names.values()]
+    counts += [
+        _count(len(names.files), names.noun)
+        for kind, names in build.media.names.items()
+        if names.files or kind != "model"
+    ]
     typer.echo(
         _printable(", ".join(f"{each.id} {each.version}" for each in build.mods) + ": " + ", ".join(counts))
     )

@@ -11,14 +11,13 @@ import numpy as np
 
 from isoecs.arrays import Array
 from isoecs.assets.files import PathLike
+from isoecs.assets.models import MODEL_SUFFIXES
 from isoecs.errors import ContentError, InvalidValueError
 
 from .figure import Clip
 from .gltf import Gltf
 from .model import Model
 from .obj import convert_trimesh, read_obj
-
-MODEL_SUFFIXES = (".obj", ".gltf", ".glb")
 
 Up = Literal["y", "z"]
 

@@ -1,12 +1,11 @@
 """TOML files, read into what each says of each definition."""
 
 import re
-import tomllib
 import unicodedata
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from isoecs.assets.files import read_text
+from isoecs.assets.files import parse_toml, read_text
 from isoecs.errors import ContentError
 from isoecs.mods.problems import Problem
 
@@ -81,9 +80,9 @@ def read_toml(path: Path) -> Table:
     except ContentError as error:
         raise ContentError(str(error).removeprefix(f"{path}: ")) from None
     try:
-        return tomllib.loads(text)
-    except RecursionError:
-        raise ContentError("it is nested too deeply") from None
+        return parse_toml(text)
+    except ContentError:
+        raise
     except ValueError as error:
         message = f"not valid TOML: {error}"
         if place := re.search(r"at line (\d+), column (\d+)\)$", message):

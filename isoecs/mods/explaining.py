@@ -14,10 +14,12 @@ from isoecs.mods.strings import language_tag
 def explain(build: Build, key: str) -> list[str]:
     """For a key such as "prefab.crab.Health": each value under it, and who said what of it, latest first."""
     kind, _, rest = key.replace('"', "").partition(".")
-    if kind == "image" or (kind == "sound" and not _named(build, build.ledger.names[kind], rest)):
-        return _explain_file(build, "image" if kind == "image" else "audio", rest)
+    if kind in ("image", "model") or (kind == "sound" and not _named(build, build.ledger.names[kind], rest)):
+        return _explain_file(build, "audio" if kind == "sound" else kind, rest)
     if kind not in build.kinds:
-        raise NotFoundError(unknown("kind", kind, [*build.kinds, "image"]) + "; write KIND.NAME.FIELD")
+        raise NotFoundError(
+            unknown("kind", kind, [*build.kinds, "image", "model"]) + "; write KIND.NAME.FIELD"
+        )
     full_id, wanted = _split(build, kind, rest)
     layers, table = build.lineage(kind, full_id), Table()
     said: dict[KeyPath, list[tuple[Layer, object]]] = defaultdict(list)

@@ -22,7 +22,7 @@ from isoecs.sound.voice import LOUDEST, PITCHES
 
 DIRECTIONS = ("extends", "abstract")
 """Keys of a definition that are not fields."""
-_RESERVED = (*VERBS, "image", "audio", "string", "file")
+_RESERVED = (*VERBS, "image", "audio", "model", "string", "file")
 
 _Place = Annotated[tuple[float, float], Range(-COORDINATE_LIMIT, COORDINATE_LIMIT)]
 

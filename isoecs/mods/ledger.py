@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from isoecs.errors import NotFoundError, unknown
 from isoecs.mods.documents import VERBS, KeyPath, Layer, ListEdit, Source
 from isoecs.mods.kinds import Kind
-from isoecs.mods.media import Media
+from isoecs.mods.media import MOUNTED, Media
 from isoecs.mods.merging import leaves, shown
 from isoecs.mods.names import Names, owner_of
 from isoecs.mods.packages import Mod
@@ -115,7 +115,7 @@ class Ledger:
             del self.layers[layer.kind][full_id]
 
     def note_conflicts(self, media: Media) -> None:
-        for names in (*self.names.values(), media.names["image"], media.names["audio"]):
+        for names in (*self.names.values(), *(media.names[kind] for kind in MOUNTED)):
             for first, second in names.clashes():
                 how = (
                     "put this file in replace/"

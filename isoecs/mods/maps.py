@@ -1,7 +1,6 @@
 """Maps as content: confined to the mods' folders, patched, and peopled with prefabs."""
 
 import difflib
-import tomllib
 import zlib
 from collections.abc import Iterator
 from pathlib import Path
@@ -9,9 +8,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from isoecs.assets.files import is_within
+from isoecs.assets.files import is_within, parse_toml
 from isoecs.components import Animation, Prefab, Sprite, Transform
-from isoecs.errors import ContentError, NotFoundError
+from isoecs.errors import ContentError, InvalidValueError, NotFoundError
 from isoecs.maps import Files, Level, MapObject
 from isoecs.maps.model import LayerData, ObjectData
 from isoecs.maps.nesting import Nested, flattened
@@ -51,6 +50,10 @@ class MapFiles(Files):
             raise ContentError(f'"{reference}" is outside the content folders; move it into the mod')
         return self.replacements.get(str(path).casefold(), path)
 
+    def beside(self, path: Path, name: str) -> Path | None:
+        self.seen[path.parent / name] = _state(path.parent / name)  # so that its coming is noticed
+        return super().beside(path, name)
+
     def read(self, path: Path) -> bytes:
         if self._is_confined:
             path = self._listed(path)
@@ -86,12 +89,16 @@ class Placement(NamedTuple):
     position: tuple[float, float, float]
     changes: dict[type, Table]
 
-    def components(self, template: Template, where: str, object_id: int) -> list[object]:
+    def transform(self, template: Template) -> object:
         own = template.get(Transform) or Transform(0, 0)
         x, y, z = self.position
         place = {"x": x + own.x, "y": y + own.y, "z": z + own.z} | self.changes.get(Transform, {})
+        return template.changed(Transform, place)
+
+    def components(self, template: Template, where: str, object_id: int) -> list[object]:
         changed = [
-            template.changed(kind, fields) for kind, fields in (self.changes | {Transform: place}).items()
+            self.transform(template) if kind is Transform else template.changed(kind, self.changes[kind])
+            for kind in dict.fromkeys([*self.changes, Transform])
         ]
         return template.make([*changed, Prefab(template.id, where, object_id)])
 
@@ -144,7 +151,12 @@ class MapReading:
                 x, y = item.position if item.shape in ("point", "tile") else item.center
                 changes = self._changes(item, template, is_thorough)
                 number = item.id if item.id and item.id not in self.placements else -index
-                self.placements[number] = Placement(template.id, (x, y, item.z), changes)
+                self.placements[number] = placement = Placement(template.id, (x, y, item.z), changes)
+                try:
+                    if Transform not in changes:  # else it has been checked
+                        placement.transform(template)
+                except InvalidValueError as error:
+                    self._note(item, (), str(error))
 
     def _edit(self, item: ObjectData, nested: Nested, tiles: Tiles) -> bool:
         for key in (item.name, str(item.id)):
@@ -274,9 +286,9 @@ def _as_toml(value: Any, shape: Shape) -> Any:
     if isinstance(value, str) and not (shape.fits(value) and "," not in value):
         for text in (value, f"[{value}]"):
             try:
-                if shape.fits(parsed := tomllib.loads(f"value = {text}")["value"]):
+                if shape.fits(parsed := parse_toml(f"value = {text}")["value"]):
                     return parsed
-            except (ValueError, RecursionError):
+            except ValueError:
                 continue
     return value
 

@@ -1,4 +1,4 @@
-"""The images, sounds and maps of the loaded mods: their ids, and which file stands behind each."""
+"""The images, sounds, models and maps of the loaded mods: their ids, and which file stands behind each."""
 
 import functools
 from collections.abc import Iterator, Sequence
@@ -9,7 +9,9 @@ from isoecs.assets import Assets
 from isoecs.assets.files import IMAGE_SUFFIXES, SIDE_MAPS, read_image
 from isoecs.assets.folders import art_among, name_in
 from isoecs.assets.layouts import Layout, is_sheet, json_layout
+from isoecs.assets.models import MODEL_SUFFIXES, read_model
 from isoecs.errors import IsoecsError, NotFoundError
+from isoecs.mods.companions import Companions
 from isoecs.mods.names import Names, name_of, owner_of
 from isoecs.mods.packages import Mod
 from isoecs.mods.problems import Problems
@@ -17,6 +19,8 @@ from isoecs.sound.clips import SUFFIXES as SOUND_SUFFIXES
 from isoecs.sound.clips import Clip
 
 REPLACE = "replace/"
+MOUNTED = ("image", "audio", "model")
+"""The kinds of file that are handed to the engine by name."""
 _MAP_SUFFIXES = (".tmx", ".tmj", ".json")
 
 
@@ -43,6 +47,7 @@ class Media:
             "image": Names("image", (*IMAGE_SUFFIXES, ".json")),
             "audio": Names("sound", SOUND_SUFFIXES),
             "map": Names("map", _MAP_SUFFIXES),
+            "model": Names("model", MODEL_SUFFIXES),
         }
         self.history: dict[str, dict[str, list[File]]] = {kind: {} for kind in self.names}
         """For each id, the file that brought it and then those that replaced it."""
@@ -51,7 +56,11 @@ class Media:
         self._known_layouts = previous._layouts if previous else {}
         for mod in mods:
             self._add_art(mod)
-            for kind, suffixes in (("audio", SOUND_SUFFIXES), ("map", _MAP_SUFFIXES)):
+            for kind, suffixes in (
+                ("audio", SOUND_SUFFIXES),
+                ("map", _MAP_SUFFIXES),
+                ("model", MODEL_SUFFIXES),
+            ):
                 self._add_plain(mod, kind, suffixes)
         self._known_layouts = {}
 
@@ -92,10 +101,12 @@ class Media:
         return None
 
     def verify(self, kind: str, file: File) -> None:
-        """Decode an image or a sound now, to note what is wrong with it."""
+        """Decode an image, a sound or a model now, to note what is wrong with it."""
         try:
             if kind == "audio":
                 Clip(file.path).open(loop=False, stream=True)
+            elif kind == "model":
+                read_model(file.path, file.mod.folder)
             else:
                 read_image(file.layout.image if file.layout else file.path, within=file.mod.folder)
         except IsoecsError as error:
@@ -134,12 +145,14 @@ class Media:
         return layout
 
     def _add_plain(self, mod: Mod, kind: str, suffixes: tuple[str, ...]) -> None:
+        companions = functools.cache(lambda: Companions(mod))
         for suffix in suffixes:  # of one thing in two formats the first has the name
             for file, stamp in mod.files.items():
                 if file.lower().endswith(suffix) and (suffix != ".json" or _is_map(mod.folder / file, stamp)):
                     name = name_in(mod.folder / file, mod.folder)
                     name += suffix * (f"{mod.id}:{name}" in self.history[kind])
-                    self._add(kind, name, File(mod, file, (mod.folder, file, stamp)))
+                    parts = [file, *(companions().of(file) if kind == "model" else ())]
+                    self._add(kind, name, File(mod, file, (mod.folder, *((n, mod.files[n]) for n in parts))))
 
     def _add(self, kind: str, name: str, file: File) -> None:
         try:

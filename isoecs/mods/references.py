@@ -18,7 +18,7 @@ from isoecs.mods.problems import Problems
 
 ENGINE_NAMED = ("material", "animation", "particle", "sound")
 """Kinds that are handed to the engine, which knows the game's own by their short names."""
-FILES_BEHIND = {"image": "image", "animation": "image", "audio": "audio", "sound": "audio"}
+FILES_BEHIND = {"image": "image", "animation": "image", "audio": "audio", "sound": "audio", "model": "model"}
 
 
 class References:
@@ -72,7 +72,7 @@ class References:
         with contextlib.suppress(NotFoundError):
             if image := self.media.find_image(name, self.mods[0]):
                 return owner_of(image[0])
-            for names in (*self.ledger.names.values(), self.media.names["audio"]):
+            for names in (*self.ledger.names.values(), self.media.names["audio"], self.media.names["model"]):
                 if full_id := names.find(name, self.mods[0]):
                     return owner_of(full_id)
         return None
@@ -124,9 +124,9 @@ class References:
         return nearest[1] if nearest else None
 
     def _files_named(self, kind: str, name: str, mod: Mod) -> list[tuple[str, str]]:
-        if FILES_BEHIND[kind] == "audio":
-            full_id = self.media.names["audio"].find(name, mod)
-            return [(full_id, self.media.stored_name("audio", full_id, name))] if full_id else []
+        if (behind := FILES_BEHIND[kind]) != "image":
+            full_id = self.media.names[behind].find(name, mod)
+            return [(full_id, self.media.stored_name(behind, full_id, name))] if full_id else []
         if (found := self.media.find_image(name, mod)) is None:
             return []
         full_id, frame = found

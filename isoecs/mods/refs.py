@@ -6,13 +6,15 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Annotated, Any
 
+from msgspec import Meta
+
 
 @dataclass(frozen=True)
 class Ref:
     """Marks a string as the name of a definition: `Annotated[str, Ref("item")]`.
 
     `kind` is one that the game declares, or "prefab", "image", "animation", "particle", "material", "sound",
-    "theme", "map", "string" or "file". An empty string refers to nothing.
+    "model", "theme", "map", "string" or "file". An empty string refers to nothing.
     """
 
     kind: str
@@ -22,19 +24,30 @@ def _to(kind: str) -> Any:
     return Annotated[str, Ref(kind)]
 
 
+def _needing(kind: str) -> Any:
+    return Annotated[str, Ref(kind), Meta(min_length=1)]
+
+
 # The engine's own types lie below this package, so their references are marked from here.
 _BUILT_IN: dict[str, dict[str, Any]] = {
-    "Animation": {"sheet": _to("animation"), "layers": Sequence[Annotated[str, Ref("animation")]]},
+    "Animation": {
+        "sheet": _needing("animation"),
+        "layers": Sequence[Annotated[str, Ref("animation"), Meta(min_length=1)]],
+    },
     "AnimationSet": {"sheet": _to("image")},
-    "Decal": {"image": _to("image"), "receivers": Sequence[Annotated[str, Ref("material")]] | None},
-    "Emitter": {"kind": _to("particle")},
-    "MaterialClass": {"name": _to("material")},
-    "ParticleKind": {"image": _to("image"), "material": _to("material")},
+    "Decal": {
+        "image": _needing("image"),
+        "receivers": Sequence[Annotated[str, Ref("material"), Meta(min_length=1)]] | None,
+    },
+    "Emitter": {"kind": _needing("particle")},
+    "MaterialClass": {"name": _needing("material")},
+    "Mesh": {"model": _needing("model")},
+    "ParticleKind": {"image": _to("image"), "material": _needing("material")},
     "Prefab": {"id": _to("prefab")},
     "Skin": {"image": _to("file") | None},
-    "SoundSource": {"sound": _to("sound")},
+    "SoundSource": {"sound": _needing("sound")},
     "Sprite": {"image": _to("image")},
-    "Stain": {"image": _to("image")},
+    "Stain": {"image": _needing("image")},
     "Theme": {"font": _to("file") | None, "bold_font": _to("file") | None},
 }
 
