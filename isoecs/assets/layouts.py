@@ -2,7 +2,7 @@
 
 import itertools
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Annotated, NamedTuple
 
@@ -17,6 +17,8 @@ from .sheet import DEFAULT_DURATION, Direction, Sheet, Tag
 
 JSON_LIMIT = 64 * 2**20
 FRAME_LIMIT = 100_000
+TAGGED_LIMIT = 10 * FRAME_LIMIT
+"""The frames of all of a sheet's tags together, and the facings of all its clips."""
 
 _FRAME_NUMBER = re.compile(r"( \(.*\))?( #.*?)?( \d+)?\.(aseprite|ase|png|gif)$")  # with its layer and tag
 _Number = Annotated[float, msgspec.Meta(ge=-1e9, le=1e9)]
@@ -141,7 +143,9 @@ def grid_layout(
 def is_sheet(path: Path) -> bool:
     """Whether JSON is meant as a sheet. This goes by the text, so that a broken one is still reported."""
     with path.open("rb") as file:
-        text = file.read(JSON_LIMIT).replace(b"\0", b"")  # so that UTF-16 is reported too
+        text = file.read(min(path.stat().st_size, JSON_LIMIT)).replace(
+            b"\0", b""
+        )  # so that UTF-16 is reported too
     return bool(
         re.search(rb'"frames"\s*:\s*[\[{]', text) and re.search(rb'"frame"\s*:\s*{|"frameTags"', text)
     )
@@ -164,6 +168,9 @@ def json_layout(name: str, path: Path, within: Path | None) -> Layout:
         keys, listed = [str(frame.filename) for frame in document.frames], document.frames
     if not 0 < len(listed) <= FRAME_LIMIT:
         raise ContentError(f"{path}: a sheet needs 1 to {FRAME_LIMIT:,} frames, not {len(listed):,}")
+    tagged = sum(min(max(tag.last - tag.first, 0), len(listed)) + 1 for tag in meta.frame_tags)
+    if max(tagged, len(own.clips) * own.facings) > TAGGED_LIMIT:
+        raise ContentError(f"{path}: its tags or clips are past the limit of {TAGGED_LIMIT:,} frames in all")
 
     labels = [strip_image_suffix(key) for key in keys]
     if re.search("aseprite|libresprite", meta.app, re.IGNORECASE) or len(set(labels) - {""}) < len(labels):
@@ -174,22 +181,24 @@ def json_layout(name: str, path: Path, within: Path | None) -> Layout:
     cuts = {frame: _cut(each, anchor) for frame, each in zip(frames, listed, strict=True)}
 
     tags: dict[str, Tag] = {}
+    free_tag = _unused(tags)
     for tag, start in zip(meta.frame_tags, _tag_starts(keys, meta.frame_tags), strict=True):
         span = range(start + tag.first, start + tag.last + 1)
         made = _tag(path, tag.name, span, frames, durations, tag.direction, tag.repeat)
-        tags[_unused(tag.name, tags)] = made
+        tags[free_tag(tag.name)] = made
     indices = {key: index for index, key in enumerate(keys)}
     for key, members in document.animations.items():
         if missing := [member for member in members if member not in indices]:
             raise ContentError(f'{path}: animation "{key}": the sheet has no frame "{missing[0]}"')
-        tags[_unused(key, tags)] = _tag(path, key, [indices[member] for member in members], frames, durations)
+        tags[free_tag(key)] = _tag(path, key, [indices[member] for member in members], frames, durations)
 
     slices: dict[str, str] = {}
+    free_slice, free_image = _unused(slices), _unused(cuts)
     for each in meta.slices:
         # A key with no area hides its slice from that frame on.
         shown = (key for key in each.keys if min(key.bounds.w, key.bounds.h) > 0)
         if first := next((key for key in shown if 0 <= key.frame < len(frames)), None):
-            image = slices[_unused(each.name, slices)] = _unused(f"{name}/{each.name}", cuts)
+            image = slices[free_slice(each.name)] = free_image(f"{name}/{each.name}")
             cuts[image] = _slice_cut(cuts[frames[first.frame]], first)
 
     plain = Sheet(name, str(path), frames, durations, tags)
@@ -291,10 +300,15 @@ def _tag(
     return Tag(tuple(frames[at] for at in order), tuple(durations[at] for at in order), direction, repeat)
 
 
-def _unused(name: str, taken: Mapping[str, object]) -> str:
+def _unused(taken: Mapping[str, object]) -> Callable[[str], str]:
     """Names may repeat in a file, and none is to be lost: the second "walk" becomes "walk 2"."""
-    free, count = name, 1
-    while free in taken:
-        count += 1
-        free = f"{name} {count}"
+    counts: dict[str, int] = {}
+
+    def free(name: str) -> str:
+        found = name
+        while found in taken:
+            counts[name] = counts.get(name, 1) + 1
+            found = f"{name} {counts[name]}"
+        return found
+
     return free

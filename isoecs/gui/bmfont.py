@@ -14,8 +14,9 @@ import numpy as np
 from isoecs.arrays import Pixels
 from isoecs.assets import read_pixels
 from isoecs.assets.files import find_file
+from isoecs.assets.image import AREA_LIMIT
 from isoecs.errors import ContentError
-from isoecs.gui.fonts import Font, Glyph
+from isoecs.gui.fonts import LARGEST_TEXT, Font, Glyph
 from isoecs.gui.pixels import premultiplied
 
 LARGEST_FILE = 32 << 20
@@ -23,7 +24,7 @@ LARGEST_FILE = 32 << 20
 _Tag = tuple[str, dict[str, Any]]
 _Offset = Annotated[int, msgspec.Meta(ge=-4096, le=4096)]
 _Count = Annotated[int, msgspec.Meta(ge=0)]
-_PAIR = re.compile(r'(\w+)\s*=\s*(?:"([^"]*)"|(\S*))')
+_PAIR = re.compile(r'\b(\w+)\s*=\s*(?:"([^"]*)"|(\S*))')
 _CHANNELS = {4: 0, 2: 1, 1: 2, 8: 3}  # from a packed glyph's `chnl`
 
 
@@ -63,6 +64,8 @@ def bitmap_font(path: str, size: int) -> Font:
     """The font at the whole multiple of its own size that is nearest to `size`, so that it stays sharp."""
     face = _read(path)
     zoom = max(round(size / face.size), 1)
+    if zoom > 1 and zoom * face.common.line_height > 4 * LARGEST_TEXT:
+        raise ContentError(f"{path}: at size {size} its lines would be over {4 * LARGEST_TEXT:,} pixels high")
     blank = Glyph(np.zeros((1, 1, 4), np.uint8), 0, 0, face.size // 3)
     missing = face.glyphs.get(-1) or face.glyphs.get(ord("?"), blank)
 
@@ -93,7 +96,7 @@ def _read(path: str) -> _Face:
 
 
 def _assemble(tags: Iterator[_Tag], folder: Path) -> _Face:
-    size, common, pages, chars, kernings, stated = 0, None, {}, [], {}, 0
+    size, common, pages, chars, kernings, stated, area = 0, None, {}, [], {}, 0, 0
     for name, fields in tags:
         if name == "info":
             size = abs(int(fields.get("size", 0)))
@@ -103,6 +106,8 @@ def _assemble(tags: Iterator[_Tag], folder: Path) -> _Face:
             if (page := find_file(fields["file"], folder, within=folder)) is None:
                 raise ValueError(f'its page "{fields["file"]}" is not in its folder')
             pages[int(fields["id"])] = read_pixels(page)
+            if (area := area + pages[int(fields["id"])].size // 4) > AREA_LIMIT:
+                raise ValueError(f"its pages are past the limit of {AREA_LIMIT:,} pixels in all")
         elif name == "chars":
             stated = int(fields.get("count", 0))
         elif name == "char":

@@ -1,13 +1,13 @@
 """How the GUI looks, as data. Lengths are in units: pixels at scale 1."""
 
 import os
-import tomllib
 from pathlib import Path
 from typing import Annotated, Any, TypeVar
 
 import msgspec
 from msgspec import Meta, Struct
 
+from isoecs.assets.files import parse_toml
 from isoecs.errors import ContentError, IsoecsError, unknown
 from isoecs.gui.fonts import load_font
 from isoecs.gui.pixels import Paint, rgba
@@ -77,7 +77,7 @@ class Theme(Struct, frozen=True, kw_only=True, cache_hash=True):
     def load(cls, path: str | os.PathLike[str]) -> "Theme":
         """The default theme with a TOML file's changes. Fonts and images are relative to the file."""
         try:
-            return _changed(cls(), tomllib.loads(Path(path).read_text("utf-8-sig")), Path(path).parent)
+            return _changed(cls(), parse_toml(Path(path).read_text("utf-8-sig")), Path(path).parent)
         except (OSError, ValueError, IsoecsError) as error:
             raise ContentError(f"{path}: {getattr(error, 'strerror', error)}") from None
 

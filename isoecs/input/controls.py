@@ -41,5 +41,5 @@ def check(control: str) -> str:
 
 def chords(binding: str) -> list[Chord]:
     """The ways to work a binding: "ctrl+s" is left_ctrl with s, or right_ctrl with s."""
-    parts = (part.strip() for part in str(binding).lower().split("+"))
+    parts = dict.fromkeys(part.strip() for part in str(binding).lower().split("+"))
     return list(itertools.product(*(MODIFIERS.get(part) or (check(part),) for part in parts)))

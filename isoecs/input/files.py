@@ -19,6 +19,8 @@ def read_json(path: str | os.PathLike[str], shape: type[Shape]) -> Shape:
         if Path(path).stat().st_size > LARGEST_FILE:
             raise ContentError(f"{path}: larger than the limit of {LARGEST_FILE >> 20} MB")
         return msgspec.json.decode(Path(path).read_text("utf-8-sig"), type=shape)
+    except RecursionError:
+        raise ContentError(f"{path}: it is nested too deeply") from None
     except (OSError, UnicodeError, msgspec.DecodeError) as error:
         raise ContentError(f"{path}: {getattr(error, 'strerror', error)}") from None
 

@@ -55,7 +55,7 @@ class Input(Feed):
         self.recording: Recording | None = None
         self._recorded_screen: Resize | None = None
         self._replay: Recording | None = None
-        self._replay_tick = 0
+        self._replay_tick, self._replay_name = 0, ""
         self._moments: list[_Moment]
         self._wheel_smoother: Smoother
         self._ignored: set[str]
@@ -146,6 +146,7 @@ class Input(Feed):
     def replay(self, source: Recording | str | os.PathLike[str]) -> Recording:
         """Take up a recording's bindings, and play it from the next tick. Live input is ignored meanwhile."""
         recording = source if isinstance(source, Recording) else Recording.load(source)
+        self._replay_name = "the recording" if recording is source else f"{source}: the recording"
         if recording is self.recording:
             self.stop_recording()
         self.bind_all(recording.bindings)
@@ -193,7 +194,7 @@ class Input(Feed):
             return [Blur(), *live]  # nobody is holding what the recording left held
         if not math.isclose(dt, self._replay.dt):
             raise InvalidValueError(
-                f"the recording has ticks of {self._replay.dt:g} s, and this run {dt:g} s"
+                f"{self._replay_name} has ticks of {self._replay.dt:g} s, and this run {dt:g} s"
             )
         self._replay_tick += 1
         return self._replay.events.get(self._replay_tick - 1, [])

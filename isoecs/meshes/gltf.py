@@ -5,6 +5,7 @@ so the scene is read here.
 """
 
 import math
+from collections import Counter
 from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
@@ -22,6 +23,7 @@ from .model import GREY, TRIANGLE_LIMIT, Model
 from .surface import is_solid, unit
 
 _TRIANGLES, _STRIP = 4, 5  # lower modes are points and lines, and 6 is a fan
+_LIMITS = {"triangles": TRIANGLE_LIMIT, "vertices": 3 * TRIANGLE_LIMIT, "parts": 100_000}
 _NEAREST = 9728
 _WRAPS: dict[int, Wrap] = {10497: "repeat", 33071: "clamp", 33648: "mirror"}
 
@@ -67,12 +69,11 @@ class Gltf:
         matrices = _world_matrices(nodes, roots)
         if data.json.get("scenes"):
             roots = data.item("scenes", data.json.get("scene", 0)).get("nodes", [])
-        parts, triangles = [], 0
-        for index in _world_matrices(nodes, roots):
+        parts, shown = [], [index for index in _world_matrices(nodes, roots) if "mesh" in nodes[index]]
+        self._check_size(Counter(nodes[index]["mesh"] for index in shown))
+        for index in shown:
             node = nodes[index]
-            for primitive in self._mesh(node["mesh"]) if "mesh" in node else ():
-                if (triangles := triangles + len(primitive.model.triangles)) > TRIANGLE_LIMIT:
-                    raise ContentError(f"the model is past the limit of {TRIANGLE_LIMIT:,} triangles")
+            for primitive in self._mesh(node["mesh"]):
                 model = _morphed(
                     primitive, node.get("weights", data.item("meshes", node["mesh"]).get("weights", ()))
                 )
@@ -85,6 +86,28 @@ class Gltf:
             raise ContentError("the model is empty: its scene has no triangles")
         return Model.join(parts)
 
+    def _check_size(self, uses: Counter[int]) -> None:
+        """From the stated counts, since a small file can show a large mesh any number of times."""
+        totals = Counter[str]()
+        for mesh, times in uses.items():
+            for each in self._surfaces(mesh):
+                points = each["attributes"]["POSITION"]
+                vertices, corners = (
+                    self._data.count(index) for index in (points, each.get("indices", points))
+                )
+                triangles = corners // 3 if each.get("mode", _TRIANGLES) == _TRIANGLES else corners
+                totals.update(triangles=times * triangles, vertices=times * vertices, parts=times)
+        for what, limit in _LIMITS.items():
+            if totals[what] > limit:
+                raise ContentError(f"the model is past the limit of {limit:,} {what}")
+
+    def _surfaces(self, mesh: int) -> list[Json]:
+        return [
+            each
+            for each in self._data.item("meshes", mesh)["primitives"]
+            if each.get("mode", _TRIANGLES) >= _TRIANGLES and "POSITION" in each["attributes"]
+        ]
+
     def _joint_matrices(self, index: int, matrices: dict[int, Array]) -> Array:
         skin = self._data.item("skins", index)
         joints = np.array([matrices[joint] for joint in skin["joints"]])
@@ -96,11 +119,7 @@ class Gltf:
 
     def _mesh(self, index: int) -> list[_Primitive]:
         if index not in self._meshes:
-            self._meshes[index] = [
-                self._primitive(each)
-                for each in self._data.item("meshes", index)["primitives"]
-                if each.get("mode", _TRIANGLES) >= _TRIANGLES and "POSITION" in each["attributes"]
-            ]
+            self._meshes[index] = list(map(self._primitive, self._surfaces(index)))
         return self._meshes[index]
 
     def _primitive(self, primitive: Json) -> _Primitive:

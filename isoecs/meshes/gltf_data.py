@@ -17,6 +17,7 @@ from .model import FILE_LIMIT, TRIANGLE_LIMIT
 
 Json = dict[str, Any]
 
+_NUMBER_LIMIT = 2**27
 _DTYPES = {5120: "i1", 5121: "u1", 5122: "<i2", 5123: "<u2", 5125: "<u4", 5126: "<f4"}
 _WIDTHS = {"SCALAR": 1, "VEC2": 2, "VEC3": 3, "VEC4": 4, "MAT4": 16}
 _UNDERSTOOD = (
@@ -32,11 +33,12 @@ class GltfData:
     def __init__(self, path: Path, within: Path | None) -> None:
         self._folder, self._within = path.parent, within
         self._buffers: dict[int, bytes] = {}
+        self._arrays: dict[int, Array] = {}
         self._images: dict[int, Pixels] = {}
         text = data = read_file(path, FILE_LIMIT)
         if not data:
             raise ContentError("the file is empty")
-        self._binary = b""
+        self._binary, self._numbers = b"", 0
         if data.startswith(b"glTF"):
             total, length = struct.unpack_from("<II", data, 8)
             if total > len(data):
@@ -55,12 +57,25 @@ class GltfData:
             raise ContentError(f'the model is broken: "{kind}" has no item {index!r}')
         return items[index]
 
+    def count(self, index: int) -> int:
+        """How many elements an accessor has."""
+        count: int = self.item("accessors", index)["count"]
+        if not 0 < count <= 3 * TRIANGLE_LIMIT:
+            raise ContentError(f"accessor {index} has {count:,} elements, not 1 to {3 * TRIANGLE_LIMIT:,}")
+        return count
+
     def array(self, index: int) -> Array:
         """An accessor's values, a row for each element. Normalised integers come as shares."""
+        if index not in self._arrays:
+            self._arrays[index] = self._read_array(index)
+        return self._arrays[index]
+
+    def _read_array(self, index: int) -> Array:
         accessor = self.item("accessors", index)
-        shape, dtype = (accessor["count"], _WIDTHS[accessor["type"]]), _DTYPES[accessor["componentType"]]
-        if not 0 < shape[0] <= 3 * TRIANGLE_LIMIT:
-            raise ContentError(f"accessor {index} has {shape[0]:,} elements, not 1 to {3 * TRIANGLE_LIMIT:,}")
+        shape, dtype = (self.count(index), _WIDTHS[accessor["type"]]), _DTYPES[accessor["componentType"]]
+        self._numbers += shape[0] * shape[1]
+        if self._numbers > _NUMBER_LIMIT:  # an accessor with no buffer view takes no room in the file
+            raise ContentError(f"its accessors are past the limit of {_NUMBER_LIMIT:,} numbers in all")
         values = self._rows(accessor, shape, dtype) if "bufferView" in accessor else np.zeros(shape, dtype)
         if sparse := accessor.get("sparse"):
             where = self._rows(

@@ -108,6 +108,8 @@ def _statements(path: Path) -> list[tuple[int, str, str]]:
 
 def _vertex(keyword: str, rest: str) -> list[float]:
     numbers, length = [float(word) for word in rest.partition("#")[0].split()], _LENGTHS[keyword]
+    if keyword == "vt" and len(numbers) == 1:  # v may be left out
+        numbers.append(0)
     if len(numbers) < length:
         raise ValueError(f"it needs {length} numbers")
     return numbers[: 6 if keyword == "v" and len(numbers) >= 6 else length]  # 3 more are a colour

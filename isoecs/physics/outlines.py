@@ -13,6 +13,7 @@ from isoecs.render.buffers import grown
 
 Point: TypeAlias = tuple[float, float]
 Points: TypeAlias = tuple[Point, ...]
+_MOST_CORNERS = 512  # the time to cut one up grows with the cube of this
 _FLAT = 1e-12
 
 
@@ -66,8 +67,8 @@ class Outlines:
 
 @functools.lru_cache(1024)
 def convex_parts(points: Points) -> list[Points]:
-    """Cut a polygon into convex ones. One that crosses itself yields none."""
-    if _crosses_itself(points):
+    """Cut a polygon into convex ones. One that crosses itself, or has very many corners, yields none."""
+    if len(points) > _MOST_CORNERS or _crosses_itself(points):
         return []
     ring = list(points if _area(points) > 0 else points[::-1])
     if _is_convex(ring):

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 
 from isoecs.arrays import Array
+from isoecs.errors import ContentError
 from isoecs.physics.outlines import Outline, Outlines, Point, centered
 from isoecs.physics.records import BARRIER, LOOSE, SENSING, SOLID, WALL
 from isoecs.render.buffers import joined
@@ -16,6 +17,10 @@ from isoecs.terrain.slopes import cell_shape
 
 if TYPE_CHECKING:
     from isoecs.maps import Level, MapLayer, MapObject, MapTile
+
+MAX_OBJECT_SPAN = 4096
+MAX_TILE_REACH = 32
+"""In cells: how wide a solid object may be, and how far from its cell a tile's shape."""
 
 _SOLID_NAMES = {"collision", "collisions", "collider", "colliders", "solid"}
 _SENSOR_NAMES = {"sensor", "sensors", "trigger", "triggers"}
@@ -91,6 +96,11 @@ class MapRules:
             for shape in own or [self._footing(item)]:
                 place = item.position if own else (0.0, 0.0)
                 solid = shape.solid(place, item.z, said["height"] if is_given else np.inf, outlines)
+                if not sensor and 2 * max(solid["half_x"][0], solid["half_y"][0]) > MAX_OBJECT_SPAN:
+                    raise ContentError(
+                        f"{self.level.path}: object {item.id}: it is solid, and wider than the limit"
+                        f" of {MAX_OBJECT_SPAN:,} cells"
+                    )
                 solid["owner"], solid["sensor"], solid["level"] = (
                     ~number,
                     sensor,
@@ -123,8 +133,12 @@ class MapRules:
         solid = said.get("solid", tile.solid or bool(shapes)) is True
         shaped = solid and bool(shapes) and not self._fills_cell(described)
         if shaped:
-            self.shapes.setdefault(scenery, {})[kind] = shapes
-            self.reach = max(self.reach, *(shape.reach for shape in shapes))
+            if (reach := max(shape.reach for shape in shapes)) > MAX_TILE_REACH:
+                raise ContentError(
+                    f'{self.level.path}: tileset "{described.tileset}": tile {described.id}: a collision shape'
+                    f" is farther from its cell than the limit of {MAX_TILE_REACH} cells"
+                )
+            self.shapes.setdefault(scenery, {})[kind], self.reach = shapes, max(self.reach, reach)
         return replace(tile, solid=solid, shaped=shaped)
 
     def _fills_cell(self, tile: "MapTile") -> bool:
