@@ -60,6 +60,7 @@ def rehearse() -> None:
     app.navigation.flow((6, 6))
     app.navigation.line_of_sight((1, 1), (6, 6))
     app.physics.ray((0.5, 0.5), (6, 6))
+    app.camera.zoom = 1.5
     app.minimap.show()
     app.fog_of_war.enable()
     app.step()

@@ -12,6 +12,7 @@ from isoecs.arrays import Array, Pixels
 from isoecs.assets import Image
 from isoecs.assets.look import Look
 from isoecs.geometry import Projection
+from isoecs.render import scaling
 
 Window = tuple[int, int, int, int]
 """Left, top, right and bottom, in whole pixels."""
@@ -146,6 +147,8 @@ def warp(source: Array, affine: Array, window: Window, smooth: bool) -> Array:
     box = np.array([-across / a, -down / d, (width - across) / a, (height - down) / d])
     if a == d == 1 and not (box % 1).any():
         return _cut(source, *box.astype(int))
+    if smooth and source.ndim == 3:
+        return scaling.scale(source, (box[0], box[1]), (a, d), (width, height))
     margin = math.ceil(1 / min(a, d, 1)) + 1
     first, last = np.floor(box[:2]).astype(int) - margin, np.ceil(box[2:]).astype(int) + margin
     source = _cut(source, *first, *last)

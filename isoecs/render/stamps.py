@@ -39,7 +39,8 @@ def write(texels: Array, stamps: Array, slot: int, planes: Planes) -> None:
     stamp = stamps[slot]
     height, width = planes.color.shape[:2]
     block = texels[stamp["start"] :][: stamp["size"]]
-    block[:] = 0
+    color_end = stamp["color"] + width * height
+    block[: stamp["color"]] = block[color_end:] = 0
 
     def plane(name: str) -> Array:
         return block[stamp[name] :][: width * height].reshape(height, width)
