@@ -63,11 +63,13 @@ class RevealSystem(RenderSystem):
         across, down = round(item["across"]), round(item["down"])
         window = across + int(left) - 1, down + int(top) - 1, across + int(right) + 2, down + int(bottom) + 2
         fades, batches = renderer.materials.table["flags"] & FADES != 0, []
+        count = 0
         for items, rows, shift in renderer.standing(window, Style()):
             rows = np.arange(len(items)) if rows is None else rows
             if len(rows := rows[fades[items["material"][rows]] | (items["id"][rows] == entity)]):
                 batches.append(Batch(items, rows, shift))
-        if sum(len(batch.rows) for batch in batches) < 2:  # type: ignore[arg-type]
+                count += len(rows)
+        if count < 2:
             return set()
         view.aim(renderer.art, Style(), window)
         view.cull(renderer.art, renderer.materials.table, batches)

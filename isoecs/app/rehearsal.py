@@ -1,7 +1,6 @@
 """A tiny game that uses every kernel, so that none has to be compiled in the middle of a real one."""
 
 import contextlib
-import os
 import subprocess
 import sys
 from collections.abc import Iterator
@@ -13,20 +12,19 @@ from isoecs import jit
 
 
 @contextlib.contextmanager
-def in_the_background() -> Iterator[None]:
-    """Rehearse in another process meanwhile, unless that has been done or cannot be."""
+def alongside() -> Iterator[None]:
+    """Rehearse in another process meanwhile, and wait for it, unless that has been done or cannot be."""
     marker = _marker()
     if marker is None or marker.exists() or getattr(sys, "frozen", False):
         yield
         return
-    quiet = subprocess.DEVNULL
-    with subprocess.Popen(
-        [sys.executable, "-P", "-m", __name__], stdin=quiet, stdout=quiet, stderr=quiet
-    ) as child:
+    command = [sys.executable, "-P", "-m", __name__]
+    with subprocess.Popen(command, stdin=subprocess.DEVNULL, stdout=subprocess.DEVNULL) as child:
         try:
             yield
-        finally:
+        except BaseException:
             child.terminate()  # what it has compiled so far is kept
+            raise
 
 
 def rehearse() -> None:
@@ -55,11 +53,12 @@ def rehearse() -> None:
     app.effects.brightness = 0.9
     app.gui.add(gui.Label("text"))
     app.draw.line((0, 0), (1, 1))
-    app.step()
-    app.pick(48, 48)
+    app.tick()  # logic first, while the game's own process compiles what its first frame needs
     app.navigation.flow((6, 6))
     app.navigation.line_of_sight((1, 1), (6, 6))
     app.physics.ray((0.5, 0.5), (6, 6))
+    app.step()
+    app.pick(48, 48)
     app.camera.zoom = 1.5
     app.minimap.show()
     app.fog_of_war.enable()
@@ -73,8 +72,6 @@ def _marker() -> Path | None:
 
 
 if __name__ == "__main__":
-    if hasattr(os, "nice"):
-        os.nice(10)
     rehearse()
     if (done := _marker()) is not None:
         done.touch()

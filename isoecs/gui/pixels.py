@@ -1,8 +1,7 @@
 """Rectangles, colours and premultiplied pictures: what widgets and shapes are painted with and onto."""
 
 import functools
-from collections.abc import Callable
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 import numpy as np

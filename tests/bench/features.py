@@ -27,7 +27,8 @@ def added(scene, dress):
     dress(dressed)
     times = alternate([plain, dressed, Peer(crowd, "premultiplied")], [plan, plan, crowd], FRAMES)
     before, after, theirs = map(np.median, times)
-    return f"{scene} {before:.2f} ms, +{after - before:.2f} ms: {after / before - 1:.0%} of it, {(after - before) / theirs:.2f} of pygame-ce's crowd"
+    more = after - before
+    return f"{scene} {before:.2f} ms, +{more:.2f}: {more / before:.0%} of it, {more / theirs:.2f} of pygame-ce's crowd"
 
 
 def spots_in_view(stage, count):
@@ -122,7 +123,8 @@ def budget():
             most = max(most, app.assets.loaded_bytes)
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
-    return f"budget {app.assets.budget / 2**20:.0f} MB, images at most {most / 2**20:.0f} MB, all that was allocated {peak / 2**20:.0f} MB"
+    budget, most, peak = (round(size / 2**20) for size in (app.assets.budget, most, peak))
+    return f"budget {budget} MB, images at most {most} MB, all that was allocated {peak} MB"
 
 
 if __name__ == "__main__":
