@@ -12,7 +12,7 @@ from isoecs.components import WalkTo
 
 from . import building, casting, controls, inventory, quests, things
 from .common import Point, heros, items, nearby, place_of, prefab_of, recipes, spells, the_hero
-from .components import Enemy, Fighter, Health, Hearth, Hero, Mana, Pack, Pickup, Usable
+from .components import Enemy, Fighter, Health, Hearth, Hero, Loot, Mana, Pack, Pickup, Usable
 from .definitions import Goal, Item
 
 Steps = Iterator[None]
@@ -77,13 +77,8 @@ class Bot:
         if self._heal(is_fighting=bool(attackers)):
             return
         fires = nearby(app, Hearth, self._place)
-        if (
-            self.heals
-            and len(attackers) > 4
-            and self._larder < _RATIONS[0]
-            and fires
-            and not nearby(app, Hearth, self._place, 4)
-        ):
+        is_outmatched = self.heals and len(attackers) > 4 and self._larder < _RATIONS[0]
+        if is_outmatched and fires and not inventory.hearth(app):
             self._walk(place_of(app, fires[0]))
         elif attackers:
             self._fight(attackers)

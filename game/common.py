@@ -8,9 +8,9 @@ from typing import Any, TypeVar
 import numpy as np
 
 from isoecs import App, World
-from isoecs.components import Decal, Prefab, Sprite, Transform
+from isoecs.components import Decal, Light, Prefab, Sprite, Transform
 
-from .components import Extras, Fleeting, Hero, Variants
+from .components import Extras, Fleeting, Hero, Lamp, Variants
 from .definitions import Item, Quest, Recipe, Spell
 
 Point = tuple[float, float]
@@ -121,8 +121,15 @@ def dress(app: App, entity: int) -> None:
     if extras := world.try_remove(entity, Extras):
         for prefab in extras.prefabs:
             spawn(app, prefab, place_of(app, entity))
+    if world.has(entity, Light) and (world.has(entity, Fleeting) or world.has(entity, Lamp)):
+        world.get(entity, Light).intensity *= darkness(app)
     if (fleeting := world.try_get(entity, Fleeting)) and fleeting.sound:
         app.sound.play(fleeting.sound, at=place_of(app, entity), vary=0.08)
+
+
+def darkness(app: App) -> float:
+    """From 0.1 to 1. Lights add to the daylight, so they are turned down by this much lest they glare."""
+    return round(min(max(1 - (app.ambient[1] - 120) / 150, 0.1), 1), 1)
 
 
 def one_of(app: App, choices: tuple[T, ...]) -> T:

@@ -13,7 +13,7 @@ from .common import add_rule, ahead, listen, place_of, spawn
 from .components import Arc, Fighter, Fleeting, Health, Hero
 from .events import Did, Died, Hurt
 
-_WHITE, _WOUND, _ICE = (255, 255, 255), (255, 120, 110), (110, 180, 255)
+_WHITE, _WOUND, _ICE = (255, 255, 255), (255, 120, 110), (150, 205, 255)
 _CORPSE_SECONDS = 6
 
 

@@ -1,11 +1,9 @@
 """What the hour brings: raids, lamps and music."""
 
-import numpy as np
-
 from isoecs import App
 from isoecs.components import DayCycle, Light
 
-from .common import add_rule, place_of, spawn, spot_near, the_hero
+from .common import add_rule, darkness, place_of, spawn, spot_near, the_hero
 from .components import Ambience, Enemy, Lamp, Raids
 from .events import Announced, Did, Progressed
 
@@ -47,10 +45,10 @@ def raid(app: App, dt: float) -> None:
 
 def set_the_mood(app: App) -> None:
     """Behind the title too."""
-    darkness = round(float(np.interp(app.ambient[1], (110, 255), (1, 0.1))), 1)
+    share = darkness(app)
     for _, (lamp, light) in app.world.query(Lamp, Light):
-        if light.intensity != lamp.intensity * darkness:
-            light.intensity = lamp.intensity * darkness
+        if light.intensity != lamp.intensity * share:
+            light.intensity = lamp.intensity * share
     for _, (ambience, sky) in app.world.query(Ambience, DayCycle):
         sky.shadow = ambience.shadow if 6 <= sky.hour < 18 else 0  # the night's shadows are the fires' alone
         app.sound.play_music(ambience.night if is_night(app) else ambience.day, fade=3)

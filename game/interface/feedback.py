@@ -42,7 +42,7 @@ class Feedback:
 
     def did(self, app: App, event: Did) -> None:
         if event.deed == "gain":
-            self._gains.append(inventory.listed(app, {event.what: event.amount}))
+            self._gains.append(f"+{inventory.listed(app, {event.what: event.amount})}")
 
     def announced(self, app: App, event: Announced) -> None:
         self._news.append(event)

@@ -9,6 +9,7 @@ from isoecs.gui import Bar, Button, Canvas, Column, Item, Label, Panel, Rect, Ro
 from .. import casting, combat, controls, inventory, quests
 from ..common import add_rule, heros, listen, the_hero
 from ..components import Enemy, Fighter, Health, Journal, Mana, Named, Raids
+from ..definitions import Goal
 from ..events import Began, Did, Progressed
 from .parts import BLUE, GOLD, explained, quest_card, shown_item
 
@@ -118,7 +119,7 @@ class Hud:
             self._tracker.add(quest_card(self._app, quest, in_full=quest is tracked[0]))
 
     def count(self, app: App, event: Did) -> None:
-        before = heros(app, Journal).tally[f"{event.deed} {event.what}"] - event.amount
+        before = heros(app, Journal).tally[Goal(event.deed, event.what, 1).key] - event.amount
         goals = (goal for quest in quests.open_quests(app) for goal in quest.goals)
         self._is_stale |= any(goal[:2] == (event.deed, event.what) and before < goal.amount for goal in goals)
 

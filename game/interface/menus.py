@@ -59,7 +59,16 @@ def _ways_in(app: App) -> list[Button]:
     """Continue, if there is a save, and a new game."""
     can_resume = voyage.can_resume(app)
     resume = [_button(app, "continue", partial(voyage.resume, app), primary=True)] if can_resume else []
-    return [*resume, _button(app, "new", partial(voyage.set_out, app), primary=not can_resume)]
+    return [*resume, _button(app, "new", partial(_set_out, app), primary=not can_resume)]
+
+
+def _set_out(app: App) -> None:
+    text, go = app.content.text, partial(voyage.set_out, app)
+    if voyage.can_resume(app):
+        buttons = {text("button.back"): None, text("button.start_afresh"): go}
+        app.gui.add(Dialog(text("button.new"), Label(text("menu.replace")), buttons=buttons))
+    else:
+        go()
 
 
 def _screen(headline: Label, words: str, *buttons: Button) -> Widget:

@@ -34,7 +34,7 @@ def play(
     """Play the game that pyproject.toml names, or the sample game where it names none."""
     if autoplay and headless and frames is not None:
         raise typer.BadParameter("a headless --autoplay runs to the end of the game", param_hint="--frames")
-    with _scratch_home() if headless else contextlib.nullcontext():
+    with _scratch_home() if headless or autoplay else contextlib.nullcontext():
         app, is_won = _build(seed, is_sample=autoplay), True
         if inspect:
             app.inspector.open()
@@ -85,7 +85,7 @@ def _autoplay(app: "App") -> bool:
 
 @contextlib.contextmanager
 def _scratch_home() -> Iterator[None]:
-    """Keep a headless run away from the player's saves and mods, unless it was given a home."""
+    """Keep a run that nobody plays away from the player's saves and mods, unless it was given a home."""
     if os.environ.get("ISOECS_HOME"):
         yield
         return

@@ -64,6 +64,8 @@ def test_after_death_a_save_continues_on_its_own_island(app, driver):
         driver.wait(0.2)
         assert app.scenes.current == "death"
         driver.click(choice)
+        if choice == "new":
+            driver.click("Start afresh")
         assert (heros(app, Voyage).seed == 3) == (choice == "continue")
     assert (app.scenes.stack, held(app)) == (["play"], {"rope": 2})
     assert abs(app.step()[250:400, 300:550].astype(int) - before).mean() < 2
