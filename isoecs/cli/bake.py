@@ -7,6 +7,7 @@ from typing import Annotated, Literal
 
 import typer
 
+from isoecs.cli.progress import bars
 from isoecs.errors import ContentError, InvalidValueError
 
 
@@ -25,9 +26,8 @@ def bake(
     occlusion: Annotated[float, typer.Option(help="How strongly to paint soft sky light in, 0 to 1.")] = 0.0,
 ) -> None:
     """Render models into sprite sheets: every facing and animation, with depth and normal maps."""
-    from rich.console import Console
     from rich.markup import escape
-    from rich.progress import Progress, TaskID
+    from rich.progress import TaskID
 
     from isoecs import meshes
 
@@ -42,8 +42,7 @@ def bake(
 
     failures = []
     for name, path in _named(models).items():
-        console = Console(stderr=True)
-        with Progress(console=console, transient=True, disable=not console.is_terminal) as progress:
+        with bars() as progress:
             try:
                 sheet = meshes.bake(
                     path,

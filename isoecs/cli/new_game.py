@@ -17,7 +17,7 @@ _BORROWED = {
     "art/props": ["boulder_1", "campfire", "fern_0", "flame_tree", "gold_flowers", "tree_0"],
     "sounds": ["pickup"],
 }
-_PROJECTS_OWN = {"build", "conftest", "content", "dist", "main", "pytest", "test", "test_game", "tests"}
+_PROJECTS_OWN = {"build", "conftest", "content", "dist", "main", "pytest", "test", "test_playing", "tests"}
 _DEVICE = re.compile(r"con|prn|aux|nul|(com|lpt)\d")  # Windows lets no folder have these names
 
 

@@ -67,18 +67,24 @@ def test_a_fault_in_a_games_python_keeps_its_traceback(tmp_path):
 
 
 @pytest.mark.skipif(os.name == "nt", reason="sends a POSIX signal")
-def test_ctrl_c_ends_a_command_quietly(tmp_path):
+@pytest.mark.parametrize("work", ["wait()", "numba.njit(lambda: compiled())()"], ids=["playing", "compiling"])
+def test_ctrl_c_ends_a_command_quietly(tmp_path, work):
     project(
         tmp_path,
-        "import signal, time",
-        "signal.signal(signal.SIGINT, signal.default_int_handler)  # a job in the background ignores it",
-        "print('ready', flush=True)",
-        "time.sleep(60)",
+        "import ctypes, time, numba.extending",
+        "def wait(): print('ready', flush=True), time.sleep(60)",
+        "def compiled(): pass",
+        "numba.extending.overload(compiled)(lambda: ctypes.CFUNCTYPE(None)(wait)())  # as LLVM calls back",
+        work,
     )
     with subprocess.Popen(
-        [*ISOECS, "play"], cwd=tmp_path, stdout=subprocess.PIPE, stderr=subprocess.PIPE
+        [*ISOECS, "play"],
+        cwd=tmp_path,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.PIPE,
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),  # a job in the background ignores it
     ) as game:
-        game.stdout.readline()
+        assert game.stdout.readline() == b"ready\n"
         game.send_signal(signal.SIGINT)
         assert (game.communicate(timeout=30)[1].strip(), game.returncode) == (b"", 130)
 

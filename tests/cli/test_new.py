@@ -33,7 +33,7 @@ def test_a_new_game_checks_plays_and_passes_its_tests(tmp_path):
         ("Café Straße", "cafe_strasse"),
         ("Cafe\u0301", "cafe"),
         ("class", "class_game"),
-        ("test", "test_game_game"),
+        ("test", "test_game"),
         ("tests", "tests_game"),
         ("content", "content_game"),
         ("random", "random_game"),
@@ -43,6 +43,7 @@ def test_a_new_game_checks_plays_and_passes_its_tests(tmp_path):
         ("Игра", "my_game"),
         ("my_game 2", "my_game_2"),
         ("C.O.N", "c_o_n"),
+        ("🎲 #1 {x}", "game_1_x"),
     ],
 )
 def test_any_name_gives_a_package_that_hides_nothing(tmp_path, name, package):

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 import msgspec
 
-from isoecs.app.inspector.values import Field
+from isoecs.app.inspector.values import Field, refusing
 from isoecs.components import Attached, Body
 from isoecs.ecs import Component
 from isoecs.errors import InvalidValueError, IsoecsError, unknown
@@ -23,12 +23,8 @@ def edit(app: "App", entity: int, field: Field, text: str) -> None:
     value, before = field.read(text), getattr(component, field.name)
     for reference in field.marks(Ref) if isinstance(value, str) and value else ():
         value = _looked_up(app, reference.kind, value)
-    try:
+    with refusing():
         changed = _with(component, field.name, value)
-    except IsoecsError:
-        raise
-    except Exception as error:  # the game's own checks may raise anything
-        raise InvalidValueError(str(error) or type(error).__name__) from None
     if isinstance(changed, Attached) and changed.parent not in app.world:
         raise InvalidValueError(f"there is no entity {changed.parent}")
 

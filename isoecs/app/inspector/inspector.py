@@ -2,10 +2,10 @@
 
 from typing import TYPE_CHECKING, Literal
 
-from isoecs.app.inspector.pages import EntityPage, Page, RenderPage, SystemsPage, WorldPage
+from isoecs.app.inspector.pages import THEME, EntityPage, Page, RenderPage, SystemsPage, WorldPage
 from isoecs.components import Transform
 from isoecs.errors import InvalidValueError, unknown
-from isoecs.gui import Button, Column, Gui, Label, Panel, Row, Separator, Theme, Widget
+from isoecs.gui import Button, Column, Gui, Label, Panel, Row, Separator, Widget
 from isoecs.input import controls
 from isoecs.input.events import Event, Move, Press
 
@@ -15,9 +15,8 @@ if TYPE_CHECKING:
 PageName = Literal["Entity", "World", "Systems", "Render"]
 
 _PAGES: tuple[PageName, ...] = ("Entity", "World", "Systems", "Render")
-_WIDTH, _MARGIN = 330, 8
+_WIDTH = 330
 _REFRESH_SECONDS = 0.2
-_THEME = Theme(text_size=13, control_height=23, gap=5, padding=10, margin=_MARGIN)
 
 
 class Inspector:
@@ -29,7 +28,7 @@ class Inspector:
         """The key that opens and closes it, if `enable` has given it one."""
         self.selected: int | None = None
         """The entity whose components are shown."""
-        self.gui = Gui(app.size, _THEME)
+        self.gui = Gui(app.size, THEME)
         """Its own, so that the game's theme, menus and scenes never get in its way."""
         self.gui.focus_keys, self.gui.copy = set(), app.input.copy
         self._panel: Panel | None = None
@@ -155,7 +154,7 @@ class Inspector:
             gui.resize(app.size)
             gui.scale = app.display_scale
         if self._panel is not None:
-            self._panel.height = max(app.size[1] / gui.scale - 2 * _MARGIN, 1)
+            self._panel.height = max(app.size[1] / gui.scale - 2 * THEME.margin, 1)
 
     def _update(self, world: object, dt: float) -> None:
         self._until_refresh -= dt
@@ -171,7 +170,7 @@ class Inspector:
     def _mark(self, world: object, dt: float) -> None:
         app = self._app
         if self.selected is not None and (at := app.world.try_get(self.selected, Transform)):
-            for color, width in (("#000000a0", 4), (_THEME.accent, 2)):
+            for color, width in (("#000000a0", 4), (THEME.accent, 2)):
                 app.draw.circle((at.x, at.y, at.z), 0.5, color, width=width)
 
     def _draw(self, world: object, dt: float) -> None:

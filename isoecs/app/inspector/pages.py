@@ -13,14 +13,27 @@ from isoecs.components import Prefab, Sprite
 from isoecs.ecs import World
 from isoecs.ecs.schedule import STAGES
 from isoecs.errors import IsoecsError
-from isoecs.gui import Button, Checkbox, Column, Grid, Label, ListBox, Row, Scroll, Spacer, TextField, Widget
-from isoecs.systems.renderer import Switches
+from isoecs.gui import (
+    Button,
+    Checkbox,
+    Column,
+    Grid,
+    Label,
+    ListBox,
+    Row,
+    Scroll,
+    Spacer,
+    TextField,
+    Theme,
+    Widget,
+)
 
 if TYPE_CHECKING:
     from isoecs.app import App
 
 _MOST_LISTED = 200
 _MOST_SEARCHED = 5000
+THEME = Theme(text_size=13, control_height=23, gap=5, padding=10, margin=8)
 _ERROR = "#ff9d8f"
 _VITAL = {"input", "camera", "culling", "raster", "composite"}
 """Without these there would be no click, or no picture, with which to switch them on again."""
@@ -85,7 +98,7 @@ class _FieldRow(Column):
         name = f"{field.kind.__name__}.{field.name}"
         self._flag = Checkbox(on_change=lambda on: self._submit(str(on)), name=name, grow=1)
         self._text = TextField(on_submit=self._submit, max_length=LONGEST, name=name, grow=1, width=60)
-        self._fixed = Label(name=name, color="#9aa3b5", grow=1, width=60)
+        self._fixed = Label(name=name, color=THEME.muted, grow=1, width=60)
         self._error = Label(color=_ERROR, visible=False, name=f"{name} error")
         self.add(Row(Label(field.name, width=92), self._flag, self._text, self._fixed))
         self.add(self._error)
@@ -179,15 +192,15 @@ class SystemsPage(Page):
 
         box = Checkbox(name, on_change=enable, enabled=name not in _VITAL, grow=1)
         self._live(box, "checked", lambda: schedule.is_enabled(name))
-        return Row(box, self._live(Label(width=70, align="end", color="#9aa3b5"), "text", taken))
+        return Row(box, self._live(Label(width=70, align="right", color=THEME.muted), "text", taken))
 
 
 class RenderPage(Page):
     def __init__(self, app: "App") -> None:
         super().__init__(app)
         switches = app.switches
-        parts = [each.name for each in dataclasses.fields(Switches) if each.type is bool]
-        views = typing.get_args(typing.get_args(Switches.__annotations__["view"])[0])
+        parts = [each.name for each in dataclasses.fields(switches) if each.type is bool]
+        views = typing.get_args(typing.get_args(typing.get_type_hints(type(switches))["view"])[0])
 
         def view_button(view: Any) -> Widget:
             button = Button(view or "normal", lambda: setattr(switches, "view", view), grow=1)
@@ -224,4 +237,4 @@ def _place(component: object) -> tuple[bool, bool, str]:
 
 
 def _heading(text: str) -> Label:
-    return Label(text, bold=True, color="#f0bd5e")
+    return Label(text, bold=True, color=THEME.accent)

@@ -1,6 +1,7 @@
 """A component's fields as text, and text as their values. Nothing that is typed is ever run."""
 
 import ast
+import contextlib
 import dataclasses
 import enum
 import math
@@ -20,7 +21,7 @@ from isoecs.mods import field_types
 LONGEST = 1000
 """The characters in a value that can be edited."""
 _MOST_PARTS = 100
-_BRACKETS = {list: "[]", tuple: "()", set: "{}", frozenset: "{}"}
+_BRACKETS: dict[type, str] = {list: "[]", tuple: "()", set: "{}", frozenset: "{}"}
 
 
 def field_names(value: object) -> list[str]:
@@ -33,6 +34,15 @@ def field_names(value: object) -> list[str]:
         slots = (name for kind in type(value).__mro__ for name in vars(kind).get("__slots__", ()))
         names = [*getattr(value, "__struct_fields__", slots), *getattr(value, "__dict__", ())]
     return [name for name in dict.fromkeys(names) if not name.startswith("_") and hasattr(value, name)]
+
+
+@contextlib.contextmanager
+def refusing() -> Iterator[None]:
+    """Take whatever a game's class raises as its refusal of a value."""
+    try:
+        yield
+    except Exception as error:
+        raise InvalidValueError(str(error) or type(error).__name__) from None
 
 
 class Field:
@@ -91,11 +101,8 @@ class Field:
             return self._value(ast.parse(text.strip(), mode="eval").body)
         except InvalidValueError:
             raise
-        except (SyntaxError, ValueError, TypeError, RecursionError, MemoryError) as error:
-            is_call = "(" in text and isinstance(error, TypeError)
-            raise InvalidValueError(
-                str(error) if is_call else f"cannot read {text!r:.60} as a value"
-            ) from None
+        except (SyntaxError, ValueError, TypeError, RecursionError, MemoryError):
+            raise InvalidValueError(f"cannot read {text!r:.60} as a value") from None
 
     def _value(self, node: ast.expr) -> Any:
         match node:
@@ -110,15 +117,16 @@ class Field:
                 if name not in records:
                     raise InvalidValueError(unknown("type", name, records))
                 named = {str(keyword.arg): self._value(keyword.value) for keyword in keywords}
-                return records[name](*map(self._value, arguments), **named)
-            case ast.Name("inf"):
-                return math.inf
+                with refusing():
+                    return records[name](*map(self._value, arguments), **named)
+            case ast.Name("inf" | "nan" as name):
+                return float(name)
             case ast.UnaryOp(ast.USub(), ast.Name("inf")):
                 return -math.inf
             case ast.Name(name) | ast.Attribute(ast.Name(), name):
                 enums = (each for each in self._classes.values() if issubclass(each, enum.Enum))
                 members = {key: member for each in enums for key, member in each.__members__.items()}
-                members |= {word: word for word in self.marks(str)}  # type: ignore[operator]
+                members |= {word: word for word in self.marks(str)}
                 if members and name not in members and str not in self._parts:
                     raise InvalidValueError(unknown("choice", name, members))
                 return members.get(name, name)
