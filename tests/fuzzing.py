@@ -25,7 +25,7 @@ from tiled_files import GREEN, block, tree
 
 import isoecs
 from isoecs.components import Animation, Body, Mesh, Sprite, Transform
-from isoecs.errors import IsoecsError
+from isoecs.errors import IsoecsError, naming
 from isoecs.gui import Button, Label, Panel, Theme
 from isoecs.saves import file as save_file
 
@@ -125,7 +125,8 @@ MAP_PARTS = {"art.tsj": TILESET, "thing.tx": TEMPLATE, "art.png": ART}
 TMX = """<map orientation="hexagonal" width="2" height="2" tilewidth="64" tileheight="32" hexsidelength="16"
  staggeraxis="x" infinite="0"><tileset firstgid="1" name="art" tilewidth="64" tileheight="128" tilerendersize="grid">
 <tileoffset x="0" y="0"/><image source="art.png" trans="ff00ff"/><tile id="1"><animation>
-<frame tileid="1" duration="9"/><frame tileid="2" duration="9"/></animation><objectgroup><object x="1" y="1"><polyline points="0,0 5,5"/></object>
+<frame tileid="1" duration="9"/><frame tileid="2" duration="9"/>
+</animation><objectgroup><object x="1" y="1"><polyline points="0,0 5,5"/></object>
 </objectgroup></tile></tileset><layer name="walls" width="2" height="2" offsetx="0" opacity="1"><properties>
 <property name="height" type="float" value="1"/><property name="c" type="class"><properties>
 <property name="n" type="int" value="1"/></properties></property><property name="f" type="file" value="a"/></properties>
@@ -409,7 +410,8 @@ def save(folder):
     app.tick(3)
     show(app)
     for level in app.levels.visited:
-        app.levels.enter(level)
+        with naming(str(folder)):  # by now it is a level of the running game, and its errors name that
+            app.levels.enter(level)
         show(app)
 
 

@@ -1,7 +1,8 @@
 """`app.levels`: leaving a level, and coming back to it as it was."""
 
+import contextlib
 import os
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
@@ -15,6 +16,7 @@ from isoecs.components import Attached, Body, Route, Transform, WalkTo
 from isoecs.errors import InvalidValueError, NotFoundError, naming, unknown
 from isoecs.geometry import COORDINATE_LIMIT
 from isoecs.saves.entities import blocks_of, with_attached
+from isoecs.saves.errors import fitting
 from isoecs.saves.model import Stage
 
 if TYPE_CHECKING:
@@ -81,14 +83,15 @@ class Levels:
         with naming(f'leaving the level "{previous}"'):
             left = staging.pack(before)
         party = with_attached(np.array(leaders, np.int64), left.blocks)
-        with naming(f'entering the level "{name}"'):
+        with self._entering(name):
             new, missed = self._unpack(name, before)
-        new.features = _with_party(new.features, before.features, party)
+            new.features = _with_party(new.features, before.features, party)
         new.aside += before.aside.of(party)
         is_new, stages, at_hand = name not in self.stages, self.stages, self._at_hand
         others = {key: stage for key, stage in stages.items() if key != name}
         with staging.undoing(before):
-            staging.show(new, staying=party)
+            with self._entering(name):
+                staging.show(new, staying=party)
             try:
                 self.adopt(name, others | {previous: _without(left, party)}, {previous: before})
                 if is_new:
@@ -131,6 +134,15 @@ class Levels:
         if (build := self._app._content and self._app.content.load()) is not self._build:
             self._at_hand, self._build = {}, build
         return self._at_hand.get(name)
+
+    @contextlib.contextmanager
+    def _entering(self, name: str) -> Iterator[None]:
+        """A level that came from a save is unpacked, and so found to be damaged, only now."""
+        with (
+            naming(f'entering the level "{name}"'),
+            fitting() if name in self.stages else contextlib.nullcontext(),
+        ):
+            yield
 
     def _unpack(self, name: str, before: Showing) -> tuple[Showing, list[str]]:
         at_hand, staging = self.at_hand(name), self.staging

@@ -17,9 +17,10 @@ from isoecs import checks
 from isoecs.app import features
 from isoecs.arrays import Pixels
 from isoecs.ecs import snapshot
-from isoecs.errors import InvalidValueError, IsoecsError, naming, unknown
+from isoecs.errors import InvalidValueError, naming, unknown
 from isoecs.gui import Button, Label, Panel, Row, Spacer
 from isoecs.saves import SaveError, SaveInfo, file, slots
+from isoecs.saves.errors import fitting
 from isoecs.saves.file import Header, SavedMod
 from isoecs.saves.kept import Kept
 from isoecs.saves.migrations import Migration, Migrations
@@ -112,13 +113,9 @@ class Saves:
             header = contents.header
             self._check(header)
             game = file.decode(contents)
-            try:
+            with fitting():
                 self._migrations.run(game, header.versions, self._owners(), self._staging.classes)
                 missed = self._start(game, header)
-            except SaveError:
-                raise
-            except (IsoecsError, LookupError, TypeError, ValueError, AttributeError, RecursionError) as error:
-                raise SaveError(f"it does not fit this game: {error}") from error
         loaded = {mod.id for mod in self._staging.mods}
         missing = [mod for mod in header.mods if mod not in loaded]
         # One that left nothing behind is mentioned only the first time.

@@ -109,6 +109,9 @@ class Staging:
         if unpacker.missed and BLANK not in self._app.assets:
             self._app.assets.add_image(BLANK, np.zeros((1, 1, 4), np.uint8))
         grid = ground.level.grid if ground else unpacker.plain(stage.grid)
+        for layer in layout.layers:
+            for material in {tile.material for tile in layout.layers[layer].get("tiles", layer.tiles)}:
+                self._app.materials.number(material)
         return Showing(grid, stage.features, *unpack_entities(stage, unpacker), ground, layout)
 
     def show(
@@ -162,6 +165,7 @@ class Staging:
         app, loaded = self._app, {mod.id for mod in self.mods}
         homes: dict[str, list[Any]] = {"image": [app.assets], "animation": [app.animations, app.assets]}
         homes |= {"particle": [app.particles], "material": [app.materials.numbers], "sound": [app.sound]}
+        homes["model"] = [app.models]
         library = app.content.library
         own_kinds = library.kinds.keys() - library.engine_kinds.keys() - {"prefab"}
 

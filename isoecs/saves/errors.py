@@ -1,5 +1,10 @@
 """What can go wrong with a save."""
 
+import contextlib
+from collections.abc import Iterator
+
+import numpy as np
+
 from isoecs.errors import IsoecsError
 
 
@@ -21,3 +26,23 @@ class MissingModError(SaveError):
     def __init__(self, mod: str) -> None:
         super().__init__(f'it needs the mod "{mod}"')
         self.mod = mod
+
+
+@contextlib.contextmanager
+def fitting() -> Iterator[None]:
+    """What a save holds can be wrong in any way, and so fail at any step of bringing it back."""
+    try:
+        with np.errstate(over="raise"):
+            yield
+    except SaveError:
+        raise
+    except (
+        IsoecsError,
+        LookupError,
+        TypeError,
+        ValueError,
+        AttributeError,
+        ArithmeticError,
+        RecursionError,
+    ) as error:
+        raise SaveError(f"it does not fit this game: {error}") from error

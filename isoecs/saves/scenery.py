@@ -8,10 +8,13 @@ from typing import TYPE_CHECKING, Any
 import msgspec
 import numpy as np
 
+from isoecs import checks
 from isoecs.assets.look import Look
-from isoecs.render.layers import Layer, PictureLayer, Tile, TileLayer
+from isoecs.geometry import COORDINATE_LIMIT
+from isoecs.render.layers import MAX_PIXELS, Layer, PictureLayer, Tile, TileLayer
 from isoecs.saves.aside import Unpacker
 from isoecs.saves.entities import pack_value
+from isoecs.saves.errors import DamagedSaveError
 from isoecs.saves.model import SavedLayer
 from isoecs.saves.values import Packed, Packer
 
@@ -79,6 +82,7 @@ class Scenery:
             else:  # the map has it no longer
                 continue
             fresh.check_settings()
+            checks.numbers("a layer's order", getattr(fresh, "order", (1, 1)), 2, -1, 1)
             layout.layers[layer] = _settings(fresh) | _contents(fresh)
             order.append(layer)
         for key, source in sources.items():
@@ -115,7 +119,8 @@ class Scenery:
 
     def _unpack_tile(self, node: Packed, unpacker: Unpacker) -> Any:
         """A missing mod's tile gives way to a blank that remembers it, so its cells are edited like any others."""
-        tile = unpacker.plain(node)
+        if not isinstance(tile := unpacker.plain(node), int):
+            _check_tile(tile)
         if not (isinstance(tile, Tile) and unpacker.absent):
             return tile
         images = [tile.look.image, tile.side or "", *(look.image for look, _ in tile.frames)]
@@ -128,6 +133,22 @@ class Scenery:
                 self._stood_for[tile] = node
                 break
         return tile
+
+
+def _check_tile(tile: Any) -> None:
+    """Nothing else looks into a tile before it is drawn."""
+    looks = [tile.look, *(look for look, _ in tile.frames)]
+    for look in looks:
+        checks.numbers("a tile's look", [*look.offset, *look.matrix], 6, -MAX_PIXELS, MAX_PIXELS)
+    checks.numbers("a tile's box", tile.box or (0, 0, 0), 3, 0, COORDINATE_LIMIT)
+    checks.numbers("a tile's foot", tile.foot, 2, -COORDINATE_LIMIT, COORDINATE_LIMIT)
+    traits = [tile.cost or 0, tile.solid or 0, tile.ramp or 0, tile.shaped or 0, *(s for _, s in tile.frames)]
+    if not (
+        not np.isnan(traits).any()
+        and all(isinstance(name, str) for name in (tile.side or "", *(look.image for look in looks)))
+        and tile.shadow in (None, "box", "silhouette")
+    ):
+        raise DamagedSaveError("one of its tiles is damaged")
 
 
 def _settings(layer: Layer) -> dict[str, Any]:

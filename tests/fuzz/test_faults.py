@@ -24,10 +24,13 @@ from mod_files import write
 from mutations import as_bytes
 
 from isoecs.assets import Assets
+from isoecs.assets.look import Look
 from isoecs.components import Body, Transform
 from isoecs.errors import IsoecsError
 from isoecs.input.controls import chords
 from isoecs.meshes import load_model
+from isoecs.render.layers import PictureLayer, Tile
+from isoecs.saves import SaveError
 
 FRAMES = [{"frame": BOUNDS}]
 TAG = {"name": "walk", "from": 0, "to": 0}
@@ -134,3 +137,30 @@ def test_a_solid_with_thousands_of_corners_stops_a_body(tmp_path):
 def test_a_texture_coordinate_may_be_one_number(tmp_path):
     write(tmp_path, {"a.obj": "v 0 0 0\nv 1 0 0\nv 0 1 0\nvt 0.25\nf 1/1 2/1 3/1"})
     assert load_model(tmp_path / "a.obj").uvs.tolist() == [[0.25, 1]] * 3
+
+
+def test_a_damaged_level_in_a_save_is_refused_on_entering_and_nothing_changes(tmp_path):
+    (app := new_app()).saves.folder = tmp_path
+    app.levels.add("cave", lambda: None)
+    app.levels.enter("cave")
+    entity = app.world.spawn(Transform(1, 2))
+    del app.levels.stages["main"].features["cameras"][0]["target"]
+    app.saves.save("slot", thumbnail=False)
+    app.saves.load("slot")
+    with pytest.raises(SaveError, match='entering the level "main"'):
+        app.levels.enter("main")
+    assert (app.levels.current, app.world.get(entity, Transform).y) == ("cave", 2)
+
+
+@pytest.mark.parametrize(
+    "damage", [{"look": Look("a", (0, "x"))}, {"foot": "ab"}, {"cost": (1,)}, {"material": "absent"}]
+)
+def test_a_damaged_tile_in_a_save_is_refused_before_it_is_drawn(tmp_path, damage):
+    (app := new_app()).saves.folder = tmp_path
+    app.layers.append(
+        PictureLayer(tiles=(Tile(**{"look": Look("a", (0, 0))} | damage),), kinds=[], positions=[])
+    )
+    app.saves.save("slot", thumbnail=False)
+    (later := new_app()).saves.folder = tmp_path
+    with pytest.raises(SaveError, match='"slot" was not loaded'):
+        later.saves.load("slot")
