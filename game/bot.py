@@ -31,6 +31,7 @@ class Bot:
 
     def __init__(self, app: App, *, crafts: bool = True, heals: bool = True) -> None:
         self.app, self.crafts, self.heals = app, crafts, heals
+        self._route: Array = np.zeros((0, 2))
 
     def play(self, limit: float = 3600) -> bool:
         """Play headless until the game ends, or for so many seconds. True for a win."""
@@ -251,11 +252,19 @@ class Bot:
         app = self.app
         if app.world.has(the_hero(app), WalkTo) and app.world.ticks % 36 >= REACTION * app.tick_rate:
             return
-        path = app.navigation.path(self._place, place, smooth=False, avoid=self._perils(place))
-        if path is None or math.dist(path.end, place) > 2:
-            path = app.navigation.path(self._place, place, smooth=False)
-        if path:
-            app.input.click(*app.minimap.to_screen(*path.points[: _STRIDE + 1][-1]))
+        gaps = np.hypot(*(self._route - self._place).T)
+        if not len(gaps) or gaps.min() > 4 or math.dist(self._route[-1], place) > 1.5:
+            self._route = self._plan(place)  # and no sooner, or it would dither between two ways round a gang
+            gaps = np.zeros(1)
+        stride = self._route[: gaps.argmin() + _STRIDE + 1][-1]
+        app.input.click(*app.minimap.to_screen(*(place if math.dist(stride, place) < 1.5 else stride)))
+
+    def _plan(self, goal: Point) -> Array:
+        for avoid in (self._perils(goal), ()):
+            path = self.app.navigation.path(self._place, goal, smooth=False, avoid=avoid)
+            if path and (math.dist(path.end, goal) < 3 or not len(avoid)):
+                return np.vstack([path.points, goal])
+        return np.array([self._place])
 
     def _perils(self, goal: Point) -> Array:
         """The cells in sight of gangs that it has no business with."""

@@ -1,10 +1,8 @@
 """Putting the game together."""
 
 from isoecs import App
-from isoecs.components import Body, Transform, WalkTo
 
 from . import casting, controls, effects, enemies, interface, nights, quests, settings, spells, things, voyage
-from .common import place_of, the_hero
 from .components import IN_PLAY, IN_PREFABS
 from .definitions import KINDS
 from .files import CONTENT
@@ -33,22 +31,8 @@ def build(seed: int | None = None) -> App:
         if app.headless:
             voyage.set_out(app)
         else:
-            _rehearse(app)
             app.scenes.switch("title")
 
     app.scenes.add("start").on_enter = start
     app.scenes.switch("start")
     return app
-
-
-def _rehearse(app: App) -> None:
-    """Use each feature once, so that on a first run its compiling does not freeze the window in mid-game."""
-    x, y = place = place_of(app, the_hero(app))
-    walker = app.world.spawn(Transform(x - 1, y), Body(), WalkTo(x - 9, y - 9))
-    bolt = app.world.spawn(Transform(x, y + 1, 1), Body(kind="projectile", velocity=(1, 0)))
-    app.tweens.start(bolt, Transform, "z", 2, 1)
-    for system in ("walk", "physics", "tween"):
-        app.schedule.run_system(system, 1 / app.tick_rate)
-    app.navigation.flow(place, within=2).directions([x], [y])
-    app.navigation.lines_of_sight([place], place)
-    app.world.despawn_many([walker, bolt])

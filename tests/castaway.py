@@ -1,9 +1,18 @@
 """Setting the scene in tests of the sample game."""
 
 from isoecs.components import Decal
-from isoecs.game import inventory
+from isoecs.game import build, inventory
 from isoecs.game.common import heros, place_of, spawn, spells, the_hero
-from isoecs.game.components import Fighter, Pack
+from isoecs.game.components import Enemy, Fighter, Pack
+
+
+def begin():
+    """A game that has just begun, on an island with no enemies."""
+    app = build(3)
+    app.schedule.enable("reveal", False)
+    app.world.despawn_many(app.world.entities(Enemy))
+    app.tick(2)
+    return app
 
 
 def here(app, x=0, y=0):

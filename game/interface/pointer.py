@@ -2,6 +2,8 @@
 
 import math
 
+import numpy as np
+
 from isoecs import App, World
 from isoecs.components import Marker, Sprite, Transform
 
@@ -16,7 +18,10 @@ _NEAR = 7  # cells, within which the arrow hangs over its goal
 def install(app: App) -> None:
     def draw_marks(world: World, dt: float) -> None:
         if app.scenes.current == "play":
-            _point_the_way(app)
+            # The hero is drawn between two ticks' places, and marks that went by his Transform would shake.
+            if foot := app.gui.locate(the_hero(app), 0):
+                _ring_the_hero(app, foot)
+                _point_the_way(app, app.camera.to_world(*foot))
             _show_work(app)
             if app.input.pointer_inside and not app.gui.covers(*app.input.pointer):
                 _name_the_hovered(app)
@@ -49,8 +54,16 @@ def move_ghost(app: App, dt: float) -> None:
         app.world.add(spawn(app, "ghost", site), Ghost(), Sprite(image, alpha=0.65, tint=tint))
 
 
-def _point_the_way(app: App) -> None:
-    hero, bob = place_of(app, the_hero(app)), 0.1 * math.sin(app.world.time * 5)
+def _ring_the_hero(app: App, foot: Point) -> None:
+    """To find him in a crowd. It is open at the back, where it would cross his legs."""
+    x, y = foot
+    turns, width = np.linspace(-0.7, math.pi + 0.7, 14), 20 * app.camera.magnification
+    arc = np.column_stack([x + width * np.cos(turns), y + width / 2 * np.sin(turns)])
+    app.draw.polygon(arc, "#ffe070c0", width=2, closed=False, screen=True)
+
+
+def _point_the_way(app: App, hero: Point) -> None:
+    bob = 0.1 * math.sin(app.world.time * 5)
     for _, (waypoint,) in app.world.query(Waypoint):
         if not app.world.has(waypoint.to, Transform):
             continue

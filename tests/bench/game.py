@@ -15,7 +15,7 @@ from isoecs.components import DayCycle
 from isoecs.game import build, inventory, voyage
 from isoecs.game.bot import Bot
 from isoecs.game.common import heros, items, nearby, spawn, spells, spot_near, the_hero
-from isoecs.game.components import Enemy, Fighter, Health, Voyage
+from isoecs.game.components import Enemy, Fighter, Health, Pack, Voyage
 
 FRAMES = 400
 GANG = ["imp"] * 6 + ["skeleton"] * 4 + ["shaman"] * 3
@@ -42,6 +42,7 @@ class Fight:
         if world.ticks % 10:
             return
         heros(self.app, Health).lost = min(heros(self.app, Health).lost, 20)
+        heros(self.app, Pack).items[items(self.app)["roast"].id] = 9  # or the bot would run away
         for _, (sky,) in world.query(DayCycle):
             sky.hour = sky.hour if sky.hour < 4 else 0
         for _ in range(len(GANG) - len(nearby(self.app, Enemy, self.ruins, 14))):
@@ -61,12 +62,13 @@ def fight(options):
     from isoecs.bench.scenes import RECIPES, Plan
 
     ours, plan = Fight(), Plan(RECIPES["crowd"], FRAMES)
-    ours.app.tick(900)  # for the floor to be as scorched as it gets
-    for _ in range(150):  # for the ground and the surf to be painted
+    ours.app.tick(600)  # for the floor to be as scorched as it gets
+    for _ in range(600):  # for the ground to be painted, and the figures loaded
         ours.draw()
     *peers, taken = alternate(
         [*(Peer(plan, mode) for mode in MODES), ours], [plan] * (len(MODES) + 1), FRAMES
     )
+    assert the_hero(ours.app) in nearby(ours.app, Pack, ours.ruins, 14), "the hero has left the fight"
     theirs, middle = min(map(np.median, peers)), np.median(taken)
     print(
         f"fight: {middle:.2f} ms (p99 {np.percentile(taken, 99):.1f}) on {ours.app.threads} thread(s), "

@@ -1,19 +1,24 @@
 import pytest
+from castaway import begin
 
-from isoecs.game import build
-from isoecs.game.components import Enemy
+from isoecs.game import voyage
 from isoecs.testing import Driver
 
 
-@pytest.fixture
-def app(tmp_path, monkeypatch):
-    """A game that has just begun, on an island with no enemies."""
-    monkeypatch.setenv("ISOECS_HOME", str(tmp_path))
-    app = build(3)
-    app.schedule.enable("reveal", False)
-    app.world.despawn_many(app.world.entities(Enemy))
-    app.tick(2)
+@pytest.fixture(scope="session")
+def saved_game(tmp_path_factory):
+    app = begin()
+    app.saves.folder = tmp_path_factory.mktemp("saves")
+    voyage.save(app)
     return app
+
+
+@pytest.fixture
+def app(saved_game):
+    """Loading is much quicker than building."""
+    voyage.resume(saved_game)
+    saved_game.tick()
+    return saved_game
 
 
 @pytest.fixture

@@ -113,4 +113,4 @@ def test_the_sea_moves_and_the_fire_lights_the_night(app):
     cycle.hour = 0
     app.tick(31)
     frame, (x, y) = app.step(), map(int, app.camera.to_screen(*here(app, 1, -2)))
-    assert frame[y + 20, x, 0] > 2 * frame[y + 20, x - 450, 0].astype(int)
+    assert frame[y, x - 45, 0] > 2 * frame[y, x - 450, 0].astype(int)

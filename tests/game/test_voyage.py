@@ -2,7 +2,7 @@ import subprocess
 import sys
 
 import pytest
-from castaway import give, held, here, pixel, put
+from castaway import begin, give, held, here, pixel, put
 
 from isoecs.components import Light
 from isoecs.game import CONTENT, build, combat, things, voyage
@@ -10,6 +10,12 @@ from isoecs.game.bot import Bot
 from isoecs.game.common import heros, nearby, place_of, prefab_of, spells, the_hero
 from isoecs.game.components import Enemy, Fighter, Passage, Usable, Voyage
 from isoecs.testing import Driver
+
+
+@pytest.fixture
+def app(tmp_path, monkeypatch):
+    monkeypatch.setenv("ISOECS_HOME", str(tmp_path))
+    return begin()
 
 
 def pass_through(app):
