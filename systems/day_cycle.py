@@ -8,6 +8,9 @@ from isoecs.components import DayCycle, Sun
 
 from .base import RenderSystem
 
+_STEPS = (
+    1440  # from sunrise to sunset: too fine to see, and between steps what is still need not be repainted
+)
 _NOON_HEIGHT = math.radians(58)
 _FULL_SHADOW_ABOVE = 0.25  # the sine of the sun's height; shadows fade below it, so none jumps at dusk
 
@@ -16,17 +19,22 @@ class DayCycleSystem(RenderSystem):
     """The sun rises on the left, passes on the camera's side and sets on the right. The moon does the same."""
 
     name = "day_cycle"
+    _shown: object = None
 
     def process(self, dt: float) -> None:
         for entity, (cycle,) in self.world.query(DayCycle):
             cycle.hour = (cycle.hour + 24 * dt / cycle.length) % 24
-            turn = (cycle.hour - 6) / 12 * math.pi
+            turn = round((cycle.hour - 6) / 12 * _STEPS) / _STEPS * math.pi
+            state = entity, turn, cycle.night, cycle.twilight, cycle.day, cycle.shadow, self.renderer.art
+            if self._shown == (state, self.renderer.ambient) and self.world.has(entity, Sun):
+                continue
             height = math.sin(turn)
             red, green, blue = (
                 round(np.interp(height, [-0.25, 0.04, 0.4], channel))
                 for channel in zip(cycle.night, cycle.twilight, cycle.day, strict=True)
             )
             self.renderer.ambient = red, green, blue
+            self._shown = state, self.renderer.ambient
             arc = turn % math.pi
             toward = (
                 -math.cos(arc),

@@ -19,5 +19,5 @@ class GuiSystem(RenderSystem):
         if (frame := self.renderer.frame).pixels is not None:
             for drawing in filter(len, self._drawings):
                 cameras = self.renderer.cameras
-                drawing.paint(frame.to_change(), cameras[0].to_screen if cameras else None)
+                drawing.paint(frame.pixels, cameras[0].to_screen if cameras else None, frame.save)
             self._gui.draw(frame.pixels, frame.save)

@@ -30,8 +30,8 @@ class RevealSystem(RenderSystem):
         fading, hiding = self.renderer.fading, set()
         known, self._hiders = self._hiders, {}
         for entity, (reveal, _, _) in self.world.query(Reveal, Sprite, Transform):
-            # Looking three times in the course of a fade is as good to the eye as looking in every tick.
-            interval = max(int(min(reveal.seconds / 3, _LONGEST_WAIT) / dt + 1e-6), 1) if dt else 1
+            # Looking twice in the course of a fade is as good to the eye as looking in every tick.
+            interval = max(int(min(reveal.seconds / 2, _LONGEST_WAIT) / dt + 1e-6), 1) if dt else 1
             is_due = entity not in known or self.world.ticks % interval == 0
             self._hiders[entity] = self._in_front_of(entity, reveal.radius) if is_due else known[entity]
             for identity in self._hiders[entity]:

@@ -12,7 +12,7 @@ from isoecs.arrays import Array, Pixels
 from isoecs.errors import InvalidValueError, unknown
 from isoecs.gui.attributes import ANCHORS
 from isoecs.gui.canvas import Align, Canvas
-from isoecs.gui.pixels import WHITE, Paint, Rect, Surface, packed, rgba
+from isoecs.gui.pixels import WHITE, Paint, Rect, Save, Surface, packed, rgba
 from isoecs.gui.style import Style
 from isoecs.gui.text import RichText, lay_out
 from isoecs.gui.theme import Theme
@@ -21,6 +21,7 @@ ToScreen = Callable[[Any, Any, Any], tuple[Any, Any]]
 
 WIDEST_LINE = 1024
 
+_FEW_SHAPES = 200
 _FARTHEST = 1e100  # beyond this, products would overflow
 _SHAPE_FIELDS = 6  # the kernel's five, and whether it is on the screen
 
@@ -154,10 +155,10 @@ class Draw:
         lay_out(text, self.style(), size=size)  # so that a mistake is raised here, and not in the frame
         self._words.append(_Words(text, _point(at), rgba(color), size, anchor, outline, screen))
 
-    def paint(self, frame: Pixels, to_screen: ToScreen | None = None) -> None:
+    def paint(self, frame: Pixels, to_screen: ToScreen | None = None, save: Save | None = None) -> None:
         """Draw everything onto a premultiplied frame. `to_screen(x, y, z)` takes floats or arrays."""
         if len(self):
-            surface = Surface(frame)
+            surface = Surface(frame, save)
             project = to_screen or (lambda x, y, z: (x, y))
             if self._shapes:
                 self._paint_shapes(surface, project)
@@ -184,6 +185,9 @@ class Draw:
         if not np.isfinite(points).all():
             raise InvalidValueError("a shape's place on the screen is not finite")
         _, _, width, height = surface.bounds
+        if surface.save is not None:
+            for box in _boxes(shapes, counts, points, (width, height)):
+                surface.save(*box)
         if len(self._scratch) < width * height:
             self._scratch = np.zeros(width * height, np.uint8)
         target = Target(surface.words, surface.stride, width, height, self._scratch, np.zeros(width + 2))
@@ -197,6 +201,19 @@ class Draw:
             if all(rect.inset(-block.height).overlap(canvas.clip)[2:]):
                 align: Align = "left" if across == 0 else "right" if across == 1 else "center"
                 canvas.block(block, rect, words.color, align, words.outline)
+
+
+def _boxes(shapes: Array, counts: Array, points: Array, size: tuple[int, int]) -> list[list[int]]:
+    """Rectangles of the frame that hold all the shapes: one for each, or all of it where that would be more."""
+    if len(shapes) <= _FEW_SHAPES:
+        starts = counts.cumsum() - counts
+        low, high = np.minimum.reduceat(points, starts), np.maximum.reduceat(points, starts)
+        # A circle's points are its centre and the ends of two radii.
+        margin = shapes[:, 3:4] + 2 + (high - low) * 2 * shapes[:, 2:3]
+        low, high = (np.clip(edge, 0, size).astype(int) for edge in (low - margin, high + margin))
+        if (high - low).prod(axis=1).sum() < size[0] * size[1]:
+            return [[*first, *last] for first, last in zip(low.tolist(), high.tolist(), strict=True)]
+    return [[0, 0, *size]]
 
 
 def _shape(

@@ -151,7 +151,7 @@ class Surface:
         self.bounds = Rect(0, 0, width, height)
         length = (height - 1) * self.stride + width
         self.words = np.lib.stride_tricks.as_strided(frame.view(np.uint32), (length,), (4,))
-        self._blend, self._save = blend_runs, save
+        self._blend, self.save = blend_runs, save
 
     def lay(self, stamp: Stamp, x: int, y: int, opacity: float = 1.0, clip: Rect | None = None) -> None:
         """Blend a picture with its corner at x, y. `clip` must lie within `bounds`."""
@@ -160,8 +160,8 @@ class Surface:
         if left - columns < x < left + width and top - rows < y < top + height and opacity > 0:
             edges = (left, top, left + width, top + height)
             share = round(min(opacity, 1) * 255)
-            if self._save is not None:
-                self._save(x, y, x + columns, y + rows)
+            if self.save is not None:
+                self.save(x, y, x + columns, y + rows)
             self._blend(self.words, self.stride, edges, stamp.pixels, stamp.runs, x, y, share)
 
     def fill(self, rect: Rect, color: Rgba, opacity: float = 1.0) -> None:
