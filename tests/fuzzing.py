@@ -20,13 +20,15 @@ import msgspec
 import numpy as np
 from mod_files import declare
 from mutations import as_bytes, damaged, mutated_tree
-from PIL import Image
+from PIL import Image, ImageFont
 from tiled_files import GREEN, block, tree
 
 import isoecs
+from isoecs.app.inspecting import inspect
 from isoecs.components import Animation, Body, Mesh, Sprite, Transform
 from isoecs.errors import IsoecsError, naming
 from isoecs.gui import Button, Label, Panel, Theme
+from isoecs.mods.library import Inspection
 from isoecs.saves import file as save_file
 
 KINDS = {}
@@ -34,7 +36,12 @@ KINDS = {}
 
 def kind(files, fixed=None):
     """Declare a use of some files. Those that are `fixed` are never damaged."""
-    return lambda use: KINDS.setdefault(use.__name__, (use, files, fixed or {}))
+
+    def declare_use(use):
+        KINDS[use.__name__] = use, files, fixed or {}
+        return use
+
+    return declare_use
 
 
 def trial(name, seed, folder):
@@ -64,6 +71,10 @@ def trial(name, seed, folder):
 def encoded(pixels, form="PNG"):
     Image.fromarray(pixels).save(file := io.BytesIO(), form)
     return file.getvalue()
+
+
+def damaged_from(start, data, random):
+    return data[:start] + damaged("", data[start:], random)
 
 
 def new_app(**options):
@@ -258,6 +269,20 @@ def gltf(folder):
     show_model(folder / "a.gltf")
 
 
+def glb_file(random):
+    text = as_bytes("", GLTF | {"buffers": [{"byteLength": len(POINTS)}]})
+    chunks = (
+        struct.pack("<I4s", len(text), b"JSON") + text + struct.pack("<I4s", len(POINTS), b"BIN") + POINTS
+    )
+    data = struct.pack("<4sII", b"glTF", 2, 12 + len(chunks)) + chunks
+    return damaged_from(random.choice((0, 20 + len(text))), data, random) if random else data
+
+
+@kind({"a.glb": glb_file}, {"skin.png": encoded(SMALL)})
+def glb(folder):
+    show_model(folder / "a.glb")
+
+
 FONT = 'info size=8\ncommon lineHeight=8 base=6 packed=0\npage id=0 file="page.png"\nchars count=2\n'
 FONT += "".join(
     f"char id={n} x=0 y=0 width=4 height=6 xoffset=0 yoffset=0 xadvance=5 page=0\n" for n in (97, 63)
@@ -279,6 +304,11 @@ def theme(folder):
     app.gui.theme = Theme.load(folder / "theme.toml")
     app.gui.add(Panel(Label("aa b"), Label("aa", bold=True), Button("aa")))
     app.step()
+
+
+@kind({"a.ttf": ImageFont.load_default(16).font_bytes}, {"theme.toml": {"font": "a.ttf"}})
+def truetype(folder):
+    theme(folder)
 
 
 EVENTS = [
@@ -355,13 +385,25 @@ def content(folder):
     play_content(folder)
 
 
+EXAMINED = {"map.tmj": MAP, "hero.json": SHEET, "a.obj": OBJ, "things.toml": THINGS}
+UNTOUCHED = {"mod.toml": GAME["mod.toml"], "a.mtl": MTL, "skin.png": ART, "hero.png": ART, **MAP_PARTS}
+
+
+@kind(EXAMINED, UNTOUCHED)
+def check(folder):
+    """What `isoecs check` does, for a game that declares its own kinds."""
+    found = inspect(lambda: declare(new_app(content=folder)), Inspection(None, False, False))
+    if errors := [str(problem) for problem in found.problems if problem.is_error]:
+        raise IsoecsError("\n".join(errors))
+
+
 def zipped_mod(random):
     with zipfile.ZipFile(file := io.BytesIO(), "w") as archive:
         for name, table in {"frost/mod.toml": MANIFEST, "frost/a.toml": CHANGES}.items():
             archive.writestr(zipfile.ZipInfo(name), as_bytes(name, table), zipfile.ZIP_DEFLATED)
     data = file.getvalue()
-    cut = random.choice((0, data.index(b"PK\1\2"))) if random else 0  # its directory is at its end
-    return data[:cut] + damaged("", data[cut:], random) if random else data
+    directory = data.index(b"PK\1\2")
+    return damaged_from(random.choice((0, directory)), data, random) if random else data
 
 
 @kind(

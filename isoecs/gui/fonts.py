@@ -1,8 +1,9 @@
 """Fonts as glyphs and advances, so that TrueType and bitmap fonts are laid out and painted alike."""
 
+import contextlib
 import functools
 import itertools
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -101,18 +102,25 @@ def load_font(path: str | None, size: int, bold: bool = False, italic: bool = Fa
         from isoecs.gui.bmfont import bitmap_font
 
         return bitmap_font(path, size)
-    return _outline_font(_open_face(path, size, bold))
+    with _reading(path):
+        return _outline_font(_open_face(path, size, bold), path)
+
+
+@contextlib.contextmanager
+def _reading(path: str) -> Iterator[None]:
+    """FreeType reads a glyph, and so finds it damaged, only when it is first used."""
+    try:
+        yield
+    except OSError as error:
+        raise ContentError(f"{path}: cannot be read as a font: {error.strerror or error}") from None
 
 
 def _open_face(path: str, size: int, bold: bool) -> "FreeTypeFont":
     from PIL import ImageFont
 
-    try:
-        with Path(path).open("rb"):  # for the system's own words on a file that is missing
-            # The basic layout is in every build of Pillow, so widgets measure the same on every machine.
-            face = ImageFont.FreeTypeFont(path, size, layout_engine=ImageFont.Layout.BASIC)
-    except OSError as error:
-        raise ContentError(f"{path}: cannot be read as a font: {error.strerror or error}") from None
+    with Path(path).open("rb"):  # for the system's own words on a file that is missing
+        # The basic layout is in every build of Pillow, so widgets measure the same on every machine.
+        face = ImageFont.FreeTypeFont(path, size, layout_engine=ImageFont.Layout.BASIC)
     try:
         axes = face.get_variation_axes()
     except OSError:  # it has one weight
@@ -124,15 +132,17 @@ def _open_face(path: str, size: int, bold: bool) -> "FreeTypeFont":
     return face
 
 
-def _outline_font(face: "FreeTypeFont") -> Font:
+def _outline_font(face: "FreeTypeFont", path: str) -> Font:
     from PIL import Image, ImageDraw
 
+    @_reading(path)
     def glyph(character: str) -> Glyph:
         left, top, right, bottom = (int(edge) for edge in face.getbbox(character, anchor="ls"))
         mask = Image.new("L", (max(right - left, 1), max(bottom - top, 1)))
         ImageDraw.Draw(mask).text((-left, -top), character, 255, face, anchor="ls")
         return Glyph(np.repeat(np.asarray(mask)[..., None], 4, axis=2), left, top, face.getlength(character))
 
+    @_reading(path)
     def kerning(first: str, second: str) -> float:
         return face.getlength(first + second) - font.glyph(first).advance - font.glyph(second).advance
 

@@ -2,6 +2,7 @@
 
 import copy
 import math
+import struct
 
 import numpy as np
 import pytest
@@ -56,7 +57,14 @@ CROWD |= {"nodes": [{"mesh": 0}] * 200, "scenes": []}
 LONG_TAGS = {"frames": FRAMES * 2000, "meta": {"frameTags": [TAG | {"to": 1999}] * 2000}}
 MANY_CLIPS = {"frames": FRAMES, "meta": {"isoecs": {"facings": 2000, "clips": ["a"] * 2000}}}
 PAGES = FONT + "".join(f"page id={number} file=large.png\n" for number in range(1, 99))
+TRUETYPE = KINDS["truetype"][1]["a.ttf"]
+GLYPHS, LENGTH = struct.unpack_from(">II", TRUETYPE, TRUETYPE.index(b"glyf") + 8)
 FAULTS = {
+    "broken glyphs": (
+        "truetype",
+        {"a.ttf": TRUETYPE[:GLYPHS] + b"\x7f" * LENGTH + TRUETYPE[GLYPHS + LENGTH :]},
+        "a.ttf: cannot be read as a font",
+    ),
     "long tags": ("sheet", {"hero.json": LONG_TAGS}, "hero.json: .* 1,000,000 frames"),
     "many clips": ("sheet", {"hero.json": MANY_CLIPS}, "hero.json: .* 1,000,000 frames"),
     "one mesh many times": ("gltf", {"a.gltf": CROWD}, "a.gltf: .* 12,000,000 vertices"),
