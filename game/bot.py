@@ -120,7 +120,7 @@ class Bot:
         """It keeps back enough mana to heal."""
         app, hero = self.app, the_hero(self.app)
         known = [spell for spell in controls.hotbar(app) if spell.id in heros(app, Fighter).spells]
-        reserve = sum(spell.mana for spell in known if spell.effect == "heal" != effect and self.heals)
+        reserve = sum(spell.mana for spell in known if spell.effect == "heal") if effect != "heal" else 0
         for spell in known:
             can_spare = heros(app, Mana).points >= spell.mana + reserve
             if spell.effect == effect and can_spare and casting.can_cast(app, hero, spell):
@@ -272,4 +272,4 @@ class Bot:
         disc = square[np.hypot(*square.T) <= _BERTH]
         gang = [place_of(app, each) for each in things.gang_near(app, self._place, 30)]
         aside = [at for at in gang if min(math.dist(at, goal), math.dist(at, self._place)) > _BERTH + 1]
-        return (np.array(aside, int).reshape(-1, 1, 2) + disc).reshape(-1, 2)
+        return np.reshape(np.array(aside, int).reshape(-1, 1, 2) + disc, (-1, 2))

@@ -39,7 +39,7 @@ def bolt(app: App, caster: int, spell: Spell, power: float, aim: Point) -> None:
             "projectile",
             velocity=ahead((0, 0), heading, spell.speed),
             layer="bolt",
-            ignores=[side, "bolt"],
+            ignores=(side, "bolt"),
         )
         missile = spawn(app, spell.spawns, place, _HAND_HEIGHT, heading)
         app.world.add(missile, flight, Missile(spell.id, side, power, app.world.time + seconds))

@@ -91,9 +91,11 @@ class Hud:
             wait = casting.cooldown_left(app, hero, spell) / (spell.cooldown or 1)
             slot.shut = round(wait, 1) if casting.can_afford(app, hero, spell) else 1
         food = inventory.best_food(app)
-        held, shown = food and (food.id, inventory.count(app, food.id)), self._food.item
-        if held != (shown and (shown.data, shown.count)):
-            self._food.item = held and shown_item(app, *held)
+        count, shown = inventory.count(app, food.id) if food else 0, self._food.item
+        if food is None:
+            self._food.item = None
+        elif shown is None or (shown.data, shown.count) != (food.id, count):
+            self._food.item = shown_item(app, food.id, count)
 
     def _show_boss(self) -> None:
         world = self._app.world

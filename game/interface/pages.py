@@ -85,7 +85,11 @@ def _pack(page: Page) -> list[Widget]:
     app, pack, text = page.app, heros(page.app, Pack), page.app.content.text
 
     def acting(action: Callable[..., None]) -> Callable[[Slot], object]:
-        return lambda slot: slot.item and page.after(partial(action, app, items(app)[slot.item.data]))
+        def act(slot: Slot) -> None:
+            if slot.item:
+                page.after(partial(action, app, items(app)[slot.item.data]))
+
+        return act
 
     def fits(where: str, item: Item) -> bool:
         return items(app)[item.data].slot == where

@@ -47,14 +47,11 @@ def play(
                 app.step()
         else:
             if autoplay:
-                from isoecs.game.bot import Bot
+                from isoecs.game import Bot
 
                 Bot(app).take_over()
             if frames is not None:
-                left = iter(range(frames, -1, -1))  # `run` draws one more, before its window opens
-                app.add_system(
-                    lambda world, dt: next(left, 0) or app.quit(), stage="frame", name="frame_limit"
-                )
+                _quit_after(app, frames)
             app.run(fullscreen=fullscreen)
         if screenshot is not None:
             app.screenshot(screenshot)
@@ -73,8 +70,18 @@ def _build(seed: int | None, *, is_sample: bool) -> "App":
     return app
 
 
+def _quit_after(app: "App", frames: int) -> None:
+    left = iter(range(frames, -1, -1))  # `run` draws one more, before its window opens
+
+    def frame_limit(world: object, dt: float) -> None:
+        if not next(left, 0):
+            app.quit()
+
+    app.add_system(frame_limit, stage="frame")
+
+
 def _autoplay(app: "App") -> bool:
-    from isoecs.game.bot import Bot
+    from isoecs.game import Bot
 
     is_won = Bot(app).play()
     minutes, seconds = divmod(round(app.world.time), 60)

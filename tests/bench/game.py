@@ -93,13 +93,14 @@ def start(options):
 
 
 def memory(options):
-    """The bot plays game after game in one process, with a frame each second."""
+    """The bot plays game after game in one process, with a frame now and then."""
     app, games, samples = build(1), 1, []
     voyage.new_seed = lambda: 1  # the same island, so that the same pictures are needed
     Bot(app).take_over()
     for second in range(1, options.minutes * 60 + 1):
-        app.tick(round(app.tick_rate) - 1)
-        app.step()
+        app.tick(round(app.tick_rate))
+        if second % options.every == 0:
+            app.render()
         if app.scenes.current in ("victory", "death"):
             games += 1
             voyage.set_out(app)
@@ -126,6 +127,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*", help=f"any of {', '.join(parts)}")
     parser.add_argument("--minutes", type=int, default=60, help="of simulated play, at least 10")
+    parser.add_argument("--every", type=int, default=10, help="the seconds between frames in that play")
     parser.add_argument("--systems", action="store_true", help="show each system's time in the fight")
     parser.add_argument("--save", help="a PNG for the fight's last frame")
     options = parser.parse_args()
