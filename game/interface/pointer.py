@@ -80,7 +80,7 @@ def _point_the_way(app: App, hero: Point) -> None:
             _arrow(app, [app.camera.to_screen(*corner) for corner in corners])
         else:
             x, y = app.camera.to_screen(*goal, _height(app, waypoint.to) + 0.35 + bob)
-            size = 8 * app.display_scale
+            size = 11 * app.display_scale
             _arrow(app, [(x, y), (x - size, y - 2 * size), (x, y - 1.5 * size), (x + size, y - 2 * size)])
 
 
