@@ -138,6 +138,8 @@ class Art:
             planes = resample.planes_of(self.assets.image(look.image), look, style, window, self.projection)
             if look.sealed and style.zoom != 1 and (style.smooth or style.zoom % 1):
                 planes = resample.sealed(planes)
+            if style.showing != "color":
+                planes = resample.map_as_color(planes, style.showing)
             slot = self.atlas.add(key, planes)
         return slot
 

@@ -3,7 +3,7 @@
 import itertools
 import math
 from collections.abc import Hashable
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 import numpy as np
 
@@ -116,29 +116,45 @@ class Sheet:
             half = len(places) // 2
             return self._compose(style, places[:half], threads) | self._compose(style, places[half:], threads)
 
-        view, source = self._view, _source_of(window, style.zoom)
-        rect = view.aim(self._art, style._replace(zoom=1.0), source, threads)
+        source = _source_of(window, style.zoom)
+        affine = np.array([[1, 0, source[0]], [0, 1, source[1]]]) * style.zoom
+
+        def draw(showing: Literal["color", "normals", "emissive"]) -> list[Array]:
+            whole = self._draw(style._replace(zoom=1.0, showing=showing), source, threads)
+            pages = (resample.warp(whole, affine, _window_of([place]), style.smooth) for place in places)
+            return [page.copy() for page in pages]  # the view's canvas is about to be used again
+
+        keys, colors = [self._page(style, place).key for place in places], draw("color")
+        if not len(self._view.items):
+            self._empty.update(keys)
+            return dict.fromkeys(places, EMPTY)
+        stamps = self._art.atlas.stamps.take(np.unique(self._view.items["stamp"]))
+        pages = [Planes(color, *_window_of([place])[:2]) for place, color in zip(places, colors, strict=True)]
+        for n, each in enumerate(draw("normals") if stamps["mapped"].any() else ()):
+            if (each[each[..., 3] > 0, :3] != resample.LEVEL).any():
+                pages[n] = pages[n]._replace(normals=each[..., :3], mapped=True)
+        for n, each in enumerate(draw("emissive") if stamps["emissive"].any() else ()):
+            if each[..., 0].any():
+                pages[n] = pages[n]._replace(emissive=each[..., 0])
+        return {
+            place: self._art.atlas.add(key, page)
+            for place, key, page in zip(places, keys, pages, strict=True)
+        }
+
+    def _draw(self, style: Style, window: Window, threads: int) -> Array:
+        """The layers' flat tiles, with straight alpha."""
+        view = self._view
+        rect = view.aim(self._art, style, window, threads)
         batches = [Batch(placer.ground(rect, material)) for placer, material in self.parts]
         for batch in batches:
             batch.items["material"] = 0  # the page as a whole is blended and lit as its class says
+            if style.showing != "color":
+                batch.items["red"] = batch.items["green"] = batch.items["blue"] = 1
         view.cull(self._art, _PLAIN, batches)
-        keys = {place: self._page(style, place).key for place in places}
-        if not len(view.items):
-            self._empty.update(keys.values())
-            return dict.fromkeys(places, EMPTY)
         view.place_lights()
         view.rasterize()
         composed = view.composite()
-        if composed.view(np.uint32).min() < 0xFF000000:
-            composed = resample.straight(composed)
-        affine = np.array([[1, 0, source[0]], [0, 1, source[1]]]) * style.zoom
-        slots = {}
-        for place, key in keys.items():
-            page = _window_of([place])
-            slots[place] = self._art.atlas.add(
-                key, Planes(resample.warp(composed, affine, page, style.smooth), *page[:2])
-            )
-        return slots
+        return composed if composed.view(np.uint32).min() >= 0xFF000000 else resample.straight(composed)
 
 
 def _window_of(places: list[Place]) -> Window:

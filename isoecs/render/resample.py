@@ -3,7 +3,7 @@
 import functools
 import math
 from collections.abc import Callable
-from typing import NamedTuple
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 from PIL import Image as Pillow
@@ -22,6 +22,8 @@ class Style(NamedTuple):
     zoom: float = 1.0
     smooth: bool = True
     textured: bool = True
+    showing: Literal["color", "normals", "emissive"] = "color"
+    """A map may stand in for the colour, so that ground's maps are composed just as its colour is."""
 
 
 class Planes(NamedTuple):
@@ -42,6 +44,8 @@ class Planes(NamedTuple):
     """The pixels to a unit of `depth`."""
 
 
+LEVEL = 128, 128, 255
+"""The normal of level ground, as a colour."""
 _UNTEXTURED = 191
 
 
@@ -163,6 +167,18 @@ def warp(source: Array, affine: Array, window: Window, smooth: bool) -> Array:
     return np.asarray(source.take(rows, 0).take(columns, 1))
 
 
+def map_as_color(planes: Planes, showing: str) -> Planes:
+    """Normals in view space, or how much each pixel glows, as a picture with the same alpha."""
+    picture = np.array(planes.color)
+    if showing == "emissive":
+        picture[..., :3] = 0 if planes.emissive is None else np.rint(planes.emissive)[..., None]
+    elif planes.normals is None or not planes.mapped:
+        picture[..., :3] = LEVEL
+    else:
+        picture[..., :3] = np.rint((planes.normals - 127.5) @ planes.to_view + 127.5).clip(0, 255)
+    return Planes(picture, planes.left, planes.top)
+
+
 def shrunk(color: Pixels, factor: int) -> Pixels:
     """Colour at a fraction of its size, rounded up, covering just what it did."""
     height, width = color.shape[:2]
@@ -177,7 +193,7 @@ def sealed(planes: Planes) -> Planes:
     tile = Pillow.fromarray(np.ascontiguousarray(planes.color))
     for corner in [(0, 1), (2, 1), (1, 0), (1, 2), (1, 1)]:
         color.alpha_composite(tile, corner)
-    maps = {
+    maps: dict[str, Any] = {
         name: np.pad(values, [(1, 1), (1, 1), (0, 0)][: values.ndim], "edge")
         for name in ("depth", "normals", "emissive")
         if (values := getattr(planes, name)) is not None

@@ -48,7 +48,7 @@ class Tag:
     pass
 
 
-class Plain:
+class Homespun:
     def __init__(self, size):
         self.size = size
 
@@ -133,7 +133,7 @@ def looped():
     ("value", "words"),
     [
         ({"a": [1, Holder(lambda: 0)]}, r"Holder\.value\['a'\]\[1\]\.value: a function cannot be saved"),
-        (Plain(1), r"Holder\.value: a Plain cannot be saved.*register"),
+        (Homespun(1), r"Holder\.value: a Homespun cannot be saved.*register"),
         (Listed("a"), r"Holder\.value: a Listed cannot be saved"),
         (np.array([None]), r"Holder\.value: an array of objects"),
         (collections.defaultdict(Tag), r"Holder\.value: a defaultdict"),
@@ -161,14 +161,14 @@ def test_a_column_written_with_nan_stops_the_save_and_one_past_its_range_does_no
 
 def test_tags_enums_and_registered_classes_are_components_too(new_app):
     app, later = new_app(), new_app()
-    app.saves.register(Plain)
-    later.saves.register(Plain)
-    entity = app.world.spawn(Tag(), Mood.CALM, Plain([5]))
+    app.saves.register(Homespun)
+    later.saves.register(Homespun)
+    entity = app.world.spawn(Tag(), Mood.CALM, Homespun([5]))
     app.saves.save("slot")
     later.saves.load("slot")
     assert later.world.has(entity, Tag, Mood)
-    assert later.world.get(entity, Plain).size == [5]
-    with pytest.raises(SaveError, match="a Plain cannot be"):
+    assert later.world.get(entity, Homespun).size == [5]
+    with pytest.raises(SaveError, match="a Homespun cannot be"):
         new_app().saves.load("slot")
 
 
@@ -187,8 +187,8 @@ def test_ignored_components_and_fields_are_left_out(app, reloaded):
 
     brain = Brain(9, print)
     brain.now, _ = 4, brain.dear
-    entity = app.world.spawn(brain, Plain(print))
-    app.saves.ignore(Plain)
+    entity = app.world.spawn(brain, Homespun(print))
+    app.saves.ignore(Homespun)
     (loaded,) = reloaded(app).world.components(entity)
     assert vars(loaded) == {"most": 9, "now": 4, "callback": None}
 
