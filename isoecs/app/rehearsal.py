@@ -60,6 +60,9 @@ def rehearse() -> None:
     app.step()
     app.pick(48, 48)
     app.camera.zoom = 1.5
+    app.world.spawn_many(
+        5000, c.Transform(1, 1), c.Sprite("flat", scale=0.05)
+    )  # a crowd is sorted another way
     app.minimap.show()
     app.fog_of_war.enable()
     app.step()

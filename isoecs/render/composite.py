@@ -6,16 +6,21 @@ import numpy as np
 
 from isoecs.arrays import Array
 from isoecs.jit import inline, kernel
-from isoecs.render import blending, lighting
+from isoecs.render import lighting
 from isoecs.render.air import Air
 from isoecs.render.blending import (
     CHANNEL_UNIT,
     STRIP,
     SUMS,
+    get,
+    narrowed,
+    put,
+    wide,
     widened,
 )
 from isoecs.render.lanes import (
     WIDTH,
+    Lanes,
     ints,
     load,
     maximum,
@@ -43,6 +48,7 @@ from isoecs.render.records import (
 from isoecs.render.shading import Work, draw_piece
 from isoecs.render.surface import Corner, colors_of, corner_of, spans_of
 
+_CROWDED = 6  # pieces to a tile
 _RUN = 4  # tiles to a ticket
 
 
@@ -112,6 +118,28 @@ def _fetch_ahead(
                 prefetch(canvas.pixels, at + TILE + row * canvas.stride + across)
 
 
+@inline
+def _read(canvas: Canvas, strip: int, row: int) -> Lanes:
+    return load(canvas.pixels, canvas.start + row * canvas.stride + strip * WIDTH)
+
+
+@inline
+def _write(canvas: Canvas, strip: int, row: int, texels: Lanes) -> None:
+    store(canvas.pixels, canvas.start + row * canvas.stride + strip * WIDTH, texels)
+
+
+@inline
+def _write_rows_under(fragments: Fragments, first: int, end: int, rows: Array) -> None:
+    """For each strip the first row that any of some pieces uses, and then for each one past the last."""
+    tops, bottoms = ints(TILE), ints(0)
+    for index in range(first, end):
+        bottom = spans_of(fragments, index, BOTTOM)
+        tops = minimum(tops, where(bottom > 0, spans_of(fragments, index, TOP), TILE))
+        bottoms = maximum(bottoms, bottom)
+    store(rows, 0, tops)
+    store(rows, STRIPS, bottoms)
+
+
 @kernel
 def _composite(
     tickets: Array,
@@ -127,7 +155,7 @@ def _composite(
 ) -> None:
     sums, touched = scratch(SUMS, np.int32), scratch(2 * STRIPS, np.int32)
     work = Work(sums, scratch(STRIP, np.int32), scratch(WORK, np.float32), scratch(CHANNEL, np.float32))
-    background = blending.wide(*air.background, CHANNEL_UNIT)
+    background = wide(*air.background, CHANNEL_UNIT)
     while True:
         run = take(tickets) * _RUN
         if run >= len(stale):
@@ -138,52 +166,33 @@ def _composite(
             corner = corner_of(lens, tile)
             first, end = fragments.tiles[tile, FIRST], fragments.tiles[tile, END]
             at = canvas.start + corner.top * canvas.stride + corner.left
-            tops, bottoms = ints(0), ints(TILE)
-            copied = end > first and _is_backdrop(scene, fragments, lights, air, tile, corner, end - 1)
-            if copied:  # and then only the rows that something lies over need sums
-                end -= 1
-                (source, start), stride = (
-                    colors_of(scene, patches, fragments.pieces[end]),
-                    fragments.pieces[end].stride,
-                )
+            backed = end > first and _is_backdrop(scene, fragments, lights, air, tile, corner, end - 1)
+            end -= backed
+            ground = fragments.pieces[end * backed]
+            source, start = colors_of(scene, patches, ground) if backed else (patches, 0)
+            backdrop, target = Canvas(source, start, ground.stride), Canvas(canvas.pixels, at, canvas.stride)
+            # With little lying over it, a backdrop is copied, and only the rows that are drawn on need sums.
+            is_sparse = backed and end - first < _CROWDED
+            if is_sparse:
+                _write_rows_under(fragments, first, end, touched)
                 for row in range(TILE):
-                    for across in range(0, TILE, WIDTH):
-                        store(
-                            canvas.pixels,
-                            at + row * canvas.stride + across,
-                            load(source, start + row * stride + across),
-                        )
-                tops, bottoms = ints(TILE), ints(0)
-                for index in range(first, end):
-                    bottom = spans_of(fragments, index, BOTTOM)
-                    tops = minimum(tops, where(bottom > 0, spans_of(fragments, index, TOP), TILE))
-                    bottoms = maximum(bottoms, bottom)
-            store(touched, 0, tops)
-            store(touched, STRIPS, bottoms)
-            for strip in range(STRIPS):
-                for row in range(touched[strip], touched[STRIPS + strip]):
-                    below = (
-                        widened(load(canvas.pixels, at + row * canvas.stride + strip * WIDTH))
-                        if copied
-                        else background
-                    )
-                    blending.put(sums, strip, row, below)
-            for index in range(end - 1, first - 1, -1):
-                _fetch_ahead(scene, fragments, patches, canvas, at, tile, index)
-                draw_piece(lens, scene, fragments, patches, lights, air, tile, corner, index, work)
-            if copied:
+                    for strip in range(STRIPS):
+                        _write(target, strip, row, _read(backdrop, strip, row))
                 for strip in range(STRIPS):
                     for row in range(touched[strip], touched[STRIPS + strip]):
-                        store(
-                            canvas.pixels,
-                            at + row * canvas.stride + strip * WIDTH,
-                            blending.narrowed(blending.get(sums, strip, row)),
-                        )
+                        put(sums, strip, row, widened(_read(backdrop, strip, row)))
             else:
                 for row in range(TILE):
                     for strip in range(STRIPS):
-                        store(
-                            canvas.pixels,
-                            at + row * canvas.stride + strip * WIDTH,
-                            blending.narrowed(blending.get(sums, strip, row)),
-                        )
+                        put(sums, strip, row, widened(_read(backdrop, strip, row)) if backed else background)
+            for index in range(end - 1, first - 1, -1):
+                _fetch_ahead(scene, fragments, patches, canvas, at, tile, index)
+                draw_piece(lens, scene, fragments, patches, lights, air, tile, corner, index, work)
+            if is_sparse:
+                for strip in range(STRIPS):
+                    for row in range(touched[strip], touched[STRIPS + strip]):
+                        _write(target, strip, row, narrowed(get(sums, strip, row)))
+            else:
+                for row in range(TILE):
+                    for strip in range(STRIPS):
+                        _write(target, strip, row, narrowed(get(sums, strip, row)))

@@ -103,11 +103,13 @@ def _draw_in_daylight(
 
 
 @inline
-def _draw_lit(source: _Source, strip: Strip, tint: Wide, opacity: Lanes, work: Work) -> None:
+def _draw_lit(source: _Source, strip: Strip, is_tinted: bool, tint: Wide, opacity: Lanes, work: Work) -> None:
     for row in range(strip.top, strip.bottom):
         texels = _texels(source, strip.strip, row)
-        color = lit(scaled(widened(texels), tint), get(work.gains, 0, row))
-        blend_into(work.sums, strip.strip, row, color, scale_halves(alpha_share(texels), opacity), NORMAL)
+        color, alpha = widened(texels), alpha_share(texels)
+        if is_tinted:
+            color, alpha = scaled(color, tint), scale_halves(alpha, opacity)
+        blend_into(work.sums, strip.strip, row, lit(color, get(work.gains, 0, row)), alpha, NORMAL)
 
 
 @inline
@@ -189,7 +191,10 @@ def draw_piece(
         if glows:
             lighting.add_glow(surface, scene.texels, strip, work.gains)
         if not (foggy or veiled or item.cut or item.blend != NORMAL):
-            _draw_lit(source, strip, tint, opacity, work)
+            if min(red, green, blue, item.alpha) < 1:
+                _draw_lit(source, strip, True, tint, opacity, work)
+            else:
+                _draw_lit(source, strip, False, tint, opacity, work)
             continue
         for row in range(strip.top, strip.bottom):
             texels = _texels(source, strip.strip, row)

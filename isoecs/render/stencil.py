@@ -198,10 +198,11 @@ def _narrow(
     )
     if not flat:
         top = maximum((low - ceiling * per_z) * (np.float32(1) / step) - 0.5, top)
+    per_near = np.float32(1) / per_z
     for n in range(count):
         a, b, c, d = _plane(cutting, n)
         # Down a strip a floor keeps its z and a wall its near, so the plane is a function of that and the row.
-        per_held, per_row = (c + b * per_z, b * step) if flat else (b + c / per_z, -c / per_z * step)
+        per_held, per_row = (c + b * per_z, b * step) if flat else (b + c * per_near, -c * per_near * step)
         most = bounds.right * a + (d + abs(a) * bounds.half_width + per_row * np.float32(0.5))
         most += maximum(low * per_held, high * per_held)
         crossing, rises = most * (np.float32(-1) / per_row), floats(per_row) > 0
@@ -267,11 +268,25 @@ def _open_strip(
 
 
 @inline
-def _inside(cutting: Array, first: int, right: Lanes, near: Lanes, z: Lanes, shadow: Lanes) -> Lanes:
-    for n in range(first, first + _PASS):
+def _inside(
+    cutting: Array, first: int, count: int, right: Lanes, near: Lanes, z: Lanes, shadow: Lanes
+) -> Lanes:
+    for n in range(first, first + count):
         a, b, c, d = _plane(cutting, n)
         shadow = minimum(shadow, (right * a + d) + near * b + z * c)
     return shadow
+
+
+@inline
+def _darken_by(
+    count: int, cutting: Array, right: Lanes, ceiling: np.float32, rows: range, sheet: Array
+) -> None:
+    """With a constant `count`, this compiles to a loop that keeps its planes in registers."""
+    for at in rows:
+        z = load(sheet, _Z + at)
+        shadow = _inside(cutting, 0, count, right, load(sheet, _NEAR + at), z, where(z < ceiling, 1, 0))
+        # The + 0 keeps LLVM from making a masked store, which some processors take ten times as long over.
+        store(sheet, _DARK + at, maximum(shadow, load(sheet, _DARK + at)) + 0)
 
 
 @inline
@@ -293,12 +308,13 @@ def _darken(
     item = scene.items[index]
     right, (on_x, on_y, ceiling) = load(sheet, _RIGHT + strip * WIDTH), _spared(item, volume)
     rows = range(strip * CHANNEL + top * WIDTH, strip * CHANNEL + bottom * WIDTH, WIDTH)
-    # The + 0 keeps LLVM from making a masked store, which some processors take ten times as long over.
-    if count <= _PASS and not (volume.stamp or on_x or on_y):  # by far the most common
-        for at in rows:
-            z = load(sheet, _Z + at)
-            shadow = _inside(cutting, 0, right, load(sheet, _NEAR + at), z, where(z < ceiling, 1, 0))
-            store(sheet, _DARK + at, maximum(shadow, load(sheet, _DARK + at)) + 0)
+    if not (volume.stamp or on_x or on_y) and count <= 6:  # by far the most common
+        if count <= 2:
+            _darken_by(2, cutting, right, ceiling, rows, sheet)
+        elif count <= 4:
+            _darken_by(4, cutting, right, ceiling, rows, sheet)
+        else:
+            _darken_by(6, cutting, right, ceiling, rows, sheet)
         return
     surface = surface_of(lens, scene, index, corner, strip)
     sides = where(surface.on_x_face, not on_x, not on_y)
@@ -306,7 +322,7 @@ def _darken(
         near, z, dark = load(sheet, _NEAR + at), load(sheet, _Z + at), load(sheet, _DARK + at)
         shadow = where(z < ceiling, where(z < item.z1, sides, 1), 0)
         for first in range(0, count, _PASS):
-            shadow = _inside(cutting, first, right, near, z, shadow)
+            shadow = _inside(cutting, first, _PASS, right, near, z, shadow)
         if volume.stamp and to_bits(shadow > dark):
             across = right
             if volume.id == item.id:

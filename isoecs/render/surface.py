@@ -95,7 +95,7 @@ def _face(axis: tuple[float, float], offset: float, corner: Corner, right: Lanes
     """How near the upright face is that lies `offset` along a world axis."""
     if axis[1] == 0:  # seen edge on
         return floats(_FAR)
-    return (offset - corner.right * axis[0]) / axis[1] - corner.near - right * (axis[0] / axis[1])
+    return (offset - corner.right * axis[0]) * (1 / axis[1]) - corner.near - right * (axis[0] / axis[1])
 
 
 @inline
