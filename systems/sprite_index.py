@@ -91,7 +91,7 @@ class SpriteIndex:
         if len(rows := union(restyled, self._moves.take(), self._glided, gliding)):
             place = self._transforms.present, self._transforms.columns["heading"], self._world.entity_of_row
             reach = self._art.extents, self._art.shapes.shapes.radii, self._art.shapes.shapes.heights
-            at = self._motion.at(rows).T
+            at = np.ascontiguousarray(self._motion.at(rows).T)  # another layout would compile again
             _move(
                 rows,
                 at,

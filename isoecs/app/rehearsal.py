@@ -1,12 +1,14 @@
-"""A tiny game that uses every kernel, so that none has to be compiled in the middle of a real one."""
+"""A tiny game that uses the kernels, so that they need not be compiled in the middle of a real one."""
 
 import contextlib
 import subprocess
 import sys
+import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 
 import numpy as np
+from PIL import Image
 
 from isoecs import jit
 
@@ -35,37 +37,38 @@ def rehearse() -> None:
     white = np.full((32, 64, 4), 255, np.uint8)
     app.assets.add_image("flat", white)
     app.assets.add_image("deep", white, depth=np.zeros((32, 64)))
-    app.add_tiles(np.zeros((8, 8), int), ["flat"])
-    app.terrain.set(3, 3, solid=True)
+    app.add_tiles(np.zeros((8, 8), int), ["flat"], heights=np.eye(8, k=6))
     app.camera.look_at(1, 1)
-    app.world.spawn(
-        c.Transform(1, 1),
-        c.Sprite("deep"),
-        c.ShadowCaster(),
-        c.Body(),
-        c.WalkTo(6, 6),
-        c.Sight(4),
-        c.Marker(),
-    )
-    app.world.spawn(c.Transform(1, 1), c.Decal("flat"), c.Sun((1, 0, -1)))
-    app.particles.add("spark", burst=4)
-    app.particles.burst("spark", 1, 1, 1)
-    app.effects.brightness = 0.9
-    app.gui.add(gui.Label("text"))
-    app.draw.line((0, 0), (1, 1))
-    app.tick()  # logic first, while the game's own process compiles what its first frame needs
-    app.navigation.flow((6, 6))
-    app.navigation.line_of_sight((1, 1), (6, 6))
-    app.physics.ray((0.5, 0.5), (6, 6))
-    app.step()
-    app.pick(48, 48)
-    app.camera.zoom = 1.5
-    app.world.spawn_many(
-        5000, c.Transform(1, 1), c.Sprite("flat", scale=0.05)
-    )  # a crowd is sorted another way
-    app.minimap.show()
-    app.fog_of_war.enable()
-    app.step()
+    body = c.Body(), c.WalkTo(6, 6), c.Sight(4), c.Marker()
+    hero = app.world.spawn(c.Transform(1, 1), c.Sprite("deep"), c.ShadowCaster(), *body)
+    app.world.spawn(c.Transform(1, 1), c.Decal("flat"), c.Sun((1, 0, -1)), c.Light((255, 255, 255), 3))
+    app.world.spawn(c.Transform(2, 5, 1), c.Body(kind="projectile", velocity=(9, 0)))
+    app.particles.add("spark", rate=60, burst=4, gravity=99, landing="vanish")
+    app.world.spawn(c.Transform(1, 1, 0.1), c.Emitter("spark"))
+    app.tweens.start(hero, c.Sprite, "alpha", 0.5, 1)
+    with tempfile.TemporaryDirectory() as folder:
+        Image.fromarray(white).save(Path(folder, "sheet.png"))
+        app.assets.add_grid("sheet", Path(folder, "sheet.png"), (32, 32))
+        app.world.spawn(c.Transform(1, 1), c.Animation("sheet"))
+        app.tick(10)  # logic first, while the game's own process compiles what its first frame needs
+        app.terrain.set(3, 3, solid=True)
+        app.navigation.flow((6, 6)).directions(np.ones(2), np.ones(2))
+        app.navigation.can_walk((1, 1), (6, 6))
+        app.navigation.line_of_sight((1, 1), (6, 6))
+        app.navigation.lines_of_sight(np.ones((2, 2)), np.full((2, 2), 5.0))
+        app.physics.ray((0.5, 0.5), (6, 6))
+        app.effects.brightness = 0.9
+        app.gui.add(gui.Label("text"))
+        app.draw.line((0, 0), (1, 1))
+        app.step()
+        app.pick(48, 48)
+        app.camera.zoom = 1.5
+        app.world.spawn_many(
+            5000, c.Transform(1, 1), c.Sprite("flat", scale=0.05)
+        )  # a crowd sorts another way
+        app.minimap.show()
+        app.fog_of_war.enable()
+        app.advance(0.02)
 
 
 def _marker() -> Path | None:
