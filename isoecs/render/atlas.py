@@ -14,6 +14,8 @@ from isoecs.render.resample import Planes
 EMPTY = 0
 """The slot of a stamp with no pixels."""
 
+_serials = itertools.count(1)  # across atlases: a view signs its tiles with these, and outlives an atlas
+
 
 class Atlas:
     """Stamps by key. A slot holds until `generation` changes, and even then if it was used in this frame."""
@@ -29,7 +31,6 @@ class Atlas:
         self._slots: dict[Hashable, int] = {}
         self._free: list[int] = []
         self._unused = itertools.count(EMPTY + 1)
-        self._serials = itertools.count(1)
         self._end = 0
 
     def find(self, key: Hashable) -> int | None:
@@ -50,7 +51,7 @@ class Atlas:
         self.stamps = grown(self.stamps, slot + 1)
         self._used = self.stamps["used"]
         fields.update(
-            start=start, serial=next(self._serials), used=self.frame, opaque=False, high=0, far=0, near=0
+            start=start, serial=next(_serials), used=self.frame, opaque=False, high=0, far=0, near=0
         )
         fields.update(left=planes.left, top=planes.top, mapped=planes.mapped)
         self.stamps[slot] = tuple(fields[name] for name in STAMP.names or ())
