@@ -18,10 +18,11 @@ from isoecs.render.records import TILE, Bins
 from isoecs.render.resample import Style, Window
 from isoecs.render.signatures import as_words
 from isoecs.render.spatial import Rect
+from isoecs.render.veil import NO_VEIL
 from isoecs.render.view import Task, View
 
 _NOTHING = np.zeros((0, 0), np.uint64)
-_TILES_TO_A_THREAD = 48  # fewer are done sooner than a thread is woken
+_TILES_TO_A_THREAD = 48
 
 
 class RepaintingView(View):
@@ -81,7 +82,8 @@ class RepaintingView(View):
         if self._is_finished:
             self.forget()
         stale = self.buffers.get("stale", self.signatures.size, bool)
-        shared = air[:-2], self.style, lens[5:], edition, lights.records[:1].tobytes()
+        # Holes are signed with the items that they cut, and the veil is known by its edition.
+        shared = air._replace(veil=NO_VEIL, holes=_NOTHING), self.style, edition, lights.records[:1].tobytes()
         if shared != self._shared:
             self._shared = shared
             self.forget()
@@ -89,10 +91,8 @@ class RepaintingView(View):
             self.signatures, self._painted, down, across, stale.reshape(lens.rows, -1)
         )
         self.forget()  # in case a stage fails
-        self.threads = min(
-            self.threads, 1 + self.repainted * (1 + len(self.items) // 1000) // _TILES_TO_A_THREAD
-        )
         self.stale_share = self.repainted / len(stale)
+        self.threads = self.threads_for(len(stale) * (1 + len(self.items) // 1000), _TILES_TO_A_THREAD)
         if self.repainted:
             self._run_tasks(stale)
         pixels = self._paint(stale if self.repainted else None, self._canvas)
