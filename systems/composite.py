@@ -30,7 +30,7 @@ class CompositeSystem(RenderSystem):
             if renderer.switches.view is not None:
                 debugging.show(renderer.switches.view, view, pictures[-1])
         if [view.area for view in renderer.views] == [(0, 0, width, height)]:
-            renderer.frame.borrow(pictures[0])
+            renderer.frame.borrow(pictures[0], renderer.views[0])
             return
         frame = renderer.frame.blank(width, height)
         frame.view(np.uint32)[:] = np.round(background).astype(np.uint8).view(np.uint32)

@@ -4,6 +4,7 @@ import numpy as np
 
 from isoecs.arrays import Pixels
 from isoecs.render.buffers import Buffers
+from isoecs.render.repaint import RepaintingView
 
 
 class Frame:
@@ -20,7 +21,8 @@ class Frame:
             part, saved = self._covered.pop()
             part[:] = saved
 
-    def borrow(self, pixels: Pixels) -> None:
+    def borrow(self, pixels: Pixels, view: RepaintingView) -> None:
+        """Take what a view has just composed. Its `window` and `stale` say how that differs from its last."""
         self.pixels, self._is_borrowed = pixels, True
 
     def blank(self, width: int, height: int) -> Pixels:

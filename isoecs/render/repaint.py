@@ -28,6 +28,8 @@ _TILES_TO_A_THREAD = 48
 class RepaintingView(View):
     signatures: Array
     """[row, column]."""
+    stale: Array
+    """[row, column]: the tiles that the last frame painted. The first holds the window's top-left pixel."""
 
     def __init__(self) -> None:
         super().__init__()
@@ -90,6 +92,7 @@ class RepaintingView(View):
         self.repainted = signatures.compare(
             self.signatures, self._painted, down, across, stale.reshape(lens.rows, -1)
         )
+        self.stale = stale.reshape(lens.rows, -1)
         self.forget()  # in case a stage fails
         self.stale_share = self.repainted / len(stale)
         self.threads = self.threads_for(len(stale) * (1 + len(self.items) // 1000), _TILES_TO_A_THREAD)
