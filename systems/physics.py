@@ -34,8 +34,6 @@ class PhysicsSystem(esper.Processor):
         physics = self._physics
         if not physics.is_used or dt <= 0:
             return
-        from isoecs.physics import projectiles
-
         colliders = physics.colliders()
         if self._generation != physics.generation:
             self.simulation, self._generation = None, physics.generation
@@ -44,7 +42,11 @@ class PhysicsSystem(esper.Processor):
 
             self.simulation = Simulation(colliders, physics.touching, physics.inside)
         events = self.simulation.step(dt) if self.simulation else []
-        shots = projectiles.fly(colliders, dt) if len(colliders.bodies.projectiles) else []
+        shots = []
+        if len(colliders.bodies.projectiles):
+            from isoecs.physics import projectiles
+
+            shots = projectiles.fly(colliders, dt)
         for event in events:
             if all(entity is None or colliders.world.has(entity) for entity in _needed(event)):
                 colliders.world.emit(event)

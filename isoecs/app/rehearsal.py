@@ -43,6 +43,7 @@ def rehearse() -> None:
     hero = app.world.spawn(c.Transform(1, 1), c.Sprite("deep"), c.ShadowCaster(), *body)
     app.world.spawn(c.Transform(1, 1), c.Decal("flat"), c.Sun((1, 0, -1)), c.Light((255, 255, 255), 3))
     app.world.spawn(c.Transform(2, 5, 1), c.Body(kind="projectile", velocity=(9, 0)))
+    app.world.spawn(c.Transform(5, 2), c.Body(velocity=(0, 60)))  # so fast that it is swept
     app.particles.add("spark", rate=60, burst=4, gravity=99, landing="vanish")
     app.world.spawn(c.Transform(1, 1, 0.1), c.Emitter("spark"))
     app.tweens.start(hero, c.Sprite, "alpha", 0.5, 1)

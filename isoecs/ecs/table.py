@@ -188,9 +188,16 @@ class Watcher:
         last, self._position = self._position, changes.position()
         return np.flatnonzero(self._table.present) if last is None else changes.since(last)
 
-    def skip(self) -> None:
-        """Pass over the changes since the last take, as when they are the reader's own."""
-        self._position = self._table._changes.position()
+    @property
+    def has_news(self) -> bool:
+        """False only if `take` would give nothing. It is much the quicker."""
+        return self._position != self._table._changes.position()
+
+    def wrote(self, rows: Array) -> None:
+        """Tell the other watchers of rows that this one's owner wrote, straight after a `take`."""
+        if len(rows):
+            self._table._changes.record(rows)
+            self._position = self._table._changes.position()
 
 
 def _quickest_index(rows: Array) -> Array | slice:

@@ -60,9 +60,9 @@ class Bodies:
         if self.at.x is not self.transforms.columns["x"]:
             self._fetch_columns()
         for watcher in self._watchers:
-            if len(rows := watcher.take()):
+            if watcher.has_news:
                 count, placed = moving.notice(
-                    rows, self.at, self._forms, self.solids, self.states, self._found
+                    watcher.take(), self.at, self._forms, self.solids, self.states, self._found
                 )
                 self.any_placed |= placed
                 if count:
@@ -76,12 +76,8 @@ class Bodies:
 
     def report(self, moved: Array, sped: Array) -> None:
         """Tell other watchers of the rows whose Transforms, and whose Bodies, a step has written."""
-        for table, watcher, rows in zip(
-            (self.table, self.transforms), self._watchers, (sped, moved), strict=True
-        ):
-            if len(rows):
-                table.touch(rows)
-                watcher.skip()
+        self._watchers[0].wrote(sped)
+        self._watchers[1].wrote(moved)
 
     def _fetch_columns(self) -> None:
         columns, capacity = self.transforms.columns | self.table.columns, self.world.capacity

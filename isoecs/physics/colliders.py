@@ -50,10 +50,13 @@ class Colliders:
             for index in np.flatnonzero(self._sunk(paths, paths["t"])).tolist():
                 self._surface(paths[index : index + 1])
 
-    def grounds(self, x: Array, y: Array, *, walls: bool = True) -> Array:
+    def is_flat(self, counting_walls: bool = True) -> bool:
+        return self.terrain.is_level and not (counting_walls and self.terrain.has_walls)
+
+    def grounds(self, x: Array, y: Array) -> Array:
         """Under each point: [0] is the z of the ground, and [1] the height of any wall on it."""
         terrain, found = self.terrain, np.zeros((3, len(x)))
-        if (walls and terrain.has_walls) or not terrain.is_level:
+        if not self.is_flat():
             i, j = np.array(terrain.grid.cells_at(x, y), float) if terrain.grid.in_rows else (x, y)
             if settling.look_down(
                 i, j, *terrain.origin, terrain.height, terrain.wall_height, terrain.ramp, found

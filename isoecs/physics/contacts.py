@@ -7,7 +7,7 @@ import pymunk
 
 from isoecs.physics.colliders import Colliders
 from isoecs.physics.events import Collided, Entered, Left
-from isoecs.physics.records import DYNAMIC, FIRST_LEVEL, KINEMATIC, LOOSE, SENSING
+from isoecs.physics.records import DYNAMIC, FIRST_LEVEL, KINEMATIC, LOOSE, SENSING, Columns
 
 Pair: TypeAlias = tuple[int, int]
 _HAIR = 1e-6
@@ -40,6 +40,7 @@ class Contacts:
         self._touching, self._inside = touching, inside
         self._levels: list[int] = []
         self._is_reporting = False
+        self._at: Columns | None = None
         self._begun: dict[Pair, Collided] = {}
         self._near: dict[Pair, int] = {}
         self._parting = set(touching)
@@ -49,9 +50,10 @@ class Contacts:
 
     def prepare(self) -> None:
         """Before a step. Collisions cost a callback each, so they are noted only once somebody listens."""
-        states, solids = self._bodies.states, self._bodies.solids
-        self._bottom, self._top, self._step = solids["bottom"], solids["top"], self._bodies.at.step
-        self._support, self._ceiling = states["support"], states["ceiling"]
+        if self._at is not self._bodies.at:
+            self._at, states, solids = self._bodies.at, self._bodies.states, self._bodies.solids
+            self._bottom, self._top, self._step = solids["bottom"], solids["top"], self._at.step
+            self._support, self._ceiling = states["support"], states["ceiling"]
         if not self._is_reporting and self._colliders.world.is_heard(Collided):
             self._is_reporting = True
             self._space.on_collision(None, None, begin=self._begin, separate=self._separate)

@@ -2,6 +2,8 @@
 
 import math
 
+import numpy as np
+
 from isoecs.arrays import Array, Record
 from isoecs.jit import inline, kernel
 from isoecs.physics.records import (
@@ -40,8 +42,14 @@ def level_at(z: float) -> int:
 
 
 @inline
+def unsigned(index: int) -> int:
+    """An index that spares each array the test for one that counts from the end."""
+    return np.uint64(index)  # type: ignore[return-value]
+
+
+@inline
 def clamped(value: float, limit: float) -> float:
-    return min(max(value, -limit), limit)
+    return limit if value > limit else -limit if value < -limit else value
 
 
 @inline
@@ -63,7 +71,8 @@ def notice(
     Returns how many, and whether any dynamic body was moved.
     """
     count, placed = 0, False
-    for row in rows:
+    for n in range(len(rows)):
+        row = unsigned(rows[n])
         solid, state = solids[row], states[row]
         if not (forms.has_body[row] and forms.has_transform[row]):
             if state.live:
@@ -113,11 +122,15 @@ def _level_now(at: Columns, row: int, solid: Record, state: Record) -> int:
 def _explores(solid: Record, visited: Array) -> bool:
     """Whether no body as large has been seen in this chunk. Chunks that share a slot forget each other."""
     across, down = math.floor(solid.x / CHUNK), math.floor(solid.y / CHUNK)
-    slot, key = (across & VISITED_SIDE - 1) * VISITED_SIDE + (down & VISITED_SIDE - 1), across * 2**20 + down
-    reach = max(solid.half_x, solid.half_y)
-    if visited[slot, 0] == key and visited[slot, 1] >= reach:
+    seen = visited[(across & VISITED_SIDE - 1) * VISITED_SIDE + (down & VISITED_SIDE - 1)]
+    if (
+        seen.across == across
+        and seen.down == down
+        and seen.reach >= solid.half_x
+        and seen.reach >= solid.half_y
+    ):
         return False
-    visited[slot, 0], visited[slot, 1] = key, reach
+    seen.across, seen.down, seen.reach = across, down, max(solid.half_x, solid.half_y)
     return True
 
 
@@ -151,7 +164,7 @@ def drive(
     """
     wanted, rate = 0, 1 / dt
     for n in range(len(rows)):
-        row = rows[n]
+        row = unsigned(rows[n])
         solid, state = solids[row], states[row]
         vx, vy, need = at.velocity[row, 0], at.velocity[row, 1], RESET * (state.placed or state.astray)
         if solid.kind == DYNAMIC:

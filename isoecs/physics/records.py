@@ -52,6 +52,9 @@ STATE = _record(
 A game has moved one that is `placed`. pymunk must be told afresh where one is that is `astray`.
 """
 
+VISIT = _record("reach", "across down")
+"""A chunk, and the size of the largest body that has been seen in it."""
+
 PATH = _record("x y z dx dy dz radius height t nx ny nz", "category mask skip other_skip owner layer")
 """A cylinder that moves by (dx, dy, dz), and the first thing that it meets: at the share `t`, if under 1."""
 

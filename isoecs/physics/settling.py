@@ -6,7 +6,7 @@ from isoecs.arrays import Array, Record
 from isoecs.components import SPEED_LIMIT
 from isoecs.geometry import COORDINATE_LIMIT
 from isoecs.jit import inline, kernel
-from isoecs.physics.moving import LEAST, SAFE_SHARE, clamped, gravity_of, stand
+from isoecs.physics.moving import LEAST, SAFE_SHARE, clamped, gravity_of, stand, unsigned
 from isoecs.physics.records import DYNAMIC, GRAVITY, Columns
 
 MOVED, SPED, LANDED, DOUBTFUL = range(4)
@@ -34,8 +34,8 @@ def sound(rows: Array, contacts: Array, gaps: Array, ids: Array, by_id: Array, s
 
     `contacts` are the ids of two bodies and a count of points. `ids` ascend, after that of the static body.
     """
-    for row in rows:
-        state = states[row]  # one that was held back is not where pymunk found its contacts
+    for n in range(len(rows)):
+        state = states[unsigned(rows[n])]  # one that was held back is not where pymunk found its contacts
         state.depth, state.walled = state.inner if state.astray else 0.0, state.astray
     for n in range(len(contacts)):
         if contacts[n, 2] and (contacts[n, 0] == ids[0] or contacts[n, 1] == ids[0]):
@@ -49,12 +49,26 @@ def sound(rows: Array, contacts: Array, gaps: Array, ids: Array, by_id: Array, s
 
 
 @inline
+def _ground(grounds: Array, n: int, reach: float) -> float:
+    """The top of the wall under a body, if it can `reach` so high, or else the ground."""
+    top = grounds[0, n] + grounds[1, n]
+    return float(top if top <= reach else grounds[0, n])
+
+
+@inline
+def _keeps_footing(at: Columns, row: int, solid: Record, ground: float) -> bool:
+    """Whether a body walks on, down any step or slope."""
+    if not at.grounded[row] or at.z_speed[row] != 0 or at.gravity[row] == 0:
+        return False
+    drop = solid.bottom - ground
+    return bool(drop <= 0 or drop <= max(at.step[row], abs(solid.dx) + abs(solid.dy)) + LEAST)
+
+
+@inline
 def _fall(at: Columns, row: int, solid: Record, state: Record, ground: float, dt: float) -> float:
     """Move a dynamic body up or down. Returns its z, and notes the speed of any landing."""
     z, speed, gravity = solid.bottom, at.z_speed[row], gravity_of(at, row, GRAVITY)
-    follows = max(at.step[row], abs(solid.dx) + abs(solid.dy)) + LEAST
-    if at.grounded[row] and speed == 0 and gravity > 0 and z - ground <= follows:
-        return ground
+    state.landing = 0.0
     after, speed = z + (speed - gravity * dt / 2) * dt, speed - gravity * dt
     if after + state.height > state.ceiling:
         after, speed = state.ceiling - state.height, min(speed, 0.0)
@@ -69,9 +83,15 @@ def _fall(at: Columns, row: int, solid: Record, state: Record, ground: float, dt
 
 
 @inline
-def _list(lists: Array, counts: Array, which: int, value: int) -> None:
-    lists[which, counts[which]] = value
-    counts[which] += 1
+def _take_velocity(at: Columns, row: int, state: Record, vx: float, vy: float) -> bool:
+    """Returns whether the Body's has changed."""
+    state.vx, state.vy = vx, vy
+    if not LEAST < abs(vx) + abs(vy) < SPEED_LIMIT:
+        moves = abs(vx) + abs(vy) > LEAST
+        vx, vy = (clamped(vx, SPEED_LIMIT), clamped(vy, SPEED_LIMIT)) if moves else (0.0, 0.0)
+    has_changed = (at.velocity[row, 0] != vx) | (at.velocity[row, 1] != vy)
+    at.velocity[row, 0], at.velocity[row, 1] = vx, vy
+    return bool(has_changed)
 
 
 @kernel
@@ -85,43 +105,49 @@ def settle(
     dt: float,
     trusting: bool,
     lists: Array,
-    counts: Array,
-) -> bool:
-    """Write positions and velocities to the columns. Returns whether it is time to `sound` the depths again.
+) -> tuple[bool, int, int, int, int]:
+    """Write positions and velocities to the columns. `grounds` may be empty, if all is level.
 
     It lists the rows that MOVED, SPED (whose Body changed) or LANDED. Unless it is `trusting` it leaves out
     the bodies that may have gone through a wall, and lists their places in `rows` as DOUBTFUL.
+    Returns whether it is time to `sound` the depths again, and the length of each list.
     """
-    is_due = False
+    is_due, moved, sped, landed, doubtful = False, 0, 0, 0, 0
     for n in range(len(rows)):
-        row = rows[n]
+        row = unsigned(rows[n])
         solid, state = solids[row], states[row]
-        x, y, z = solid.x, solid.y, solid.bottom + at.z_speed[row] * dt
-        solid.dx, solid.dy, state.landing = solved[n, 0] - x, solved[n, 1] - y, 0.0
-        went = math.sqrt(solid.dx * solid.dx + solid.dy * solid.dy)
+        x, y, z, dx, dy = solid.x, solid.y, solid.bottom, solved[n, 0] - solid.x, solved[n, 1] - solid.y
+        solid.dx, solid.dy, went = dx, dy, math.sqrt(dx * dx + dy * dy)
         if went > LEAST:
-            x, y = clamped(solved[n, 0], COORDINATE_LIMIT), clamped(solved[n, 1], COORDINATE_LIMIT)
-            state.astray |= x != solved[n, 0] or y != solved[n, 1]
+            x, y = solved[n, 0], solved[n, 1]
+            if abs(x) > COORDINATE_LIMIT or abs(y) > COORDINATE_LIMIT:
+                x, y, state.astray = clamped(x, COORDINATE_LIMIT), clamped(y, COORDINATE_LIMIT), True
         if solid.kind == DYNAMIC:
             room = SAFE_SHARE * state.inner - state.depth - went
-            if went > LEAST and room < 0 and not trusting:
-                _list(lists, counts, DOUBTFUL, n)
+            if room < 0 and went > LEAST and not trusting:
+                lists[DOUBTFUL, doubtful], doubtful = n, doubtful + 1
                 continue
-            state.depth, is_due = state.depth + went, is_due or (went > LEAST and room < went * _SURGE)
-            before = at.velocity[row, 0], at.velocity[row, 1], at.z_speed[row], at.grounded[row]
-            state.vx, state.vy = solved[n, 2], solved[n, 3]
-            moves = abs(state.vx) + abs(state.vy) > LEAST
-            at.velocity[row, 0] = clamped(state.vx, SPEED_LIMIT) if moves else 0.0
-            at.velocity[row, 1] = clamped(state.vy, SPEED_LIMIT) if moves else 0.0
-            top = grounds[0, n] + grounds[1, n]
-            ground = top if top <= solid.bottom + at.step[row] else grounds[0, n]
-            z = _fall(at, row, solid, state, max(ground, state.support), dt)
-            if before != (at.velocity[row, 0], at.velocity[row, 1], at.z_speed[row], at.grounded[row]):
-                _list(lists, counts, SPED, row)
-            if state.landing > 0:
-                _list(lists, counts, LANDED, row)
-        if went > LEAST or z != solid.bottom:
-            at.x[row], at.y[row], at.z[row] = x, y, clamped(z, COORDINATE_LIMIT)
+            state.depth += went
+            is_due |= (went > LEAST) & (room < went * _SURGE)
+            has_changed = _take_velocity(at, row, state, solved[n, 2], solved[n, 3])
+            ground = _ground(grounds, n, z + at.step[row]) if grounds.shape[1] else 0.0
+            ground = max(ground, state.support)
+            if _keeps_footing(at, row, solid, ground):
+                z = ground
+            else:
+                before = at.z_speed[row], at.grounded[row]
+                z = _fall(at, row, solid, state, ground, dt)
+                has_changed |= before != (at.z_speed[row], at.grounded[row])
+                if state.landing > 0:
+                    lists[LANDED, landed], landed = row, landed + 1
+            lists[SPED, unsigned(sped)], sped = row, sped + has_changed
+        else:
+            z += at.z_speed[row] * dt
+        if z != solid.bottom:
+            at.z[row] = clamped(z, COORDINATE_LIMIT)
             stand(solid, state, x, y, at.z[row])
-            _list(lists, counts, MOVED, row)
-    return is_due
+        elif went <= LEAST:
+            continue
+        at.x[row], at.y[row], solid.x, solid.y = x, y, x, y
+        lists[MOVED, unsigned(moved)], moved = row, moved + 1
+    return is_due, moved, sped, landed, doubtful

@@ -12,6 +12,7 @@ from isoecs.physics.records import BARRIER, DYNAMIC, PATH, WALL
 from isoecs.physics.space import Space
 
 _FARTHEST_EJECTION = 8
+_LEVEL = np.zeros((3, 0))
 
 
 class Simulation:
@@ -31,26 +32,41 @@ class Simulation:
             self._free(rows[states["placed"][rows]])
         bodies.any_placed = False
 
-        needs = np.empty(len(rows), np.int64)
-        if wanted := moving.drive(rows, at, solids, states, dt, space.visited, space.forces, needs):
-            self._see_to(needs, wanted)
-        solved = space.step(dt)
-        lists, counts = np.empty((4, len(rows)), np.int64), np.zeros(4, np.int64)
-
-        def settle(rows: Array, solved: Array, trusting: bool) -> bool:
-            grounds = self._colliders.grounds(solved[:, 0], solved[:, 1], walls=bool(wanted & moving.ALOFT))
-            return settling.settle(rows, solved, grounds, at, solids, states, dt, trusting, lists, counts)
-
-        is_due = settle(rows, solved, False)
-        if doubtful := counts[settling.DOUBTFUL]:
-            which = lists[settling.DOUBTFUL, :doubtful]
-            settle(rows[which], self._held_back(rows[which], solved[which]), True)
-        if is_due or doubtful or wanted & moving.RESET:
+        wanted = moving.drive(rows, at, solids, states, dt, space.visited, space.forces, space.needs)
+        if wanted & ~moving.ALOFT:
+            self._see_to(space.needs, wanted)
+        solved, is_aloft = space.step(dt), bool(wanted & moving.ALOFT)
+        is_due, landed, doubtful = self._settle(rows, solved, dt, is_aloft, trusting=False)
+        if len(doubtful):
+            held = rows[doubtful]
+            solved = self._held_back(held, solved[doubtful])
+            landed = [*landed, *self._settle(held, solved, dt, is_aloft, trusting=True)[1]]
+        if is_due or len(doubtful) or wanted & moving.RESET:
             space.sound()
-        moved, sped, landed, _ = (each[:count] for each, count in zip(lists, counts.tolist(), strict=True))
-        bodies.report(moved, sped)
-        landings = sorted((int(solids[row]["owner"]), float(states[row]["landing"])) for row in landed)
-        return [*space.contacts.events(), *(Landed(*each) for each in landings)]
+        events: list[object] = [*space.contacts.events()]
+        if landed:
+            events += [Landed(*each) for each in sorted(landed)]
+        return events
+
+    def _settle(
+        self, rows: Array, solved: Array, dt: float, is_aloft: bool, *, trusting: bool
+    ) -> tuple[bool, list[tuple[int, float]], Array]:
+        """Write pymunk's results to the world.
+
+        Returns whether to `sound`, each entity that landed and its speed, and the DOUBTFUL places in `rows`.
+        """
+        colliders, bodies, lists = self._colliders, self._bodies, self.space.lists
+        grounds = _LEVEL if colliders.is_flat(is_aloft) else colliders.grounds(solved[:, 0], solved[:, 1])
+        solids, states = bodies.solids, bodies.states
+        is_due, moved, sped, landed, doubtful = settling.settle(
+            rows, solved, grounds, bodies.at, solids, states, dt, trusting, lists
+        )
+        bodies.report(lists[settling.MOVED, :moved], lists[settling.SPED, :sped])
+        landings = [
+            (int(solids[row]["owner"]), float(states[row]["landing"]))
+            for row in (lists[settling.LANDED, :landed] if landed else ())
+        ]
+        return is_due, landings, lists[settling.DOUBTFUL, :doubtful]
 
     def _see_to(self, needs: Array, wanted: int) -> None:
         space = self.space

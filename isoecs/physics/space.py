@@ -13,7 +13,7 @@ from isoecs.physics.borders import OVERLAP
 from isoecs.physics.colliders import Colliders
 from isoecs.physics.contacts import Contacts, Pair, Part
 from isoecs.physics.outlines import Outline, convex_parts, rounded
-from isoecs.physics.records import CHUNK, DYNAMIC, PROJECTILE, SLOP, STATIC
+from isoecs.physics.records import CHUNK, DYNAMIC, PROJECTILE, SLOP, STATIC, VISIT
 from isoecs.physics.scenery import NOTHING, Chunk
 
 _BODY, _CONTACT = batch.BodyFields, batch.ArbiterFields
@@ -40,7 +40,7 @@ class Space:
         self.contacts = Contacts(self.native, colliders, touching, inside)
         self.rows = np.zeros(0, np.int64)
         """The rows of the bodies that move, in pymunk's order."""
-        self.visited = np.zeros((moving.VISITED_SIDE**2, 2))
+        self.visited = np.zeros(moving.VISITED_SIDE**2, VISIT)
         """The chunks round which the map has been loaded, as `moving.drive` remembers them."""
         self._colliders, self._bodies, self._scenery = colliders, colliders.bodies, colliders.scenery
         self._static = self.native.static_body
@@ -123,7 +123,7 @@ class Space:
         self.native.step(dt)
         self._output.clear()
         batch.get_space_bodies(self.native, _SOLVED, self._output)
-        return np.frombuffer(self._output.float_buf()).reshape(-1, 4)[:-1]
+        return np.ndarray((len(self.rows), 4), float, self._output.float_buf())
 
     def sound(self) -> None:
         """Find how deep the last step left each body in anything static."""
@@ -142,6 +142,7 @@ class Space:
         order = np.argsort(ids[:-1])
         self._ids, self._by_id = np.append(ids[-1], ids[order]), self.rows[order]
         self.forces = np.zeros((len(ids), 2))
+        self.needs, self.lists = np.zeros(len(self.rows), np.int64), np.zeros((4, len(self.rows)), np.int64)
         self._forces.set_float_buf(self.forces)
 
     def _chunks_round(self, rows: Array) -> set[Chunk]:

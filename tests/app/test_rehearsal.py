@@ -17,6 +17,21 @@ def test_the_rehearsal_uses_every_pixel_kernel():
     assert result.stdout.strip() == "[1, 1, 1, 1, 1, 1]"
 
 
+def test_the_rehearsal_uses_every_kernel_of_the_physics():
+    script = """
+from isoecs.app.rehearsal import rehearse
+from isoecs.physics import casting, flight, moving, settling
+
+rehearse()
+for module in (casting, flight, moving, settling):
+    for name, each in vars(module).items():
+        if getattr(each, "signatures", None) == [] and not each.targetoptions.get("forceinline"):
+            print(name)
+"""
+    result = subprocess.run([sys.executable, "-P", "-c", script], capture_output=True, text=True, check=True)
+    assert result.stdout == ""
+
+
 def test_a_warm_start_compiles_nothing():
     subprocess.run([sys.executable, "-P", "-c", PLAY], capture_output=True, check=True)
     again = subprocess.run([sys.executable, "-P", "-c", PLAY], capture_output=True, text=True, check=True)

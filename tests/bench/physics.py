@@ -15,7 +15,7 @@ from isoecs.physics import Collided
 WARM_UP, TICKS = 120, 720
 
 
-def crowd(walkers, side, *, statics=0, shots=0, listening=False, hills=False):
+def crowd(walkers, side, *, statics=0, shots=0, listening=False, hills=False, steered=False):
     """Walkers in a walled square, each of which picks a new way every two seconds."""
     app, random = new_app(), np.random.default_rng(1)
     walls = random.random((side, side)) < 0.03
@@ -43,6 +43,7 @@ def crowd(walkers, side, *, statics=0, shots=0, listening=False, hills=False):
     for tick in range(TICKS):
         if tick % 120 == 0:
             angles = random.uniform(0, 2 * np.pi, walkers)
+        if tick % 120 == 0 or steered:
             app.world.write(crowd, Body, walk=np.column_stack([np.cos(angles), np.sin(angles)]) * 3)
         flying = [shot for shot in flying if shot in app.world]
         while len(flying) < shots:
@@ -59,6 +60,7 @@ def main():
     for name, walkers, side, options in (
         ("2,000 walkers on 50 x 50", 2000, 50, {}),
         ("2,000 walkers on 100 x 100", 2000, 100, {}),
+        ("2,000 on 50 x 50, steered in every tick", 2000, 50, {"steered": True}),
         ("2,000 on 50 x 50, every collision heard", 2000, 50, {"listening": True}),
         ("2,000 on 50 x 50, with cliffs", 2000, 50, {"hills": True}),
         ("60 walkers, 1,000 static", 60, 100, {"statics": 1000}),
