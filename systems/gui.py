@@ -17,7 +17,7 @@ class GuiSystem(RenderSystem):
 
     def process(self, dt: float) -> None:
         if (frame := self.renderer.frame).pixels is not None:
-            for drawing in filter(len, self._drawings):
-                cameras = self.renderer.cameras
-                drawing.paint(frame.pixels, cameras[0].to_screen if cameras else None, frame.save)
-            self._gui.draw(frame.pixels, frame.save)
+            cameras = self.renderer.cameras
+            for drawing in self._drawings:
+                drawing.paint(frame.pixels, cameras[0] if cameras else None, frame.underlay)
+            self._gui.draw(frame.pixels, frame.underlay)

@@ -47,6 +47,15 @@ class Motion:
         known = self._serial[rows] == self._table.serial[rows]
         return np.asarray(now + (self._before[rows] - now) * (known[:, None] * (1 - self.blend)))
 
+    def of(self, row: int) -> tuple[float, float, float]:
+        """`at`, for one row, without numpy's cost."""
+        columns = self._table.columns
+        x, y, z = columns["x"].item(row), columns["y"].item(row), columns["z"].item(row)
+        if self.blend == 1 or row >= len(self._serial) or self._serial[row] != self._table.serial[row]:
+            return x, y, z
+        (old_x, old_y, old_z), back = self._before[row].tolist(), 1 - self.blend
+        return x + (old_x - x) * back, y + (old_y - y) * back, z + (old_z - z) * back
+
     def _now(self, rows: Array) -> Array:
         now = np.empty((3, len(rows)))
         for axis, name in zip(now, "xyz", strict=True):

@@ -385,7 +385,7 @@ class App(Setting):
     def _locate(self, entity: int, height: float) -> tuple[float, float] | None:
         if not self.world.has(entity, Transform) or self.renderer.is_concealed(entity):
             return None
-        x, y, z = self.renderer.motion.at(np.array([self.world.row(entity)]))[0].tolist()
+        x, y, z = self.renderer.motion.of(self.world.row(entity))
         return self.camera.to_screen(x, y, z + height)
 
     def _wire(self) -> None:

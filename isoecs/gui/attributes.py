@@ -23,7 +23,10 @@ LONGEST_SIDE = 16384
 _CHOICES: dict[str, Collection[str]] = {"anchor": ANCHORS, "align": SHARES}
 _LENGTHS = ("width", "height", "gap", "padding", "margin", "grow")
 _FINITE = ("value", "maximum", "minimum", "opacity", "above", "offset", "size", "scroll")
+JUDGED = frozenset({*_CHOICES, *_LENGTHS, *_FINITE, "color"})
+"""The names in which `fault` can find any."""
 _COMPARABLE = (str, int, float, tuple, list, Span)
+_SEQUENCES, _FLOATS, _MUTABLE = (tuple, list), (float, np.floating), (list, np.ndarray)
 
 
 def fault(name: str, value: Any) -> str | None:
@@ -43,14 +46,15 @@ def fault(name: str, value: Any) -> str | None:
 
 def _is_finite(value: object) -> bool:
     """Only numbers are judged: a subclass may keep anything under one of these names."""
-    parts = value if isinstance(value, tuple | list) else (value,)
-    return all(math.isfinite(part) for part in parts if isinstance(part, float | np.floating))
+    if isinstance(value, _SEQUENCES):
+        return all(map(_is_finite, value))
+    return not isinstance(value, _FLOATS) or math.isfinite(value)
 
 
 def is_same(old: object, new: object) -> bool:
     """Assigning `new` in place of `old` changes nothing that is painted."""
     if old is new:
-        return not isinstance(new, list | np.ndarray)  # these may have been changed in place
+        return not isinstance(new, _MUTABLE)  # these may have been changed in place
     try:
         return type(old) is type(new) and isinstance(new, _COMPARABLE) and old == new
     except ValueError:  # they hold arrays

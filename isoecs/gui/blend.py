@@ -4,9 +4,14 @@ import numpy as np
 
 from isoecs.arrays import Array
 from isoecs.jit import inline, kernel
+from isoecs.render.lanes import WIDTH, Lanes, ints, load, prefetch, scale_halves, store
+from isoecs.render.underlay import keep
 
-BLOCK = 16
+BLOCK = 2 * WIDTH
 """Runs begin and end on multiples of this many pixels, so that they fill whole vectors."""
+
+_ROWS_AHEAD = 4
+_LINE = 16  # pixels in a line of the processor's cache
 
 
 @inline
@@ -21,18 +26,41 @@ def faded(pixel: np.uint32, share: np.uint32) -> np.uint32:
 
 
 @inline
+def all_faded(pixels: Lanes, shares: Lanes) -> Lanes:
+    """The same as `faded`, for eight pixels."""
+    even = scale_halves((pixels & 0x00FF00FF) * shares + 0x00800080, ints(0x01010101))
+    odd = scale_halves((pixels >> 8 & 0x00FF00FF) * shares + 0x00800080, ints(0x01010101))
+    return even | odd << 8
+
+
+@inline
 def over(top: np.uint32, bottom: np.uint32) -> np.uint32:
     return np.uint32(top + faded(bottom, np.uint32(np.uint32(255) - (top >> np.uint32(24)))))
 
 
 @inline
-def _blend_row(target: Array, source: Array, opacity: int) -> None:
-    if opacity == 255:
-        for x in range(len(target)):
-            target[x] = over(source[x], target[x])
-    else:
-        for x in range(len(target)):
-            target[x] = over(faded(source[x], np.uint32(opacity)), target[x])
+def _over_at(target: Array, at: int, source: Array, start: int, opacity: int) -> Lanes:
+    top = load(source, start)
+    if opacity != 255:
+        top = all_faded(top, ints(opacity))
+    return top + all_faded(load(target, at), ~top >> 24)
+
+
+@inline
+def _blend_run(
+    target: Array, at: int, source: Array, row: int, column: int, count: int, opacity: int
+) -> None:
+    if count < WIDTH:
+        for step in range(count):
+            top = faded(source[row, column + step], np.uint32(opacity))
+            target[at + step] = over(top, target[at + step])
+        return
+    # The last eight may overlap those before them, so they are worked out first and written last.
+    start = row * source.shape[1] + column
+    last = _over_at(target, at + count - WIDTH, source, start + count - WIDTH, opacity)
+    for step in range(0, count - WIDTH, WIDTH):
+        store(target, at + step, _over_at(target, at + step, source, start + step, opacity))
+    store(target, at + count - WIDTH, last)
 
 
 @kernel
@@ -45,19 +73,24 @@ def blend_runs(
     x: int,
     y: int,
     opacity: int,
-) -> None:
+    log: Array,
+    length: int,
+) -> int:
     """Lay the runs of `source`, whose corner is at x, y, over a flat `target`, inside `clip`.
 
     A run is its first and end row, and its first and end column. `clip` is left, top, right, bottom.
+    What is covered goes into an Underlay's `log`, whose new length is returned.
     """
     for run in range(len(runs)):
         left, right = max(runs[run, 2] + x, clip[0]), min(runs[run, 3] + x, clip[2])
         if left < right:
             for row in range(max(runs[run, 0] + y, clip[1]), min(runs[run, 1] + y, clip[3])):
-                start = row * stride
-                _blend_row(
-                    target[start + left : start + right], source[row - y][left - x : right - x], opacity
-                )
+                at = row * stride + left
+                for ahead in range(at, at + right - left + _LINE, _LINE):
+                    prefetch(target, ahead + _ROWS_AHEAD * stride)
+                length = keep(target, at, right - left, log, length)
+                _blend_run(target, at, source, row - y, left - x, right - left, opacity)
+    return length
 
 
 @kernel
@@ -68,14 +101,32 @@ def find_runs(source: Array, runs: Array) -> int:
     for y in range(height):
         in_run = False
         for left in range(0, width, BLOCK):
-            block = source[y][left : left + BLOCK]
-            bits = np.uint32(0)
-            for x in range(len(block)):
-                bits |= block[x]
+            end, bits = min(left + BLOCK, width), np.uint32(0)
+            for x in range(left, end):
+                bits |= source[y, x]
             if bits and not in_run:
                 runs[count, 0], runs[count, 1], runs[count, 2] = y, y + 1, left
                 count += 1
             if bits:
-                runs[count - 1, 3] = left + len(block)
+                runs[count - 1, 3] = end
             in_run = bits != 0
     return count
+
+
+@kernel
+def set_glyphs(line: Array, left: int, top: int, edges: Array, texels: Array, tint: int) -> None:
+    """Put tinted glyphs on a clear `line`, whose corner is at `left` and `top`. Where two overlap, the brighter wins.
+
+    A column of `edges` is a glyph's left, top, right and bottom, and `texels` holds each one's rows in turn.
+    """
+    at = 0
+    for glyph in range(edges.shape[1]):
+        for y in range(edges[1, glyph] - top, edges[3, glyph] - top):
+            for x in range(edges[0, glyph] - left, edges[2, glyph] - left):
+                if texels[at]:
+                    pixel = 0
+                    for shift in range(0, 32, 8):
+                        ink = ((texels[at] >> shift & 255) * (tint >> shift & 255) + 127) // 255
+                        pixel |= max(ink, line[y, x] >> shift & 255) << shift
+                    line[y, x] = pixel
+                at += 1

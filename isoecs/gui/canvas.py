@@ -5,14 +5,13 @@ import contextlib
 from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
-import numpy as np
-
 from isoecs.arrays import Pixels
 from isoecs.errors import InvalidValueError
 from isoecs.gui.fonts import Font, render
-from isoecs.gui.pixels import WHITE, Paint, Rect, Stamp, Surface, rgba
-from isoecs.gui.skins import LONGEST_SHADOW, Skin, paint_skin
+from isoecs.gui.pixels import WHITE, Paint, Rect, rgba
+from isoecs.gui.skins import Skin, paint_skin
 from isoecs.gui.style import Style
+from isoecs.gui.surface import Stamp, Stroke, filling, merged, stroke
 from isoecs.gui.text import Block
 
 Align = Literal["left", "center", "right"]
@@ -22,17 +21,18 @@ SHARES = {"left": 0.0, "start": 0.0, "stretch": 0.0, "center": 0.5, "right": 1.0
 """How much of the spare room goes before something that is aligned so."""
 
 _BRIGHTNESS = {"normal": 1.0, "hover": 1.22, "pressed": 0.82}
-_SHORT_TEXT = 32  # characters: not worth clipping before they are rendered
+_SHORT_TEXT = 160  # characters: not worth clipping before they are rendered
 _BEYOND_CLIP = 2048  # pixels: a longer skin is cut to this far outside what can be seen
 
 
 class Canvas(NamedTuple):
     """Positions are in pixels from the top-left corner of the widget."""
 
-    surface: Surface
+    strokes: list[Stroke]
+    """What has been painted so far."""
     style: Style
     place: Rect
-    """The widget, on the surface."""
+    """The widget, in its root's picture."""
     clip: Rect
 
     @property
@@ -42,40 +42,41 @@ class Canvas(NamedTuple):
     def within(self, rect: Rect) -> "Canvas":
         """A canvas whose corner is that of `rect`."""
         place = rect.moved(self.place.left, self.place.top)
-        return Canvas(self.surface, self.style, place, self.clip)
+        return Canvas(self.strokes, self.style, place, self.clip)
 
     def clipped(self, rect: Rect) -> "Canvas":
         """The same canvas, on which nothing outside `rect` is painted."""
-        return self._replace(clip=self.clip.overlap(rect.moved(self.place.left, self.place.top)))
+        clip = self.clip.overlap(rect.moved(self.place.left, self.place.top))
+        return Canvas(self.strokes, self.style, self.place, clip)
 
     @contextlib.contextmanager
     def faded(self, opacity: float) -> Iterator["Canvas"]:
         """A canvas whose painting fades as one picture, so that its parts do not show through each other."""
-        seen = self.place.inset(-self.style.px(LONGEST_SHADOW)).overlap(self.clip)
-        pixels = np.zeros((max(seen.height, 1), max(seen.width, 1), 4), np.uint8)
-        surface = Surface(pixels)
-        yield Canvas(surface, self.style, self.place.moved(-seen.left, -seen.top), surface.bounds)
-        self.surface.lay(Stamp.of(pixels), seen.left, seen.top, opacity, seen)
+        group = self._replace(strokes=[])
+        yield group
+        if group.strokes:
+            self.strokes.extend(stroke(*merged(group.strokes), self.clip, opacity))
 
     def stamp(self, stamp: Stamp, x: int, y: int) -> None:
-        self.surface.lay(stamp, self.place.left + int(x), self.place.top + int(y), clip=self.clip)
+        self.strokes.extend(stroke(stamp, self.place.left + int(x), self.place.top + int(y), self.clip))
 
     def picture(self, pixels: Pixels, x: int = 0, y: int = 0) -> None:
         """Lay premultiplied RGBA pixels, one for one."""
         if pixels.ndim != 3 or pixels.shape[2] != 4:
             raise InvalidValueError(f"a picture must be H x W x 4, not {pixels.shape}")
-        self.stamp(Stamp.of(pixels), x, y)
+        self.stamp(Stamp.of(pixels.copy()), x, y)
 
     def fill(self, rect: Rect, color: Paint) -> None:
-        self.surface.fill(self.clipped(rect).clip, rgba(color))
+        self.strokes.extend(filling(self.clipped(rect).clip, rgba(color)))
 
     def skin(
         self, skin: Skin, rect: Rect | None = None, tint: Paint = WHITE, state: State = "normal"
     ) -> None:
-        near = self.clip.inset(-_BEYOND_CLIP).moved(-self.place.left, -self.place.top)
-        rect = (rect or self.area).overlap(near)
-        if rect.width and rect.height:
-            own = {"hover": skin.hover, "pressed": skin.pressed}.get(state)
+        rect = rect or self.area
+        if max(rect.width, rect.height) > _BEYOND_CLIP:
+            rect = rect.overlap(self.clip.inset(-_BEYOND_CLIP).moved(-self.place.left, -self.place.top))
+        if rect.width > 0 and rect.height > 0:
+            own = None if state == "normal" else getattr(skin, state)
             brightness = 1.0 if own else _BRIGHTNESS[state]
             size = (rect.width, rect.height)
             stamp, reach = paint_skin(own or skin, size, self.style.scale, rgba(tint), brightness)
@@ -103,11 +104,15 @@ class Canvas(NamedTuple):
         """Lines from `lay_out`, half way down `rect`."""
         rect, theme = rect or self.area, self.style.theme
         y = rect.top + (rect.height - block.height) // 2
-        seen = self.clip.top - self.place.top - y
-        first = max(bisect.bisect_left(block.lines, seen, key=lambda line: line.top) - 2, 0)
-        end = bisect.bisect_right(block.lines, seen + self.clip.height, key=lambda line: line.top) + 1
+        lines = block.lines
+        if len(lines) > 1:
+            seen = self.clip.top - self.place.top - y
+            first = max(bisect.bisect_left(lines, seen, key=lambda line: line.top) - 2, 0)
+            lines = lines[
+                first : bisect.bisect_right(lines, seen + self.clip.height, key=lambda line: line.top) + 1
+            ]
         for is_outline in (True, False) if outline else (False,):
-            for line in block.lines[first:end]:
+            for line in lines:
                 x = rect.left + int((rect.width - line.width) * SHARES[align])
                 for piece in line.pieces:
                     ink = theme.outline if is_outline else piece.color or color or theme.text

@@ -8,6 +8,7 @@ from isoecs.arrays import Pixels
 from isoecs.gui.canvas import Align, Canvas
 from isoecs.gui.pixels import Paint, Point, Rect, Size, resized
 from isoecs.gui.style import ImageSource, Style
+from isoecs.gui.surface import Stamp
 from isoecs.gui.text import Block, RichText, lay_out, plain
 from isoecs.gui.widget import Options, Widget
 
@@ -68,7 +69,7 @@ class ScaledImage:
         self.source = source
         self._pixels: Pixels | None = None
         self._images: object = None
-        self._scaled: tuple[tuple[Size, bool], Pixels] | None = None
+        self._scaled: tuple[tuple[Size, bool], Stamp] | None = None
 
     def size(self, style: Style) -> Size:
         height, width, _ = self._load(style).shape
@@ -81,9 +82,9 @@ class ScaledImage:
         size = max(round(width * zoom), 1), max(round(height * zoom), 1)
         key = (size, zoom % 1 != 0 if smooth is None else smooth)
         if self._scaled is None or self._scaled[0] != key:
-            self._scaled = key, resized(self._load(canvas.style), *key)
+            self._scaled = key, Stamp.of(resized(self._load(canvas.style), *key))
         left, top = rect.left + (rect.width - size[0]) // 2, rect.top + (rect.height - size[1]) // 2
-        canvas.picture(self._scaled[1], left, top)
+        canvas.stamp(self._scaled[1], left, top)
 
     def _load(self, style: Style) -> Pixels:
         if self._pixels is None or self._images is not style.images:

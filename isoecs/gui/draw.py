@@ -3,27 +3,31 @@
 import math
 from array import array
 from collections.abc import Callable, Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from isoecs.arrays import Array, Pixels
 from isoecs.errors import InvalidValueError, unknown
+from isoecs.geometry import Camera
 from isoecs.gui.attributes import ANCHORS
 from isoecs.gui.canvas import Align, Canvas
-from isoecs.gui.pixels import WHITE, Paint, Rect, Save, Surface, packed, rgba
+from isoecs.gui.pixels import WHITE, Paint, Rect, packed, rgba
+from isoecs.gui.shapes import MOST_SIDES, Target, draw_shapes
 from isoecs.gui.style import Style
+from isoecs.gui.surface import Surface
 from isoecs.gui.text import RichText, lay_out
 from isoecs.gui.theme import Theme
-
-ToScreen = Callable[[Any, Any, Any], tuple[Any, Any]]
+from isoecs.render.underlay import NO_LOG, NOT_KEPT, Underlay
 
 WIDEST_LINE = 1024
 
 _FEW_SHAPES = 200
 _FARTHEST = 1e100  # beyond this, products would overflow
-_SHAPE_FIELDS = 6  # the kernel's five, and whether it is on the screen
+_FEW_POINTS = 32
+_SHAPE_FIELDS = 6
+_AS_PIXELS = (1.0, 0.0, 0.0, 1.0, 0.0, 1.0, 0.0, 0.0)
 
 
 class _Words(NamedTuple):
@@ -46,7 +50,11 @@ class Draw:
     def __init__(self) -> None:
         self.style: Callable[[], Style] = lambda: Style(Theme(), 1.0)
         """Gives the font and the scale of text."""
-        self._scratch = np.zeros(0, np.uint8)
+        self._coverage, self._edges, self._ring = (
+            np.zeros(0, np.uint8),
+            np.zeros(0),
+            np.empty((MOST_SIDES, 2)),
+        )
         self.clear()
 
     def clear(self) -> None:
@@ -132,10 +140,14 @@ class Draw:
         screen: bool = False,
     ) -> None:
         """An outline, a filled shape, or with `closed=False` a path. Fewer than two points draw nothing."""
-        corners = _points(points)
-        shape = _shape(len(corners), closed, False, None if fill else width, color, screen)
-        if len(corners) > 1:
-            self._add(corners, shape, 1)
+        if isinstance(points, list) and len(points) <= _FEW_POINTS:  # for so few, numpy is the slower
+            corners = array("d", [number for point in points for number in _point(point)])
+        else:
+            corners = array("d", _points(points).tobytes())
+        shape = _shape(len(corners) // 3, closed, False, None if fill else width, color, screen)
+        if len(corners) > 3:
+            self._points.extend(corners)
+            self._shapes.extend(shape)
 
     def text(
         self,
@@ -155,65 +167,51 @@ class Draw:
         lay_out(text, self.style(), size=size)  # so that a mistake is raised here, and not in the frame
         self._words.append(_Words(text, _point(at), rgba(color), size, anchor, outline, screen))
 
-    def paint(self, frame: Pixels, to_screen: ToScreen | None = None, save: Save | None = None) -> None:
-        """Draw everything onto a premultiplied frame. `to_screen(x, y, z)` takes floats or arrays."""
-        if len(self):
-            surface = Surface(frame, save)
-            project = to_screen or (lambda x, y, z: (x, y))
-            if self._shapes:
-                self._paint_shapes(surface, project)
-            if self._words:
-                self._paint_words(Canvas(surface, self.style(), surface.bounds, surface.bounds), project)
+    def paint(self, frame: Pixels, camera: Camera | None = None, underlay: Underlay | None = None) -> None:
+        """Draw everything onto a premultiplied frame. Without a camera, x and y in the world are pixels."""
+        if self._shapes:
+            self._paint_shapes(Surface(frame, underlay), camera)
+        if self._words:
+            self._paint_words(Surface(frame, underlay), camera)
 
     def _add(self, points: Array, shape: tuple[float, ...], times: int) -> None:
         self._points.frombytes(points.tobytes())
         self._shapes.extend(array("d", shape) * times)
 
-    def _paint_shapes(self, surface: Surface, to_screen: ToScreen) -> None:
-        from isoecs.gui.shapes import MOST_SIDES, Target, draw_shapes
-
-        shapes, given = (
-            np.array(self._shapes).reshape(-1, _SHAPE_FIELDS),
-            np.array(self._points).reshape(-1, 3),
+    def _paint_shapes(self, surface: Surface, camera: Camera | None) -> None:
+        width, height, underlay = surface.width, surface.height, surface.underlay
+        if len(self._coverage) < width * height or len(self._edges) < width + 2:
+            self._coverage, self._edges = np.zeros(width * height, np.uint8), np.zeros(width + 2)
+        lens = (
+            _AS_PIXELS if camera is None else (*camera.grid.projection, camera.magnification, *camera.origin)
         )
-        counts, on_screen = shapes[:, 0].astype(np.intp), shapes[:, 5] != 0
-        # On the screen, whole numbers name pixels: a line of odd width runs through their centres.
-        points = given[:, :2] + np.repeat(0.5 * (on_screen & (shapes[:, 3] % 2 == 1)), counts)[:, None]
-        if not on_screen.all():
-            in_world = np.repeat(~on_screen, counts) if on_screen.any() else slice(None)
-            points[in_world, 0], points[in_world, 1] = to_screen(*given[in_world].T)
-        if not np.isfinite(points).all():
-            raise InvalidValueError("a shape's place on the screen is not finite")
-        _, _, width, height = surface.bounds
-        if surface.save is not None:
-            for box in _boxes(shapes, counts, points, (width, height)):
-                surface.save(*box)
-        if len(self._scratch) < width * height:
-            self._scratch = np.zeros(width * height, np.uint8)
-        target = Target(surface.words, surface.stride, width, height, self._scratch, np.zeros(width + 2))
-        draw_shapes(target, shapes, points, np.empty((MOST_SIDES, 2)))
+        shapes, points = self._shapes.tobytes(), self._points.tobytes()
+        boxes = np.empty((len(self._shapes) // _SHAPE_FIELDS, 4), np.int64)
+        length = draw_shapes(
+            Target(surface.words, surface.stride, width, height, self._coverage, self._edges),
+            np.frombuffer(shapes).reshape(-1, _SHAPE_FIELDS),
+            np.frombuffer(bytearray(points)).reshape(-1, 3),
+            tuple(map(float, lens)),
+            self._ring,
+            boxes,
+            NO_LOG if underlay is None else underlay.reserve(2 * (width + 2) * height),
+            NOT_KEPT if underlay is None else underlay.length,
+        )
+        if underlay is not None:
+            token, underlay.length = (shapes, points, lens), length
+            parts = boxes.tolist() if len(boxes) <= _FEW_SHAPES else [(0, 0, width, height)]
+            underlay.patches += [(token, *part) for part in parts]
 
-    def _paint_words(self, canvas: Canvas, to_screen: ToScreen) -> None:
+    def _paint_words(self, surface: Surface, camera: Camera | None) -> None:
+        canvas = Canvas([], self.style(), surface.bounds, surface.bounds)
         for words in self._words:
-            x, y = words.at[:2] if words.screen else to_screen(*words.at)
+            x, y = words.at[:2] if words.screen or camera is None else camera.to_screen(*words.at)
             block, (across, down) = lay_out(words.text, canvas.style, size=words.size), ANCHORS[words.anchor]
             rect = Rect(round(x - block.width * across), round(y - block.height * down), *block[:2])
-            if all(rect.inset(-block.height).overlap(canvas.clip)[2:]):
+            if rect.inset(-block.height).meets(canvas.clip):
                 align: Align = "left" if across == 0 else "right" if across == 1 else "center"
                 canvas.block(block, rect, words.color, align, words.outline)
-
-
-def _boxes(shapes: Array, counts: Array, points: Array, size: tuple[int, int]) -> list[list[int]]:
-    """Rectangles of the frame that hold all the shapes: one for each, or all of it where that would be more."""
-    if len(shapes) <= _FEW_SHAPES:
-        starts = counts.cumsum() - counts
-        low, high = np.minimum.reduceat(points, starts), np.maximum.reduceat(points, starts)
-        # A circle's points are its centre and the ends of two radii.
-        margin = shapes[:, 3:4] + 2 + (high - low) * 2 * shapes[:, 2:3]
-        low, high = (np.clip(edge, 0, size).astype(int) for edge in (low - margin, high + margin))
-        if (high - low).prod(axis=1).sum() < size[0] * size[1]:
-            return [[*first, *last] for first, last in zip(low.tolist(), high.tolist(), strict=True)]
-    return [[0, 0, *size]]
+        surface.lay(canvas.strokes)
 
 
 def _shape(

@@ -3,6 +3,7 @@
 import contextlib
 import functools
 import itertools
+import operator
 from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
@@ -11,7 +12,9 @@ import numpy as np
 
 from isoecs.arrays import Pixels
 from isoecs.errors import ContentError, InvalidValueError
-from isoecs.gui.pixels import Rgba, Stamp, tinted
+from isoecs.gui.blend import set_glyphs
+from isoecs.gui.pixels import Rgba, packed
+from isoecs.gui.surface import Stamp
 
 if TYPE_CHECKING:
     from PIL.ImageFont import FreeTypeFont
@@ -40,39 +43,42 @@ class Font:
     ) -> None:
         self.ascent, self.height = ascent, height
         self.glyph = functools.lru_cache(4096)(glyph)
-        self._kerning = functools.lru_cache(16384)(kerning)
+        self.ink = functools.lru_cache(4096)(self._ink)
+        self._step = functools.lru_cache(16384)(
+            lambda first, second: self.glyph(first).advance + kerning(first, second)
+        )
 
     def steps(self, text: str) -> list[float]:
         """How far each character moves the pen."""
-        steps = [self.glyph(character).advance for character in text]
-        for index, pair in enumerate(itertools.pairwise(text)):
-            steps[index] += self._kerning(*pair)
-        return steps
+        return [*map(self._step, text, text[1:]), self.glyph(text[-1]).advance] if text else []
 
     def offsets(self, text: str) -> list[int]:
         """Where each character begins, and where the last ends."""
-        return [round(offset) for offset in itertools.accumulate(self.steps(text), initial=0.0)]
+        return list(map(round, itertools.accumulate(self.steps(text), initial=0.0)))
 
     def width(self, text: str) -> int:
         return round(sum(self.steps(text)))
+
+    def _ink(self, character: str, outline: int) -> tuple[int, int, int, int, bytes]:
+        """The left, top, right and bottom of a glyph that is thickened by `outline` pixels, and its pixels."""
+        pixels, left, top, _ = self.glyph(character)
+        if outline:
+            pixels = _thickened(np.pad(pixels, ((outline, outline), (outline, outline), (0, 0))), outline)
+        left, top = left - outline, top - outline
+        return left, top, left + pixels.shape[1], top + pixels.shape[0], pixels.tobytes()
 
 
 @functools.lru_cache(1024)
 def render(font: Font, text: str, color: Rgba, outline: int = 0) -> tuple[Stamp, int, int]:
     """One line, thickened by `outline` pixels; and where its corner is, from the start of the baseline."""
-    placed = [
-        (x + glyph.left, glyph) for x, glyph in zip(font.offsets(text), map(font.glyph, text), strict=False)
-    ]
-    left = min(x for x, _ in placed) - outline
-    top = min(glyph.top for _, glyph in placed) - outline
-    right = max(x + glyph.pixels.shape[1] for x, glyph in placed) + outline
-    bottom = max(glyph.top + glyph.pixels.shape[0] for _, glyph in placed) + outline
-    pixels = np.zeros((bottom - top, right - left, 4), np.uint8)
-    for x, glyph in placed:
-        height, width, _ = glyph.pixels.shape
-        place = pixels[glyph.top - top : glyph.top - top + height, x - left : x - left + width]
-        np.maximum(place, glyph.pixels, out=place)
-    return Stamp.of(tinted(_thickened(pixels, outline) if outline else pixels, color)), left, top
+    lefts, tops, rights, bottoms, texels = zip(*map(font.ink, text, itertools.repeat(outline)), strict=True)
+    pens = font.offsets(text)
+    lefts, rights = tuple(map(operator.add, lefts, pens)), tuple(map(operator.add, rights, pens))
+    left, top = min(lefts), min(tops)
+    line = np.zeros((max(bottoms) - top, max(rights) - left), np.uint32)
+    edges = np.array([lefts, tops, rights, bottoms])
+    set_glyphs(line, left, top, edges, np.frombuffer(b"".join(texels), np.uint32), packed(color))
+    return Stamp(line), left, top
 
 
 def _thickened(pixels: Pixels, by: int) -> Pixels:

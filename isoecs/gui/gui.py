@@ -6,12 +6,14 @@ from isoecs.arrays import Pixels
 from isoecs.errors import InvalidValueError
 from isoecs.gui.display import Label
 from isoecs.gui.layout import Panel
-from isoecs.gui.pixels import Rect, Save, Size, Surface, rgba
+from isoecs.gui.pixels import Rect, Size, rgba
 from isoecs.gui.root import Root
 from isoecs.gui.router import Router
 from isoecs.gui.slots import Ghost
+from isoecs.gui.surface import Stroke, Surface, filling
 from isoecs.gui.theme import Theme
 from isoecs.gui.widget import Widget
+from isoecs.render.underlay import Underlay
 
 Added = TypeVar("Added", bound=Widget)
 
@@ -36,6 +38,7 @@ class Gui(Router):
         root = Root(self, widget)
         self._roots.append(root)
         self._sort()
+        root.displace()
         root.track()  # now, since an entity may not last until the next frame
         return widget
 
@@ -45,12 +48,14 @@ class Gui(Router):
             widget.close()
         elif root in self._roots:
             self._roots.remove(root)
+            root.displace()
             widget._root = None
 
     def set_aside(self, widget: Widget, *, inert: bool, hidden: bool = False) -> None:
         """Keep input from a widget that was added, though it looks the same; or hide it too; or neither."""
         if (root := widget._root) is not None:
             root.inert, root.hidden = inert or hidden, hidden
+            root.displace()
             self._sort()
 
     def clear(self) -> None:
@@ -65,31 +70,32 @@ class Gui(Router):
     def update(self, dt: float) -> None:
         """One tick, for what blinks, floats, repeats or waits."""
         self._refresh()
-        for root in list(self._roots):
-            for widget in root.cast.updating:
-                if not root.hidden and all(each.visible for each in widget.lineage()):
-                    widget.update(dt)
+        for widget in [widget for root in self._roots if not root.hidden for widget in root.cast.updating]:
+            if widget.visible and (not widget._parent or all(each.visible for each in widget.lineage())):
+                widget.update(dt)
         self._mend()
         self._repeat_keys(dt)
         self._space_was_used = False
         self._hover()  # a widget may have come or gone under a still pointer
         self._explain(dt)
 
-    def draw(self, frame: Pixels, save: Save | None = None) -> None:
+    def draw(self, frame: Pixels, underlay: Underlay | None = None) -> None:
         """Lay the widgets over a premultiplied frame, whose rows may be strided."""
         if not self._roots:
             return
         self._refresh()
         self._mend()
-        surface, modal = Surface(frame, save), self.modal
+        surface, modal = Surface(frame, underlay), self.modal
+        strokes: list[Stroke] = []
         for root in self._roots:
             if root.widget.visible and not root.hidden:
                 if root.widget is modal:
-                    surface.fill(surface.bounds, rgba(self.theme.backdrop), modal.opacity)
-                root.draw(surface)
+                    strokes += filling(surface.bounds, rgba(self.theme.backdrop), modal.opacity)
+                strokes += root.strokes()
         for extra in (self._tooltip, self._carried_picture()):
             if extra is not None:
-                extra.draw(surface)
+                strokes += extra.strokes()
+        surface.lay(strokes)
 
     def _sort(self) -> None:
         self._roots.sort(key=lambda root: (root.widget.modal and not root.inert, root.widget.follow is None))
@@ -105,17 +111,17 @@ class Gui(Router):
                     setattr(widget, name, source())
 
     def _carried_picture(self) -> Root | None:
-        if self.carried is None:
+        if self._carried is None:
             self._ghost = None
             return None
-        if self._ghost is None or self._ghost[0] is not self.carried:
-            self._ghost = self.carried, Root(self, Ghost(self.carried))
+        if self._ghost is None or self._ghost[0] is not self._carried:
+            self._ghost = self._carried, Root(self, Ghost(self._carried))
         ghost = self._ghost[1]
         if self._grab and self.pointer:
-            ghost.spot = self.pointer
+            ghost.hang(*self.pointer)
         else:
-            x, y = (self._focused or self.carried).rect.center
-            ghost.spot = x + self.style.px(10), y - self.style.px(12)
+            x, y = (self._focused or self._carried).rect.center
+            ghost.hang(x + self.style.px(10), y - self.style.px(12))
         return ghost
 
     def _explain(self, dt: float) -> None:
@@ -142,11 +148,10 @@ class Gui(Router):
 
     def _hang(self, tooltip: Root, beside: Rect) -> None:
         """Under a widget, or over it where there is no room; and always inside the frame."""
-        tooltip.spot, gap = (0, 0), self.style.px(6)
-        _, _, width, height = tooltip.widget.rect
+        (_, _, width, height), gap = tooltip.widget.rect, self.style.px(6)
         if beside.height > self.style.px(120) and self.pointer and not self._by_keys:
             beside = Rect(int(self.pointer[0]), int(self.pointer[1]), 0, self.style.px(16))
         top = (
             beside.bottom + gap if beside.bottom + gap + height <= self.size[1] else beside.top - gap - height
         )
-        tooltip.spot = max(min(beside.left, self.size[0] - width - gap), 0), max(top, 0)
+        tooltip.hang(max(min(beside.left, self.size[0] - width - gap), 0), max(top, 0))

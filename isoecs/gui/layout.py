@@ -42,8 +42,10 @@ class Container(Widget):
         return child
 
     def clear(self) -> None:
-        for child in self.children:
-            child.close()
+        children, self._children = self._children, ()
+        for child in children:
+            child._parent = None
+        self.invalidate(layout=True)
 
     def measure(self, style: Style, room: int) -> Size:
         padding = 2 * self._padding(style)
@@ -114,13 +116,13 @@ class Column(Container):
     def _boxes(self, style: Style, area: Rect) -> list[Rect]:
         shown, gap = self._shown(), self._gap(style)
         widths, heights = zip(*(child.wanted(style, area.width) for child in shown), strict=True)
-        grown = _grown(heights, [child.grow for child in shown], area.height - _total(heights, gap))
-        boxes = []
-        for child, wanted, top, height in zip(
-            shown, widths, _starts(area.top, grown, gap), grown, strict=True
-        ):
-            left, width = self._across(child.width, wanted, area.left, area.width)
-            boxes.append(Rect(left, top, width, height))
+        if any(shares := [child.grow for child in shown]):
+            heights = tuple(_grown(heights, shares, area.height - _total(heights, gap)))
+        (left, top, room, _), boxes = area, []
+        for child, wanted, height in zip(shown, widths, heights, strict=True):
+            start, width = self._across(child.width, wanted, left, room)
+            boxes.append(Rect(start, top, width, height))
+            top += height + gap
         return boxes
 
 

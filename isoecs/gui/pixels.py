@@ -1,7 +1,7 @@
-"""Rectangles, colours and premultiplied pictures: what widgets and shapes are painted with and onto."""
+"""Rectangles, colours and premultiplied pictures: what widgets and shapes are painted with."""
 
 import functools
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -39,7 +39,12 @@ class Rect(NamedTuple):
         return self.left + self.width / 2, self.top + self.height / 2
 
     def contains(self, x: float, y: float) -> bool:
-        return self.left <= x < self.right and self.top <= y < self.bottom
+        left, top, width, height = self
+        return left <= x < left + width and top <= y < top + height
+
+    def meets(self, other: "Rect") -> bool:
+        (left, top, width, height), (x, y, across, down) = self, other
+        return x - width < left < x + across and y - height < top < y + down
 
     def moved(self, right: int, down: int) -> "Rect":
         return Rect(self.left + right, self.top + down, self.width, self.height)
@@ -48,8 +53,9 @@ class Rect(NamedTuple):
         return Rect(self.left + by, self.top + by, max(self.width - 2 * by, 0), max(self.height - 2 * by, 0))
 
     def overlap(self, other: "Rect") -> "Rect":
-        left, top = max(self.left, other.left), max(self.top, other.top)
-        right, bottom = min(self.right, other.right), min(self.bottom, other.bottom)
+        (left, top, width, height), (x, y, across, down) = self, other
+        right, bottom = min(left + width, x + across), min(top + height, y + down)
+        left, top = max(left, x), max(top, y)
         return Rect(left, top, max(right - left, 0), max(bottom - top, 0))
 
 
@@ -107,71 +113,3 @@ def tinted(pixels: Pixels, color: Rgba) -> Pixels:
         return pixels
     factors = np.frombuffer(packed(color).to_bytes(4, "little"), np.uint8).astype(np.uint16)
     return np.asarray((pixels * factors + 127) // 255, np.uint8)
-
-
-class Stamp(NamedTuple):
-    """A premultiplied picture that is ready to be laid on a Surface."""
-
-    pixels: Array
-    """H x W uint32."""
-    runs: Array
-    """The parts of it that are worth blending."""
-
-    @classmethod
-    def of(cls, pixels: Pixels) -> "Stamp":
-        height, width, _ = pixels.shape
-        words = np.require(pixels, np.uint8, ["C", "W"]).view(np.uint32).reshape(height, width)
-        return cls(words, np.array([[0, height, 0, width]], np.int32))
-
-    def trimmed(self) -> "Stamp":
-        """The same picture, which skips its clear parts: worth it for one that is laid many times."""
-        from isoecs.gui.blend import BLOCK, find_runs
-
-        height, width = self.pixels.shape
-        runs = np.empty((height * (width // (2 * BLOCK) + 1), 4), np.int32)
-        return Stamp(self.pixels, runs[: find_runs(self.pixels, runs)].copy())
-
-
-Save = Callable[[int, int, int, int], None]
-"""Is told the left, top, right and bottom of each part of a frame before that is drawn over."""
-
-
-class Surface:
-    """A frame seen as one flat array of pixels, which kernels vectorise even where rows are strided."""
-
-    def __init__(self, frame: Pixels, save: Save | None = None) -> None:
-        from isoecs.gui.blend import blend_runs
-
-        if frame.ndim != 3 or frame.shape[2] != 4 or frame.dtype != np.uint8 or not frame.size:
-            raise InvalidValueError(f"a frame must be H x W x 4 uint8, not {frame.shape} {frame.dtype}")
-        height, width, _ = frame.shape
-        self.stride, spare = divmod(frame.strides[0], 4)
-        if frame.strides[1:] != (4, 1) or spare or self.stride < width or not frame.flags.writeable:
-            raise InvalidValueError("a frame must be writable, with its rows in order and each in one piece")
-        self.bounds = Rect(0, 0, width, height)
-        length = (height - 1) * self.stride + width
-        self.words = np.lib.stride_tricks.as_strided(frame.view(np.uint32), (length,), (4,))
-        self._blend, self.save = blend_runs, save
-
-    def lay(self, stamp: Stamp, x: int, y: int, opacity: float = 1.0, clip: Rect | None = None) -> None:
-        """Blend a picture with its corner at x, y. `clip` must lie within `bounds`."""
-        left, top, width, height = clip or self.bounds
-        rows, columns = stamp.pixels.shape
-        if left - columns < x < left + width and top - rows < y < top + height and opacity > 0:
-            edges = (left, top, left + width, top + height)
-            share = round(min(opacity, 1) * 255)
-            if self.save is not None:
-                self.save(x, y, x + columns, y + rows)
-            self._blend(self.words, self.stride, edges, stamp.pixels, stamp.runs, x, y, share)
-
-    def fill(self, rect: Rect, color: Rgba, opacity: float = 1.0) -> None:
-        rect = rect.overlap(self.bounds)
-        band = _band(rect.width, color)
-        for top in range(rect.top, rect.bottom, len(band.pixels)):
-            self.lay(band, rect.left, top, opacity, rect)
-
-
-@functools.lru_cache(32)
-def _band(width: int, color: Rgba) -> Stamp:
-    """Rows of one colour: few enough to stay in the processor's cache."""
-    return Stamp.of(np.full((32, width, 1), packed(color), np.uint32).view(np.uint8))

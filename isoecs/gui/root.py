@@ -1,92 +1,79 @@
 """A widget that was added to the GUI itself: its layout, and the picture that is kept of it."""
 
 import math
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
 
-import numpy as np
-
-from isoecs.gui.canvas import Canvas
 from isoecs.gui.layout import anchored
-from isoecs.gui.pixels import Point, Rect, Size, Stamp, Surface
+from isoecs.gui.pixels import Point, Rect
 from isoecs.gui.skins import LONGEST_SHADOW
+from isoecs.gui.surface import Stamp, Stroke, extent, merged, repaint, stroke
 from isoecs.gui.widget import Widget
 
 if TYPE_CHECKING:
     from isoecs.gui.gui import Gui
 
 _FARTHEST = 1e7
+_USES_TO_TRIM = 8
 
 
-class _Cast(NamedTuple):
+class Cast:
     """What in a tree of widgets needs attention. Hidden ones count: they may be watching for when to show."""
 
-    watching: list[Widget]
-    updating: list[Widget]
-    notices_pointer: bool
+    def __init__(self, top: Widget) -> None:
+        widgets = [top]
+        for widget in widgets:
+            widgets += widget._children
+        self.watching = [widget for widget in widgets if widget._watches]
+        self.updating = [widget for widget in widgets if type(widget).update is not Widget.update]
+        self.notices_pointer = any(widget.notices_pointer for widget in widgets)
 
 
 class Root:
     def __init__(self, gui: "Gui", widget: Widget) -> None:
         self.gui, self.widget = gui, widget
-        self.spot: Point | None = None
-        """The point of the frame at which it hangs, if it is not anchored to the frame's sides."""
         self.lost = False
         """What it follows is nowhere to be seen."""
         self.inert = self.hidden = False
         """It is set aside: see `Gui.set_aside`."""
-        self._cast: _Cast | None = None
-        self._size: Size | None = None
-        self._placed_by: object = None
-        self._stamp: Stamp | None = None
-        self._reach = self._uses = 0
+        self._spot: tuple[int, int] | None = None
+        self._cast: Cast | None = None
+        self._is_measured = self._is_placed = self._is_painted = False
+        self._painting: list[Stroke] = []
+        self._picture: tuple[Stamp, int, int] | None = None
+        self._laid: list[Stroke] | None = None
+        self._hit: tuple[Point, Widget | None] | None = None
+        self._uses = 0
         widget._root = self
+        widget._forget()
 
     @property
     def shown(self) -> bool:
         return self.widget.visible and not (self.lost or self.hidden)
 
     @property
-    def cast(self) -> _Cast:
+    def cast(self) -> Cast:
         if self._cast is None:
-            widgets = [self.widget]
-            for widget in widgets:
-                widgets += widget.children
-            self._cast = _Cast(
-                [widget for widget in widgets if widget._watches],
-                [widget for widget in widgets if type(widget).update is not Widget.update],
-                any(widget.notices_pointer for widget in widgets),
-            )
+            self._cast = Cast(self.widget)
         return self._cast
 
     def invalidate(self, layout: bool) -> None:
-        self._stamp = None
+        """Something in it is to be painted again, and perhaps to be measured."""
+        self._is_painted, self._laid, self._hit = False, None, None
         if layout:
-            self._size = self._cast = None
+            self._is_measured, self._cast = False, None
+            self.displace()
 
-    def settle(self) -> None:
-        """Bring sizes and places up to date. Input needs this, and no painting."""
-        widget, style = self.widget, self.gui.style
-        self.track()
-        if self._size is None:
-            area = self._area()
-            width, height = area[2:] if widget.anchor == "fill" else widget.wanted(style, area.width)
-            self._size = size = (width, min(height, area.height))
-            widget.place(style, Rect(0, 0, *size))
-        elif self._placed_by == (self.spot, widget.offset):
-            return
-        self._placed_by, size = (self.spot, widget.offset), widget._box[2:]
-        if self.spot is None:
-            widget._box = anchored(
-                style, widget, size, self._area(), "center" if widget.modal else "top_left"
-            )
-        else:
-            point = Rect(math.floor(self.spot[0] + 0.5), math.floor(self.spot[1] + 0.5), 0, 0)
-            widget._box = anchored(style, widget, size, point, "bottom")
+    def displace(self) -> None:
+        """Its place or its opacity has changed. Those are applied as its picture is laid, so they cost no painting."""
+        self._is_placed, self._laid, self._hit = False, None, None
+        if self.widget.follow is None or self.widget.modal:
+            self.gui.arrangement += 1
 
-    def _area(self) -> Rect:
-        widget, style = self.widget, self.gui.style
-        margin = 0 if widget.anchor == "fill" else style.theme.margin
-        return Rect(0, 0, *self.gui.size).inset(style.px(margin if widget.margin is None else widget.margin))
+    def hang(self, x: float, y: float) -> None:
+        """Put it at a point of the frame, and not by the frame's sides."""
+        if (spot := (math.floor(x + 0.5), math.floor(y + 0.5))) != self._spot:
+            self._spot = spot
+            self.displace()
 
     def track(self) -> None:
         """Find what it follows."""
@@ -94,28 +81,87 @@ class Root:
         if follow is not None:
             spot = follow() if callable(follow) else self.gui.locate(follow, self.widget.above)
             if spot is not None and abs(spot[0]) < _FARTHEST and abs(spot[1]) < _FARTHEST:
-                self.spot, self.lost = spot, False
+                self.hang(*spot)
+                self.lost = False
             else:
-                self.lost = self.spot is None or not self.widget.lingers
+                self.lost = self._spot is None or not self.widget.lingers
 
-    def draw(self, surface: Surface) -> None:
-        self.settle()
-        box = self.widget._box
-        if self.lost:
-            return
-        if self._stamp is None:
-            self._reach, self._uses = self.gui.style.px(LONGEST_SHADOW), 0
-            if not all(box.inset(-self._reach).overlap(surface.bounds)[2:]):
-                return
-            self._stamp = self._paint()
-        elif self._uses == 1:  # so never for a picture that changes in every frame
-            self._stamp = self._stamp.trimmed()
+    def settle(self) -> None:
+        """Bring sizes and places up to date. Input needs this, and no painting."""
+        widget, style = self.widget, self.gui.style
+        if widget.follow is not None:
+            self.track()
+        if not self._is_measured:
+            area = self._area()
+            width, height = area[2:] if widget.anchor == "fill" else widget.wanted(style, area.width)
+            self._is_measured = True
+            widget.place(style, Rect(0, 0, width, min(height, area.height)))
+        if not self._is_placed:
+            self._is_placed, size = True, widget._box[2:]
+            if self._spot is None:
+                box = anchored(style, widget, size, self._area(), "center" if widget.modal else "top_left")
+            else:
+                box = anchored(style, widget, size, Rect(*self._spot, 0, 0), "bottom")
+            widget._box = box
+
+    def hit(self, x: float, y: float) -> Widget | None:
+        if not self._is_placed or self.widget.follow is not None:
+            self.settle()
+        if self._hit is None or self._hit[0] != (x, y):
+            self._hit = (x, y), self.widget.hit(x, y)
+        return None if self.lost or self.hidden else self._hit[1]
+
+    def strokes(self) -> list[Stroke]:
+        """Its picture, in its place on the frame."""
+        if self.widget.follow is not None or not self._is_placed:
+            self.settle()
+        if self._laid is None:
+            self._laid = self._lay()
         self._uses += 1
-        surface.lay(self._stamp, box.left - self._reach, box.top - self._reach, self.widget.opacity)
+        if self._uses == _USES_TO_TRIM and self._picture:
+            self._picture[0].trim()
+        return [] if self.lost else self._laid
 
-    def _paint(self) -> Stamp:
-        (_, _, width, height), reach = self.widget._box, self._reach
-        pixels = np.zeros((height + 2 * reach, width + 2 * reach, 4), np.uint8)
-        surface = Surface(pixels)
-        self.widget.render(Canvas(surface, self.gui.style, Rect(reach, reach, width, height), surface.bounds))
-        return Stamp.of(pixels)
+    def _area(self) -> Rect:
+        widget, style = self.widget, self.gui.style
+        margin = 0 if widget.anchor == "fill" else style.theme.margin
+        return Rect(0, 0, *self.gui.size).inset(style.px(margin if widget.margin is None else widget.margin))
+
+    def _lay(self) -> list[Stroke]:
+        box, frame = self.widget._box, Rect(0, 0, *self.gui.size)
+        if not self._is_painted:
+            reach = self.gui.style.px(LONGEST_SHADOW)
+            if not box.inset(-reach).meets(frame):
+                return []
+            place = Rect(0, 0, box.width, box.height)
+            self._take_up(self.widget.render(self.gui.style, place, place.inset(-reach)))
+            self._is_painted = True
+        if self._picture is None:
+            return []
+        stamp, left, top = self._picture
+        return stroke(stamp, box.left + left, box.top + top, frame, self.widget.opacity)
+
+    def _take_up(self, strokes: list[Stroke]) -> None:
+        """Bring the picture up to date, only where these strokes differ from those that it was made of."""
+        old, self._painting = self._painting, strokes
+        if strokes == old:
+            return
+        self._uses = 0
+        if not strokes:
+            self._picture = None
+        elif self._picture is None or extent(strokes) != extent(old):
+            self._picture = merged(strokes)
+        else:
+            stamp, left, top = self._picture
+            repaint(stamp.pixels, left, top, strokes, extent(_differing(old, strokes)))
+            self._picture = Stamp(stamp.pixels), left, top
+
+
+def _differing(old: list[Stroke], new: list[Stroke]) -> list[Stroke]:
+    """What is left of both, without the strokes that they begin and end with alike."""
+    most, head, tail = min(len(old), len(new)), 0, 0
+    while head < most and old[head] == new[head]:
+        head += 1
+    while head + tail < most and old[-1 - tail] == new[-1 - tail]:
+        tail += 1
+    return old[head : len(old) - tail] + new[head : len(new) - tail]

@@ -228,6 +228,8 @@ class Router(Scene):
     def _mend(self) -> None:
         """Let go of widgets that are gone, hidden or covered, and hand the focus in and out of dialogs."""
         modal = self.modal
+        if not (modal or self._focused or self._focus_before or self._grab or self._carried):
+            return
         for closed in reversed(list(self._focus_before)):
             if closed.gui is not self or not closed.visible:
                 before = self._focus_before.pop(closed)

@@ -23,6 +23,8 @@ class Scene:
         self.alive: Callable[[int], bool] = lambda entity: True
         """What follows an entity is removed once this is False."""
         self.style = Style(theme or Theme(), 1.0)
+        self.arrangement = 0
+        """Grows whenever a widget that follows nothing may have come, gone, moved or changed its size."""
         self._roots: list[Root] = []
         self.resize(size)
 
@@ -82,10 +84,10 @@ class Scene:
     def widget_at(self, x: float, y: float) -> Widget | None:
         """The front widget under a point that is solid or has a tooltip. None is behind a modal one."""
         for root in reversed(self._roots):
-            if root.widget.visible and not root.inert and (root.widget.modal or root.cast.notices_pointer):
-                root.settle()
-                if (found := root.shown and root.widget.hit(x, y)) or root.widget.modal:
-                    return found or None
+            widget = root.widget
+            if (widget.modal or root.cast.notices_pointer) and widget.visible and not root.inert:
+                if (found := root.hit(x, y)) or widget.modal:
+                    return found
         return None
 
     def covers(self, x: float, y: float) -> bool:
@@ -114,4 +116,5 @@ class Scene:
         if style != self.style or not changes:
             self.style = style
             for root in self._roots:
+                root.widget._forget()
                 root.invalidate(layout=True)

@@ -8,6 +8,7 @@ import numpy as np
 from isoecs.arrays import Array
 from isoecs.gui.blend import faded, over
 from isoecs.jit import inline, kernel
+from isoecs.render.underlay import NOT_KEPT, keep
 
 MOST_SIDES = 2048
 """Of the polygon that stands for a circle."""
@@ -148,20 +149,65 @@ def _ellipse(target: Target, axes: Array, width: float, ring: Array) -> int:
     return sides
 
 
-@kernel
-def draw_shapes(target: Target, shapes: Array, points: Array, ring: Array) -> None:
-    """Draw in order. A shape is its count of points, whether closed, whether round, its width and colour.
+@inline
+def _project(points: Array, lens: tuple[float, ...]) -> None:
+    right_per_x, down_per_x, right_per_y, down_per_y, rise, zoom, left, top = lens
+    for index in range(len(points)):
+        x, y, z = points[index, 0], points[index, 1], points[index, 2]
+        points[index, 0] = (right_per_x * x + right_per_y * y) * zoom + left
+        points[index, 1] = (down_per_x * x + down_per_y * y - rise * z) * zoom + top
 
-    A width of 0 fills. `points` holds each shape's in turn, and all must be finite.
+
+@inline
+def _box(target: Target, points: Array, width: float) -> tuple[int, int, int, int]:
+    """The left, top, right and bottom of the frame's pixels that a shape may touch."""
+    left, top, right, bottom, reach = math.inf, math.inf, -math.inf, -math.inf, width / 2 + 2
+    for index in range(len(points)):
+        left, right = min(left, points[index, 0] - reach), max(right, points[index, 0] + reach)
+        top, bottom = min(top, points[index, 1] - reach), max(bottom, points[index, 1] + reach)
+    left, right = _index(left, target.width), _index(right + 1, target.width)
+    return left, _index(top, target.height), right, _index(bottom + 1, target.height) if left < right else 0
+
+
+@kernel
+def draw_shapes(
+    target: Target,
+    shapes: Array,
+    points: Array,
+    lens: tuple[float, ...],
+    ring: Array,
+    boxes: Array,
+    log: Array,
+    length: int,
+) -> int:
+    """Draw in order, and note each shape's box. `points` holds each one's in turn, all finite, and is spoilt.
+
+    A shape is its count of points, whether closed, whether round, its width (0 fills), its colour and
+    whether it is on the screen. `lens` is a projection, a magnification and an origin. What is covered goes
+    into an Underlay's `log`, which needs room for the frame twice over, and whose new length is returned.
     """
-    first = 0
+    first, room = 0, -1 if length == NOT_KEPT else (target.width + 2) * target.height
     for shape in range(len(shapes)):
         own = points[first : first + int(shapes[shape, 0])]
         first += len(own)
         width, color = shapes[shape, 3], np.uint32(shapes[shape, 4])
+        if not shapes[shape, 5]:
+            _project(own, lens)
+        elif width % 2 == 1:  # whole numbers name pixels, and a line of odd width runs through their centres
+            for index in range(len(own)):
+                own[index, 0], own[index, 1] = own[index, 0] + 0.5, own[index, 1] + 0.5
         if shapes[shape, 2]:
             own = ring[: _ellipse(target, own, width, ring)]
+        left, top, right, bottom = _box(target, own, width)
+        boxes[shape, 0], boxes[shape, 1], boxes[shape, 2], boxes[shape, 3] = left, top, right, bottom
+        if room >= 0:
+            room -= (right - left + 2) * max(bottom - top, 0)
+            if room < 0:  # from here on it is less work to keep everything once
+                left, top, right, bottom = 0, 0, target.width, target.height
+            for y in range(top, bottom):
+                length = keep(target.words, y * target.stride + left, right - left, log, length)
         if width:
             _stroke(target, own, shapes[shape, 1] != 0, width, color)
         else:
             _fill(target, own, color)
+    return length

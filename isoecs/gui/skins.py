@@ -9,7 +9,8 @@ from msgspec import Meta, Struct
 from isoecs.arrays import Array, Pixels
 from isoecs.assets import read_pixels
 from isoecs.errors import ContentError
-from isoecs.gui.pixels import Paint, Rgba, Size, Stamp, premultiplied, resized, rgba, tinted
+from isoecs.gui.pixels import Paint, Rgba, Size, premultiplied, resized, rgba, tinted
+from isoecs.gui.surface import Stamp
 
 Length = Annotated[float, Meta(ge=0, le=512)]
 

@@ -84,6 +84,8 @@ def lay_out(
     font: str | None = None,
 ) -> Block:
     """Break at line feeds, and to fit `width` pixels: at spaces and hyphens, or else inside a word."""
+    if type(text) is str and len(text) <= LONGEST_TEXT:
+        return _lay_out(((text, style.font(size, bold, False, font), None),), width)
     runs = tuple(
         (
             span.text,
@@ -102,8 +104,8 @@ def _lay_out(runs: tuple[tuple[str, Font, Rgba | None], ...], width: float) -> B
     texts = [printable(text) for text, _, _ in runs]
     whole = "".join(texts)
     starts = list(itertools.accumulate(map(len, texts), initial=0))
-    steps = (step for text, (_, font, _) in zip(texts, runs, strict=True) for step in font.steps(text))
-    pen = [round(offset) for offset in itertools.accumulate(steps, initial=0.0)]
+    steps = itertools.chain(*(font.steps(text) for text, (_, font, _) in zip(texts, runs, strict=True)))
+    pen = list(map(round, itertools.accumulate(steps, initial=0.0)))
     lines, top = [], 0
     for start, end in _breaks(whole, pen, width):
         first = min(bisect.bisect_right(starts, start), len(runs)) - 1

@@ -1,13 +1,16 @@
 """What all widgets share. Assigning to an attribute is enough to have a widget painted again."""
 
+import itertools
 from collections.abc import Callable, Iterator
 from typing import TYPE_CHECKING, Any, ClassVar, Self, TypedDict, Unpack
 
 from isoecs.errors import InvalidValueError, unknown
-from isoecs.gui.attributes import fault, is_same
+from isoecs.gui.attributes import JUDGED, fault, is_same
 from isoecs.gui.canvas import Canvas, State
 from isoecs.gui.pixels import Point, Rect, Size
+from isoecs.gui.skins import LONGEST_SHADOW
 from isoecs.gui.style import Style
+from isoecs.gui.surface import Stroke
 from isoecs.gui.text import RichText
 
 if TYPE_CHECKING:
@@ -15,6 +18,10 @@ if TYPE_CHECKING:
     from isoecs.gui.root import Root
 
 _DISABLED_OPACITY = 0.45
+_SIZES_KEPT = 8
+_UNPAINTED = {"_rendered": None}
+_UNMEASURED = {"_rendered": None, "_sizes": None, "_arranged": None}
+_editions = itertools.count(1)
 
 
 class Options(TypedDict, total=False):
@@ -74,7 +81,7 @@ class Widget:
     """It stays where it was when what it follows is gone."""
     clips: ClassVar[bool] = False
     """Its children are neither seen nor clicked outside it."""
-    looks: ClassVar[frozenset[str]] = frozenset({"hovered", "pressed", "focused", "enabled"})
+    looks: ClassVar[frozenset[str]] = frozenset({"hovered", "pressed", "focused"})
     """The attributes that change its picture but no size."""
 
     _parent: "Widget | None" = None
@@ -82,6 +89,11 @@ class Widget:
     _children: tuple["Widget", ...] = ()
     _watches: tuple[tuple[str, Callable[[], Any]], ...] = ()
     _box = Rect(0, 0, 0, 0)  # from its parent's corner
+    # What was last worked out for it. A change forgets these, for the widget and for all that hold it.
+    _sizes: dict[int, Size] | None = None  # by the room that it was offered
+    _arranged: Size | None = None
+    _rendered: tuple[object, list[Stroke]] | None = None
+    _edition = 0  # of its latest change, which may alter how its children look
 
     def __init__(self, **options: Unpack[Options]) -> None:
         for name, value in options.items():
@@ -93,16 +105,17 @@ class Widget:
         if name[0] == "_":
             object.__setattr__(self, name, value)
             return
-        if problem := fault(name, value):
+        if name in JUDGED and (problem := fault(name, value)):
             raise InvalidValueError(f"{self!r}: {problem}")
         old = getattr(self, name, self)
         object.__setattr__(self, name, value)
         if is_same(old, value):
             return
-        if self._root is not None and name in ("modal", "follow"):
+        if self._root is not None and name in ("offset", "opacity", "above"):
+            self._root.displace()
+        elif self._root is not None and name in ("modal", "follow"):
             self._root.gui.add(self)  # these decide what it is in front of
-        # A root's place and opacity are applied as its picture is laid, so they cost no painting.
-        if self._root is None or name not in ("offset", "opacity", "above"):
+        elif self._root or self._parent or self._sizes:
             self.invalidate(layout=name not in self.looks)
 
     def __repr__(self) -> str:
@@ -192,8 +205,18 @@ class Widget:
 
     def invalidate(self, layout: bool = False) -> None:
         """Have it painted again, after a change that was not an assignment; `layout` if sizes may change."""
-        if (root := self._top()._root) is not None:
-            root.invalidate(layout)
+        top = self
+        vars(self)["_edition"] = next(_editions)
+        for top in self.lineage():
+            vars(top).update(_UNMEASURED if layout else _UNPAINTED)
+        if top._root is not None:
+            top._root.invalidate(layout)
+
+    def _forget(self) -> None:
+        """Drop all that was worked out for it and for what it holds, when their style or surroundings change."""
+        vars(self).update(_UNMEASURED)
+        for child in self._children:
+            child._forget()
 
     def _top(self) -> "Widget":
         widget = self
@@ -210,52 +233,67 @@ class Widget:
         for child in children:
             child.close()
             child._parent = self
-            self._children += (child,)
+            child._forget()
+        self._children += tuple(dict.fromkeys(children))
         self.invalidate(layout=True)
 
     def wanted(self, style: Style, room: int) -> Size:
         """Its own `width` and `height`, or failing those its measure, and never wider than `room`."""
-        if self.width is not None:
-            room = min(room, style.px(self.width))
-        width, height = self.measure(style, room)
-        return (
-            min(width, room) if self.width is None else room,
-            height if self.height is None else style.px(self.height),
-        )
+        if self._sizes is None or len(self._sizes) > _SIZES_KEPT:
+            self._sizes = {}
+        sizes = self._sizes
+        if room not in sizes:
+            widest = room if self.width is None else min(room, style.px(self.width))
+            width, height = self.measure(style, widest)
+            sizes[room] = (
+                min(width, widest) if self.width is None else widest,
+                height if self.height is None else style.px(self.height),
+            )
+        return sizes[room]
 
     def place(self, style: Style, box: Rect) -> None:
         """Put it at `box`, from its parent's corner."""
-        self._box = box
-        self.arrange(style, Rect(0, 0, box.width, box.height))
+        if box != self._box:
+            self._box = box
+        if self._arranged != box[2:]:
+            self.arrange(style, Rect(0, 0, box.width, box.height))
+            self._arranged = box[2:]
 
-    def render(self, canvas: Canvas) -> None:
-        """Paint it, what it holds, and its focus ring."""
-        opacity = (1 if self._root else self.opacity) * (1 if self.enabled else _DISABLED_OPACITY)
-        if opacity < 1:
-            with canvas.faded(opacity) as group:
-                self._render(group)
-        else:
-            self._render(canvas)
+    def render(self, style: Style, place: Rect, clip: Rect, edition: int = 0) -> list[Stroke]:
+        """It, what it holds, and its focus ring. `edition` is that of the latest change to any that holds it."""
+        edition = max(edition, self._edition)
+        if self._rendered is None or self._rendered[0] != (place, clip, edition):
+            canvas = Canvas([], style, place, clip)
+            opacity = (1 if self._root else self.opacity) * (1 if self.enabled else _DISABLED_OPACITY)
+            if opacity < 1:
+                with canvas.faded(opacity) as group:
+                    self._render(group, edition)
+            else:
+                self._render(canvas, edition)
+            self._rendered = (place, clip, edition), canvas.strokes
+        return self._rendered[1]
 
-    def _render(self, canvas: Canvas) -> None:
+    def _render(self, canvas: Canvas, edition: int) -> None:
         self.paint(canvas)
-        inner = canvas.clipped(canvas.area) if self.clips else canvas
-        for child in self._children:
-            if child.visible:
-                own = inner.within(child._box)
-                if not self.clips or own.place.overlap(own.clip).height:
-                    child.render(own)
+        strokes, style, (left, top, _, _), clip = canvas.clipped(canvas.area) if self.clips else canvas
+        if self._children:
+            reach = style.px(LONGEST_SHADOW)
+            highest, lowest = clip.top - reach - top, clip.bottom + reach - top
+            for child in self._children:
+                x, y, width, height = child._box
+                if highest < y + height and y < lowest and child.visible:
+                    strokes += child.render(style, Rect(left + x, top + y, width, height), clip, edition)
         if self.focused:
-            theme = canvas.style.theme
-            canvas.skin(theme.focus, canvas.area.inset(-canvas.style.px(2)), theme.accent)
+            canvas.skin(style.theme.focus, canvas.area.inset(-style.px(2)), style.theme.accent)
 
     def hit(self, x: float, y: float) -> "Widget | None":
         """The innermost widget that cares about a point, which is measured from its parent's corner."""
         inside = self._box.contains(x, y)
         if not self.visible or (self.clips and not inside):
             return None
+        x, y = x - self._box.left, y - self._box.top
         for child in reversed(self._children):
-            if found := child.hit(x - self._box.left, y - self._box.top):
+            if found := child.hit(x, y):
                 return found
         return self if inside and self.notices_pointer else None
 

@@ -1,15 +1,16 @@
 """The map from above at one scale, in pages that are made as they come into view."""
 
+import itertools
 import math
 from typing import NamedTuple
 
 import numpy as np
 
-from isoecs.arrays import Array, Pixels
+from isoecs.arrays import Array
 from isoecs.assets import Assets
 from isoecs.geometry import Grid, Projection
 from isoecs.geometry.lattice import axes_of
-from isoecs.gui.pixels import Rect, Stamp, Surface
+from isoecs.gui.pixels import Rect
 from isoecs.minimap import survey
 from isoecs.minimap.survey import ALPHA, HEIGHT, SAMPLES, Affine
 from isoecs.render.layers import CellRange, Layer, PictureLayer, Tile, TileLayer
@@ -47,20 +48,23 @@ class Chart:
         self._settings: object = None
         self._revisions: dict[TileLayer, int] = {}
         self._rows: dict[TileLayer, Array] = {}
-        self._pages: dict[tuple[int, int], Stamp] = {}
+        self._pages: dict[tuple[int, int], Array] = {}
         self._inks: dict[str, Array] = {}
         self._replaced = len(assets.replaced)
 
     def update(self, grid: Grid, layers: list[Layer]) -> None:
         """Catch up with the layers, their edits and the images that have been replaced."""
-        if replaced := self._assets.replaced[self._replaced :]:
-            self._replaced += len(replaced)
+        if len(self._assets.replaced) != self._replaced:
+            replaced, self._replaced = self._assets.replaced[self._replaced :], len(self._assets.replaced)
             if [image for image in replaced if self._inks.pop(image, None) is not None]:
                 self._settings = None
-        shown = [it for it in layers if it.visible and it.on_minimap and tuple(it.parallax) == (1, 1)]
-        settings = grid, [(it, len(it.tiles), it.alpha, *it.tint, it.z, *it.offset) for it in shown]
-        if settings != self._settings:
-            self._start_afresh(grid, shown)
+        settings = [
+            (it, len(it.tiles), it.alpha, *it.tint, it.z, *it.offset)
+            for it in layers
+            if it.on_minimap and it.visible and it.parallax[0] == it.parallax[1] == 1
+        ]
+        if settings != self._settings or (grid is not self._grid and grid != self._grid):
+            self._start_afresh(grid, [each[0] for each in settings])
             self._settings = settings
         for layer, revision in self._revisions.items():
             if layer.revision != revision:
@@ -69,18 +73,18 @@ class Chart:
                 self._revisions[layer] = layer.revision
                 self._measure()
 
-    def draw(self, pixels: Pixels, scale: float, left: int, top: int) -> None:
-        """Lay the chart over `pixels`, whose corner is its pixel (left, top)."""
+    def pages(self, scale: float, wanted: Rect) -> Array:
+        """The uint32 pixels of a rectangle that is measured in pages."""
         if scale != self._scale:
             self._scale, self._pages = scale, {}
-        surface, (height, width, _) = Surface(pixels), pixels.shape
-        places = _pages_over(Rect(left, top, width, height))
-        for place in places:
+        pixels = np.empty((wanted.height, PAGE, wanted.width, PAGE), np.uint32)
+        for row, column in itertools.product(range(wanted.height), range(wanted.width)):
+            place = wanted.left + column, wanted.top + row
             page = self._pages.pop(place) if place in self._pages else self._page(*place)
-            self._pages[place] = page  # last, as the most lately used
-            surface.lay(page, place[0] * PAGE - left, place[1] * PAGE - top)
-        while len(self._pages) > len(places) + _SPARE_PAGES:
+            pixels[row, :, column] = self._pages[place] = page  # last, as the most lately used
+        while len(self._pages) > wanted.width * wanted.height + _SPARE_PAGES:
             del self._pages[next(iter(self._pages))]
+        return pixels.reshape(wanted.height * PAGE, -1)
 
     def _start_afresh(self, grid: Grid, layers: list[Layer]) -> None:
         self._grid = grid
@@ -150,7 +154,7 @@ class Chart:
         corners = np.reshape(tile.look.matrix, (2, 2)) @ [[0, width, 0, width], [0, 0, height, height]]
         return *(corners.min(1) + tile.look.offset), *(corners.max(1) + tile.look.offset)
 
-    def _page(self, column: int, row: int) -> Stamp:
+    def _page(self, column: int, row: int) -> Array:
         cell = self._grid.projection.unit_width * self._scale
         rim = round(min(max(cell / 4, 1), _WIDEST_RIM) * SAMPLES)
         side, step = PAGE * SAMPLES + 4 * rim, 1 / (self._scale * SAMPLES)
@@ -171,7 +175,7 @@ class Chart:
                 self._lay_pictures(samples, rights, downs, layer, key)
         pixels = np.empty((PAGE, PAGE, 4), np.uint8)
         survey.shade(samples, rim, pixels)
-        return Stamp.of(pixels)
+        return pixels.view(np.uint32)[..., 0]
 
     def _lay_pictures(
         self, samples: Array, rights: Array, downs: Array, layer: PictureLayer, key: _Key
@@ -220,8 +224,3 @@ def _filled_rows(grid: Grid, layer: TileLayer, rows: slice) -> Array:
     boxes = np.hstack([centers.min(axis=0) - half, centers.max(axis=0) + half])
     boxes[~filled.any(axis=1)] = math.inf, math.inf, -math.inf, -math.inf
     return boxes
-
-
-def _pages_over(rect: Rect) -> list[tuple[int, int]]:
-    columns = range(rect.left // PAGE, (rect.right - 1) // PAGE + 1)
-    return [(x, y) for y in range(rect.top // PAGE, (rect.bottom - 1) // PAGE + 1) for x in columns]

@@ -5,12 +5,24 @@ import math
 import numpy as np
 
 from isoecs.arrays import Array, Record
-from isoecs.gui.blend import faded, over
+from isoecs.gui.blend import all_faded, faded, over
 from isoecs.jit import inline, kernel
 from isoecs.minimap.survey import Affine
+from isoecs.render.color import clamp, neighbours, to_byte
+from isoecs.render.lanes import WIDTH, floats, gather, load, ramp, store, to_bits
 
 SHAPES = ("dot", "square", "diamond", "ring", "arrow")
 _DOT, _SQUARE, _DIAMOND, _RING, _ARROW = range(len(SHAPES))
+
+MARK = np.dtype(
+    [("row", np.int64), *((name, float) for name in ("size", "x", "y", "angle"))]
+    + [("color", np.uint8, 3), ("shape", np.uint8), ("pinned", bool), ("shown", bool)],
+    align=True,
+)
+"""A marker, whose `shape` indexes SHAPES. `place_marks` fills in `x` and `y` on the picture, `angle` and `shown`."""
+
+Box = tuple[int, int, int, int]
+"""Left, top, width and height."""
 
 
 @inline
@@ -19,28 +31,22 @@ def _share(share: float) -> np.uint32:
 
 
 @kernel
-def veil(pixels: Array, brightness: Array, to_veil: Affine) -> None:
-    """Fade each pixel by the brightness under it, sampled smoothly."""
-    last_row, last_column = np.float32(brightness.shape[0] - 1), np.float32(brightness.shape[1] - 1)
-    zero, one = np.float32(0), np.float32(1)
-    for y in range(pixels.shape[0]):
-        row, first_u, first_v = pixels[y], to_veil[0] + y * to_veil[4], to_veil[1] + y * to_veil[5]
-        for x in range(len(row)):
-            if row[x]:
-                u = min(max(np.float32(first_u + x * to_veil[2]), zero), last_column)
-                v = min(max(np.float32(first_v + x * to_veil[3]), zero), last_row)
-                left, top = np.uint32(u), np.uint32(v)
-                right, bottom = np.uint32(min(u + one, last_column)), np.uint32(min(v + one, last_row))
-                share, across, down = brightness[top, left], u - np.float32(left), v - np.float32(top)
-                beside, below, beyond = (
-                    brightness[top, right],
-                    brightness[bottom, left],
-                    brightness[bottom, right],
-                )
-                if not share == beside == below == beyond:
-                    share += (beside - share) * across
-                    share += (below + (beyond - below) * across - share) * down
-                row[x] = faded(row[x], _share(share)) if share > 0 else 0
+def veil(plain: Array, brightness: Array, to_veil: Affine, veiled: Array) -> None:
+    """Fade each pixel by the brightness under it, sampled smoothly. Rows are whole sets of lanes."""
+    (height, width), (rows, columns) = plain.shape, brightness.shape
+    for y in range(height):
+        for x in range(0, width, WIDTH):
+            pixels = load(plain, y * width + x)
+            if to_bits(pixels != 0):
+                u = ramp() * to_veil[2] + (to_veil[0] + x * to_veil[2] + y * to_veil[4] + 0.5)
+                v = ramp() * to_veil[3] + (to_veil[1] + x * to_veil[3] + y * to_veil[5] + 0.5)
+                (left, right, across), (upper, lower, down) = neighbours(u, columns), neighbours(v, rows)
+                share = floats(0)
+                for row, weight in ((upper * columns, 1 - down), (lower * columns, down)):
+                    first = gather(brightness, 0, row + left)
+                    share += (first + (gather(brightness, 0, row + right) - first) * across) * weight
+                pixels = all_faded(pixels, to_byte(clamp(share) * 255))
+            store(veiled, y * width + x, pixels)
 
 
 @inline
@@ -59,8 +65,8 @@ def _distance(shape: int, x: float, y: float, radius: float) -> float:
 
 
 @inline
-def _mark(pixels: Array, mark: Record, x: float, y: float, scale: float, outline: np.uint32) -> None:
-    radius = mark.size * scale / 2
+def _mark(pixels: Array, mark: Record, scale: float, outline: np.uint32) -> None:
+    x, y, radius = mark.x, mark.y, mark.size * scale / 2
     red, green, blue = np.uint32(mark.color[0]), np.uint32(mark.color[1]), np.uint32(mark.color[2])
     color = np.uint32(red | green << 8 | blue << 16 | 255 << 24)
     cos, sin = (math.cos(mark.angle), math.sin(mark.angle)) if mark.shape == _ARROW else (1.0, 0.0)
@@ -74,31 +80,6 @@ def _mark(pixels: Array, mark: Record, x: float, y: float, scale: float, outline
                 pixels[row, column] = over(faded(color, _share(inside)), rimmed)
 
 
-@kernel
-def draw_marks(
-    pixels: Array, marks: Array, view: tuple[float, int, int], scale: float, corner: float, outline: int
-) -> None:
-    """Draw marks in order. `view` is the chart's scale, and the left and top of what `pixels` shows of it."""
-    half_width, half_height = pixels.shape[1] / 2, pixels.shape[0] / 2
-    for mark in marks:
-        # On the middle of a pixel, so that a marker keeps its shape as it moves.
-        x = math.floor(mark.right * view[0]) - view[1] + 0.5
-        y = math.floor(mark.down * view[0]) - view[2] + 0.5
-        room = mark.size * scale / 2 + 2 * scale
-        if (
-            mark.pinned
-            and _from_frame(x - half_width, y - half_height, half_width, half_height, corner) > -room
-        ):
-            across, down, inner, outer = x - half_width, y - half_height, 0.0, 1.0
-            for _ in range(40):
-                share = (inner + outer) / 2
-                fits = _from_frame(across * share, down * share, half_width, half_height, corner) <= -room
-                inner, outer = (share, outer) if fits else (inner, share)
-            x, y = half_width + across * inner, half_height + down * inner
-        if abs(x - half_width) < half_width + 2 * room and abs(y - half_height) < half_height + 2 * room:
-            _mark(pixels, mark, x, y, scale, np.uint32(outline))
-
-
 @inline
 def _from_frame(x: float, y: float, half_width: float, half_height: float, corner: float) -> float:
     """The distance from the edge of a rounded box that is centred on the origin, negative inside."""
@@ -106,14 +87,82 @@ def _from_frame(x: float, y: float, half_width: float, half_height: float, corne
     return math.sqrt(max(across, 0) ** 2 + max(down, 0) ** 2) + min(max(across, down), 0) - corner
 
 
+@inline
+def _pinned(x: float, y: float, width: int, height: int, corner: float, room: float) -> tuple[float, float]:
+    """A point, drawn toward the middle of a rounded box until it is `room` inside."""
+    across, down, inner, outer = x - width / 2, y - height / 2, 0.0, 1.0
+    if _from_frame(across, down, width / 2, height / 2, corner) <= -room:
+        return x, y
+    for _ in range(40):
+        share = (inner + outer) / 2
+        fits = _from_frame(across * share, down * share, width / 2, height / 2, corner) <= -room
+        inner, outer = (share, outer) if fits else (inner, share)
+    return width / 2 + across * inner, height / 2 + down * inner
+
+
 @kernel
-def round_corners(pixels: Array, corner: float) -> None:
+def place_marks(
+    marks: Array,
+    is_known: Array,
+    transforms: tuple[Array, Array, Array, Array],
+    axes: tuple[float, float, float, float],
+    window: tuple[int, int, int, int, float],
+    scale: float,
+    corner: float,
+) -> bool:
+    """Put marks where their entities are, and say whether that changes the picture.
+
+    `transforms` are the columns x, y and heading, and which rows are present. `axes` are a projection's.
+    """
+    (xs, ys, headings, present), (left, top, width, height, zoom), changed = transforms, window, False
+    for index, mark in enumerate(marks):
+        # On the middle of a pixel, so that a marker keeps its shape as it moves.
+        x = math.floor((axes[0] * xs[mark.row] + axes[2] * ys[mark.row]) * zoom) - left + 0.5
+        y = math.floor((axes[1] * xs[mark.row] + axes[3] * ys[mark.row]) * zoom) - top + 0.5
+        room, angle = mark.size * scale / 2 + 2 * scale, 0.0
+        if mark.pinned:
+            x, y = _pinned(x, y, width, height, corner, room)
+        if mark.shape == _ARROW:
+            cos, sin = math.cos(headings[mark.row]), math.sin(headings[mark.row])
+            angle = math.atan2(axes[1] * cos + axes[3] * sin, axes[0] * cos + axes[2] * sin)
+        is_near = -2 * room < x < width + 2 * room and -2 * room < y < height + 2 * room
+        shown = is_near and present[mark.row] and is_known[index]
+        changed |= shown != mark.shown or (shown and (x, y, angle) != (mark.x, mark.y, mark.angle))
+        mark.x, mark.y, mark.angle, mark.shown = x, y, angle, shown
+    return changed
+
+
+@inline
+def _outline(pixels: Array, box: Box, line: int, color: np.uint32) -> None:
+    left, top, width, height = box
+    for y in range(max(top, 0), min(top + height, pixels.shape[0])):
+        gap = max(width - 2 * line, 0) if top + line <= y < top + height - line else 0
+        for start, end in ((left, left + line), (left + line + gap, left + width)):
+            for x in range(max(start, 0), min(end, pixels.shape[1])):
+                pixels[y, x] = over(color, pixels[y, x])
+
+
+@kernel
+def compose(
+    pixels: Array,
+    ground: Array,
+    start: tuple[int, int],
+    view: tuple[Box, int, int],
+    marks: Array,
+    rim: tuple[float, int],
+    mask: Array,
+) -> None:
+    """Copy the ground from `start`, outline a box on it in a line's width and colour, add marks, and cut it out.
+
+    `rim` is the width and colour of a mark's edge. Rows of `pixels` and `mask` are whole sets of lanes.
+    """
     height, width = pixels.shape
     for y in range(height):
-        if min(y, height - 1 - y) < corner:
-            for x in range(width):
-                if min(x, width - 1 - x) < corner:
-                    off = _from_frame(
-                        x + 0.5 - width / 2, y + 0.5 - height / 2, width / 2, height / 2, corner
-                    )
-                    pixels[y, x] = faded(pixels[y, x], _share(0.5 - off))
+        for x in range(0, width, WIDTH):
+            store(pixels, y * width + x, load(ground, (start[1] + y) * ground.shape[1] + start[0] + x))
+    _outline(pixels, view[0], view[1], np.uint32(view[2]))
+    for mark in marks:
+        if mark.shown:
+            _mark(pixels, mark, rim[0], np.uint32(rim[1]))
+    for at in range(0, pixels.size, WIDTH):
+        store(pixels, at, all_faded(load(pixels, at), load(mask, at)))

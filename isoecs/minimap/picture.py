@@ -1,5 +1,6 @@
 """What is inside the minimap's frame, painted again only as far as it has changed."""
 
+import functools
 from typing import NamedTuple
 
 import numpy as np
@@ -7,75 +8,82 @@ import numpy as np
 from isoecs.arrays import Array
 from isoecs.geometry import Projection
 from isoecs.gui import Rect, Style
-from isoecs.gui.pixels import Stamp, Surface, packed, rgba
+from isoecs.gui.pixels import packed, rgba
+from isoecs.gui.surface import Stamp
 from isoecs.minimap import painting
-from isoecs.minimap.chart import Chart, affine
+from isoecs.minimap.chart import PAGE, Chart, affine
+from isoecs.render.lanes import WIDTH
 from isoecs.render.veil import Veil
 
-MARK = np.dtype(
-    [(name, float) for name in ("right", "down", "angle", "size")]
-    + [("color", np.uint8, 3), ("shape", np.uint8), ("pinned", bool)],
-    align=True,
-)
-"""A marker on the plane. `shape` indexes `painting.SHAPES`."""
-NO_MARKS = np.zeros(0, MARK)
+_OUTLINE_OPACITY = 217
 
 
 class Window(NamedTuple):
     """The part of the chart that shows, and the chart's pixels to one of the plane's."""
 
-    rect: Rect
+    left: int
+    top: int
+    width: int
+    height: int
     scale: float
 
 
 class Picture:
     def __init__(self, chart: Chart) -> None:
         self._chart = chart
-        self._plain = self._ground = np.zeros((1, 1, 4), np.uint8)
-        self._stamp = Stamp.of(self._ground)
-        self._marks = NO_MARKS
-        self._ground_key: tuple[object, ...] = ()
+        self._plain = self._ground = np.zeros((1, 1), np.uint32)
+        self._stamp = Stamp(self._ground)
+        self._pages_key: object = None
+        self._edition: int | None = None
         self._key: object = None
 
     def ground(self, window: Window, projection: Projection, veil: Veil | None) -> None:
-        """Bring the map and its fog up to date."""
-        key = window, self._chart.revision, veil and veil.edition
-        if key == self._ground_key:
+        """Bring the map and its fog up to date, in whole pages, so that most scrolls need nothing done."""
+        left, top, width, height, scale = window
+        pages = left // PAGE, top // PAGE, (width + WIDTH) // PAGE + 2, height // PAGE + 2
+        key, edition = (pages, scale, self._chart.revision), None if veil is None else veil.edition
+        if key != self._pages_key:
+            self._plain, self._pages_key = self._chart.pages(scale, Rect(*pages)), key
+        elif edition == self._edition:
             return
-        (left, top, width, height), scale = window
-        if key[:2] != self._ground_key[:2]:
-            self._plain = np.zeros((height, width, 4), np.uint8)
-            self._chart.draw(self._plain, scale, left, top)
-        self._ground = self._plain.copy()
+        self._ground, self._edition, self._key = self._plain, edition, None
         if veil is not None:
-            x, y, *steps = affine(projection, ((left + 0.5) / scale, (top + 0.5) / scale), 1 / scale)
-            _, veil_x, veil_y, per_cell = veil.samples
+            corner = (pages[0] * PAGE + 0.5) / scale, (pages[1] * PAGE + 0.5) / scale
+            (x, y, *steps), (_, veil_x, veil_y, per_cell) = (
+                affine(projection, corner, 1 / scale),
+                veil.samples,
+            )
             to_veil = tuple(per_cell * each for each in (x - veil_x, y - veil_y, *steps))
-            painting.veil(Stamp.of(self._ground).pixels, veil.brightness, to_veil)  # type: ignore[arg-type]
-        self._ground_key, self._key = key, None
+            self._ground = np.empty_like(self._plain)
+            painting.veil(self._plain, veil.brightness, to_veil, self._ground)  # type: ignore[arg-type]
 
-    def finished(self, window: Window, view: Rect | None, marks: Array, style: Style, corner: float) -> Stamp:
+    def finished(
+        self, window: Window, view: painting.Box, marks: Array, edition: int, style: Style, corner: float
+    ) -> Stamp:
         """The ground with the view's outline and the marks on it: the same object while nothing changes."""
-        key = view, style, corner
-        if key == self._key and (marks is self._marks or marks.tobytes() == self._marks.tobytes()):
-            self._marks = marks
-            return self._stamp
-        pixels = self._ground.copy()
-        self._stamp, self._key, self._marks = Stamp.of(pixels), key, marks
-        if view is not None:
-            _outline(Surface(pixels), view, style)
-        place, outline = (window.scale, *window.rect[:2]), packed(rgba(style.theme.outline))
-        painting.draw_marks(self._stamp.pixels, marks, place, style.scale, corner, outline)
-        painting.round_corners(self._stamp.pixels, corner)
+        key = window, view, edition, style, corner
+        if key != self._key:
+            mask, theme = _mask(window.width, window.height, corner), style.theme
+            pixels = np.empty_like(mask.pixels)
+            painting.compose(
+                pixels,
+                self._ground,
+                (window.left % PAGE, window.top % PAGE),
+                (view, style.hairline, packed((*rgba(theme.text)[:3], _OUTLINE_OPACITY))),
+                marks,
+                (style.scale, packed(rgba(theme.outline))),
+                mask.pixels,
+            )
+            self._stamp, self._key = Stamp(pixels, mask.runs), key
         return self._stamp
 
 
-def _outline(surface: Surface, view: Rect, style: Style) -> None:
-    (left, top, width, height), line, color = view, style.hairline, rgba(style.theme.text)
-    for side in (
-        Rect(left, top, width, line),
-        Rect(left, view.bottom - line, width, line),
-        Rect(left, top + line, line, height - 2 * line),
-        Rect(view.right - line, top + line, line, height - 2 * line),
-    ):
-        surface.fill(side, color, 0.85)
+@functools.lru_cache(4)
+def _mask(width: int, height: int, corner: float) -> Stamp:
+    """Out of 255, how much of each pixel is inside a rounded box. Its rows are padded to whole sets of lanes."""
+    across = abs(np.arange(-(-width // WIDTH) * WIDTH) + 0.5 - width / 2) - width / 2 + corner
+    down = abs(np.arange(height)[:, None] + 0.5 - height / 2) - height / 2 + corner
+    outside = np.hypot(across.clip(0), down.clip(0)) + np.maximum(across, down).clip(max=0) - corner
+    mask = Stamp(((0.5 - outside).clip(0, 1) * 255 + 0.5).astype(np.uint32))
+    mask.trim()
+    return mask

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any, Protocol, Self
+from typing import Any, NamedTuple, Protocol, Self
 
 from msgspec.structs import replace
 
@@ -13,14 +13,17 @@ from isoecs.assets import Assets
 from isoecs.errors import InvalidValueError, unknown
 from isoecs.geometry import COORDINATE_LIMIT, Camera, Grid
 from isoecs.gui import Canvas, Gui, Options, Rect, Skin, Stack, Style, Widget
-from isoecs.gui.pixels import Point, Save, Size, Stamp, Surface
+from isoecs.gui.pixels import Point, Size
 from isoecs.gui.skins import LONGEST_SHADOW
+from isoecs.gui.surface import Stamp, Stroke, Surface
 from isoecs.minimap.chart import Chart
 from isoecs.minimap.picture import Picture, Window
 from isoecs.render.layers import Layer
+from isoecs.render.underlay import Underlay
 from isoecs.render.veil import Veil
 
 CLOSEST_ZOOM = 64
+_NO_VIEW = (0, 0, 0, 0)
 _PER_NOTCH = 1.25
 _SETTINGS = ("zoom", "round", "skin", "border", "outline", "moves_camera", "zooms")
 
@@ -49,11 +52,19 @@ class Subject(Protocol):
 class Host(Protocol):
     """What it needs of the entities."""
 
-    def marks(self) -> Array:
-        """The markers that show, lowest first."""
+    def marks(self, window: Window, scale: float, corner: float) -> tuple[Array, int]:
+        """The markers, lowest first and placed in a window; and a number that changes when their picture does."""
 
     def followed(self) -> Point | None:
         """Where on the plane the ground is under the entity that the camera follows."""
+
+
+class _Seat(NamedTuple):
+    """Its place in the GUI."""
+
+    area: Rect
+    corner: float
+    may_be_covered: bool
 
 
 class Minimap(Widget):
@@ -87,7 +98,8 @@ class Minimap(Widget):
         self._chart = Chart(subject.assets)
         self._picture = Picture(self._chart)
         self._held: Window | None = None
-        self._framing: tuple[object, Window, Rect] | None = None
+        self._seated: tuple[object, _Seat | None] = None, None
+        self._fitted: tuple[object, float] = None, 1.0
         self.watch(inlay=self._inlay)
 
     def __setattr__(self, name: str, value: Any) -> None:
@@ -121,26 +133,27 @@ class Minimap(Widget):
     def to_screen(self, x: float, y: float) -> Point:
         """The point of the frame at which it shows a point of the world."""
         area = self._area()
-        (left, top, _, _), scale = self._window(area)
+        left, top, _, _, scale = self._window(area)
         right, down = self._subject.grid.projection.to_plane(x, y)
         return area.left + right * scale - left, area.top + down * scale - top
 
     def to_world(self, px: float, py: float) -> Point:
         """The point of the world that it shows at a point of the frame."""
         area = self._area()
-        (left, top, _, _), scale = self._window(area)
+        left, top, _, _, scale = self._window(area)
         return self._subject.grid.projection.to_world(
             (px - area.left + left) / scale, (py - area.top + top) / scale
         )
 
-    def draw(self, frame: Pixels, save: Save | None = None) -> None:
+    def draw(self, frame: Pixels, underlay: Underlay | None = None) -> None:
         """Lay its picture in the frame that the GUI has drawn for it.
 
         That repaints no widget. But while anything may lie over it, the GUI paints the picture in its turn.
         """
-        if self.inlay is None and self.shown:
-            area = self._area()
-            Surface(frame, save).lay(self._stamp(area), area.left, area.top)
+        if self.inlay is None and (seat := self._seat()):
+            left, top, width, height = seat.area
+            edges = left, top, left + width, top + height
+            Surface(frame, underlay).lay([Stroke(self._stamp(seat), left, top, 255, edges)])
 
     def measure(self, style: Style, room: int) -> Size:
         width = style.px(self.width or self.height or (180 if self.round else 240))
@@ -208,12 +221,14 @@ class Minimap(Widget):
     def _fitting(self, area: Rect) -> float:
         """The scale at which the whole map shows."""
         self._chart.update(self._subject.grid, self._subject.layers)
-        left, top, right, bottom = self._chart.bounds or (
-            0,
-            0,
-            *(32 * n for n in self._subject.grid.cell_size),
-        )
+        key = area, self._chart.revision, self._gui.style.scale, self.round
+        if key != self._fitted[0]:
+            self._fitted = key, self._fit(area)
+        return self._fitted[1]
+
+    def _fit(self, area: Rect) -> float:
         margin, grid = 4 * self._gui.scale, self._subject.grid
+        left, top, right, bottom = self._chart.bounds or (0, 0, *(32 * side for side in grid.cell_size))
         width, height = max(right - left, 1), max(bottom - top, 1)
         if self.round and grid.orientation != "isometric":  # a diamond has no corners to lose
             width = height = math.hypot(width, height)
@@ -221,38 +236,52 @@ class Minimap(Widget):
         return min(max(area.width - margin, 1) / width, max(area.height - margin, 1) / height, closest)
 
     def _window(self, area: Rect) -> Window:
-        fitting = self._fitting(area)
-        if self._held is not None and self._held.rect[2:] == area[2:]:
+        scale = fitting = self._fitting(area)
+        (_, _, width, height), bounds = area, self._chart.bounds
+        if self._held is not None and self._held[2:4] == (width, height):
             return self._held
-        scale = self.zoom * self._gui.scale / self._subject.grid.cell_size[0] if self.zoom else fitting
-        middle, bounds = self._host.followed() or self._subject.cameras[0].center, self._chart.bounds
+        if self.zoom:
+            scale = self.zoom * self._gui.scale / self._subject.grid.cell_size[0]
         if bounds is not None and scale <= fitting:
-            middle = (bounds[0] + bounds[2]) / 2, (bounds[1] + bounds[3]) / 2
-        left, top = math.floor(middle[0] * scale), math.floor(middle[1] * scale)
-        return Window(Rect(left - area.width // 2, top - area.height // 2, *area[2:]), scale)
+            right, down = (bounds[0] + bounds[2]) / 2, (bounds[1] + bounds[3]) / 2
+        else:
+            right, down = self._host.followed() or self._subject.cameras[0].center
+        left, top = math.floor(right * scale) - width // 2, math.floor(down * scale) - height // 2
+        return Window(left, top, width, height, scale)
 
-    def _view(self, window: Window) -> Rect:
-        camera, scale = self._subject.cameras[0], window.scale
-        width, height = (max(round(side * scale / camera.magnification), 3) for side in camera.viewport[2:])
-        left, top = (math.floor(each * scale) for each in camera.center)
-        return Rect(left - width // 2 - window.rect.left, top - height // 2 - window.rect.top, width, height)
+    def _view(self, window: Window) -> tuple[int, int, int, int]:
+        """The left, top, width and height, in the window, of what the camera sees."""
+        camera, (left, top, _, _, scale) = self._subject.cameras[0], window
+        (_, _, width, height), (right, down), zoom = camera.viewport, camera.center, camera.magnification
+        width, height = max(round(width * scale / zoom), 3), max(round(height * scale / zoom), 3)
+        left, top = (
+            math.floor(right * scale) - width // 2 - left,
+            math.floor(down * scale) - height // 2 - top,
+        )
+        return left, top, width, height
 
-    def _stamp(self, area: Rect) -> Stamp:
-        subject, camera = self._subject, self._subject.cameras[0]
-        self._chart.update(subject.grid, subject.layers)
-        aim = camera.center, camera.magnification, camera.viewport, self._host.followed()
-        key = area, aim, self._chart.revision, self._held, self.zoom, self.round, self._gui.scale
-        if self._framing is None or self._framing[0] != key:
-            window = self._window(area)
-            self._framing = key, window, self._view(window)
-        window, view = self._framing[1], self._framing[2] if self.outline else None
-        self._picture.ground(window, subject.grid.projection, subject.veil)
-        return self._picture.finished(window, view, self._host.marks(), self._gui.style, self._corner(area))
+    def _stamp(self, seat: _Seat) -> Stamp:
+        window, style = self._window(seat.area), self._gui.style
+        view = self._view(window) if self.outline else _NO_VIEW
+        self._picture.ground(window, self._subject.grid.projection, self._subject.veil)
+        marks, edition = self._host.marks(window, style.scale, seat.corner)
+        return self._picture.finished(window, view, marks, edition, style, seat.corner)
 
     def _inlay(self) -> Stamp | None:
         if not self._subject.is_drawing:
             return self.inlay
-        return self._stamp(self._area()) if self.shown and self._may_be_covered() else None
+        seat = self._seat()
+        return self._stamp(seat) if seat and seat.may_be_covered else None
+
+    def _seat(self) -> _Seat | None:
+        """None while it does not show."""
+        gui = self._gui
+        key = gui.arrangement, gui.tooltip, gui.carried
+        if key != self._seated[0]:
+            area = self._area() if self.shown else None
+            seat = area and _Seat(area, self._corner(area), self._may_be_covered())
+            self._seated = key if self._top().follow is None else None, seat
+        return self._seated[1]
 
     def _may_be_covered(self) -> bool:
         gui, lineage = self._gui, list(self.lineage())
@@ -263,4 +292,4 @@ class Minimap(Widget):
         widgets = gui.widgets
         later = [each for each in widgets[widgets.index(lineage[-1]) + 1 :] if each.visible]
         near = self._area().inset(-gui.style.px(LONGEST_SHADOW)) if later else Rect(0, 0, 0, 0)
-        return any(all(near.overlap(each.rect)[2:]) for each in later)
+        return any(near.meets(each.rect) for each in later)

@@ -1,46 +1,118 @@
-"""The frame, which is a view's kept canvas until something has to draw over it."""
+"""The frame, which is a view's kept canvas until something has to draw all over it."""
+
+from typing import NamedTuple
 
 import numpy as np
 
-from isoecs.arrays import Pixels
-from isoecs.render.buffers import Buffers
+from isoecs.arrays import Array, Pixels
+from isoecs.render.buffers import aligned
+from isoecs.render.records import TILE
 from isoecs.render.repaint import RepaintingView
+from isoecs.render.underlay import Patch, Underlay
+
+Edges = tuple[int, int, int, int]
+"""Left, top, right and bottom."""
+
+_SAMPLED_ROWS = 64
+
+
+class Changes(NamedTuple):
+    """How to make a frame of an earlier one: move that left and up by `scroll`, and then renew `parts`."""
+
+    scroll: tuple[int, int]
+    parts: list[Edges]
+    """None is empty or outside the frame, but they may overlap."""
+
+
+class _Shown(NamedTuple):
+    number: int
+    view: RepaintingView
+    window: Edges
+    patches: list[Patch]
 
 
 class Frame:
     def __init__(self) -> None:
         self.pixels: Pixels | None = None
-        """Premultiplied. Write on it only what has been saved, or through `to_change`."""
-        self._buffers = Buffers()
-        self._is_borrowed = False
-        self._covered: list[tuple[Pixels, Pixels]] = []
+        """Premultiplied. Write on it only what `underlay` has kept, or through `to_change`."""
+        self.underlay: Underlay | None = None
+        """None while the pixels are the frame's own."""
+        self._underlay = Underlay()
+        self._view: RepaintingView | None = None
+        self._number = 0
+        self._own = self._own_shown = np.zeros((0, 0, 4), np.uint8)
+        self._shown: _Shown | Pixels | None = None
 
     def give_back(self) -> None:
         """Put a borrowed canvas back as it was."""
-        while self._covered:
-            part, saved = self._covered.pop()
-            part[:] = saved
+        self._underlay.restore()
 
     def borrow(self, pixels: Pixels, view: RepaintingView) -> None:
         """Take what a view has just composed. Its `window` and `stale` say how that differs from its last."""
-        self.pixels, self._is_borrowed = pixels, True
+        self.pixels, self.underlay, self._view = pixels, self._underlay, view
+        self._number += 1
 
     def blank(self, width: int, height: int) -> Pixels:
         """Start a frame of its own, holding anything."""
-        self.pixels = self._buffers.get("frame", width * height, np.uint8, 4).reshape(height, width, 4)
-        self._is_borrowed = False
+        if self._own is self._shown:  # it is wanted for `take_changes`
+            self._own, self._own_shown = self._own_shown, self._own
+        if self._own.shape != (height, width, 4):
+            self._own = aligned((height, width, 4), np.uint8)
+        self.pixels, self.underlay, self._view = self._own, None, None
+        self._number += 1
         return self.pixels
 
     def to_change(self) -> Pixels:
         """The pixels, to be written anywhere. The first call in a frame may copy them all."""
         assert self.pixels is not None
-        if self._is_borrowed:
+        if self._view is not None:
             borrowed = self.pixels
             self.blank(borrowed.shape[1], borrowed.shape[0])[:] = borrowed
         return self.pixels
 
-    def save(self, left: int, top: int, right: int, bottom: int) -> None:
-        """Make a rectangle of `pixels` safe to write on."""
-        if self._is_borrowed and self.pixels is not None:
-            part = self.pixels[max(top, 0) : max(bottom, 0), max(left, 0) : max(right, 0)]
-            self._covered.append((part, part.copy()))
+    def take_changes(self) -> Changes | None:
+        """How the frame differs from what it was at the last call. None stands for everywhere."""
+        old, view = self._shown, self._view
+        if view is None:
+            self._shown = self._own
+            is_same = isinstance(old, np.ndarray) and old is not self._own and _are_equal(old, self._own)
+            return Changes((0, 0), []) if is_same else None
+        new = self._shown = _Shown(self._number, view, view.window, self._underlay.patches)
+        if not isinstance(old, _Shown) or (old.number + 1, old.view) != (new.number, view):
+            return None
+        left, top, right, bottom = new.window
+        across, down, width, height = left - old.window[0], top - old.window[1], right - left, bottom - top
+        if old.window[2:] != (right - across, bottom - down):
+            return None
+        parts = [
+            *_runs_of(view.stale, -(left % TILE), -(top % TILE)),
+            *_redrawn(old.patches, new.patches, across, down),
+            (width - across, 0, width, height) if across > 0 else (0, 0, -across, height),
+            (0, height - down, width, height) if down > 0 else (0, 0, width, -down),
+        ]
+        inside = [(max(x0, 0), max(y0, 0), min(x1, width), min(y1, height)) for x0, y0, x1, y1 in parts]
+        return Changes((across, down), [part for part in inside if part[0] < part[2] and part[1] < part[3]])
+
+
+def _are_equal(first: Pixels, second: Pixels) -> bool:
+    """A few rows tell most frames apart."""
+    one, other = first.view(np.uint32), second.view(np.uint32)
+    return np.array_equal(one[::_SAMPLED_ROWS], other[::_SAMPLED_ROWS]) and np.array_equal(one, other)
+
+
+def _runs_of(stale: Array, left: int, top: int) -> list[Edges]:
+    """The flagged tiles, the first of all having its corner at `left` and `top`."""
+    if not stale.any():
+        return []
+    rows, columns = np.nonzero(np.diff(stale, prepend=False, append=False))
+    tops, sides = (rows[::2] * TILE + top).tolist(), (columns * TILE + left).tolist()
+    return [(x0, y, x1, y + TILE) for x0, x1, y in zip(sides[::2], sides[1::2], tops, strict=True)]
+
+
+def _redrawn(old: list[Patch], new: list[Patch], across: int, down: int) -> list[Edges]:
+    """Where the patches differ, once the old have scrolled away with the picture under them."""
+    old = [(token, x0 - across, y0 - down, x1 - across, y1 - down) for token, x0, y0, x1, y1 in old]
+    kept = set(old) & set(new)
+    if [patch for patch in old if patch in kept] != [patch for patch in new if patch in kept]:
+        kept.clear()  # their order has changed
+    return list({patch[1:]: None for patch in old + new if patch not in kept})

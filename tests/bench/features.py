@@ -14,7 +14,7 @@ from PIL import Image
 import isoecs
 from isoecs import gui
 from isoecs.bench.scenes import RECIPES, Plan, Stage
-from isoecs.components import Animation, Emitter, Mesh, Sprite, Transform
+from isoecs.components import Animation, Emitter, Marker, Mesh, Sprite, Transform
 from isoecs.meshes import from_trimesh
 
 FRAMES = 200
@@ -92,14 +92,23 @@ def turning_meshes():
     return meshes(turn=2.0)
 
 
-def hud():
+def hud(**minimap):
+    """Nothing in it changes, but for the view's outline on the minimap, while the world scrolls under it."""
+
     def dress(stage):
-        stage.app.minimap.show()
+        stage.app.minimap.show(**minimap)
         bars = gui.Column(gui.Label("Castaway"), gui.Bar(0.8), gui.Bar(0.4))
         stage.app.gui.add(gui.Panel(bars, anchor="top_left"))
         stage.app.gui.add(gui.Panel(gui.Row(*(gui.Slot() for _ in range(8))), anchor="bottom"))
+        for actor in stage.actors.tolist() if minimap else ():
+            stage.app.world.add(actor, Marker())
 
     return added("village", dress)
+
+
+def scrolling_hud():
+    """The minimap is so close that it moves in every frame, and so do its markers."""
+    return hud(zoom=22)
 
 
 def budget():
@@ -128,6 +137,6 @@ def budget():
 
 
 if __name__ == "__main__":
-    for feature in (animation, particles, lit_particles, meshes, turning_meshes, hud, budget):
+    for feature in (animation, particles, lit_particles, meshes, turning_meshes, hud, scrolling_hud, budget):
         if feature.__name__ in sys.argv or len(sys.argv) == 1:
             print(f"{feature.__name__}: {feature()}", flush=True)

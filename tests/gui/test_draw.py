@@ -7,7 +7,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from isoecs.errors import InvalidValueError
+from isoecs.geometry import Camera, Grid
 from isoecs.gui import Draw
+
+CAMERA = Camera(Grid((64, 32), rise=32), (200, 120))
 
 
 def to_screen(x, y, z):
@@ -19,7 +22,7 @@ def painted(method, *arguments, **options):
     buffer, draw = np.zeros((140, 220, 4), np.uint8), Draw()
     getattr(draw, method)(*arguments, **options)
     frame = buffer[10:130, 10:210]
-    draw.paint(frame, to_screen)
+    draw.paint(frame, CAMERA)
     assert buffer.sum() == frame.sum()
     return frame
 
@@ -79,10 +82,10 @@ def test_many_at_once_match_one_by_one_until_cleared():
         single.line(start, end, "red")
     for start, end in zip(starts, ends, strict=True):
         single.circle(start, abs(end[0]), "blue")
-    bulk.paint(frames[0], to_screen)
-    single.paint(frames[1], to_screen)
+    bulk.paint(frames[0], CAMERA)
+    single.paint(frames[1], CAMERA)
     bulk.clear()
-    bulk.paint(frames[2], to_screen)
+    bulk.paint(frames[2], CAMERA)
     assert frames[0].any()
     assert (frames[0] == frames[1]).all()
     assert not frames[2].any()

@@ -55,7 +55,7 @@ def test_a_frame_that_a_kernel_could_overrun_is_refused(frame):
         Rig(Panel()).gui.draw(frame)
 
 
-def test_a_root_is_painted_again_only_when_it_changes():
+def test_a_widget_is_painted_again_only_when_it_changes():
     label, other = Label("1"), Label("other", anchor="bottom")
     panel = Panel(Counted(height=5), label)
     rig = Rig(panel, other)
@@ -66,6 +66,9 @@ def test_a_root_is_painted_again_only_when_it_changes():
     assert Counted.paints == 0
     label.text, other.text, panel.offset = "2", "other", (0, 0)
     assert (rig.frame() != first).any()
+    assert Counted.paints == 0
+    panel.children[1].height = 6
+    rig.frame()
     assert Counted.paints == 1
 
 

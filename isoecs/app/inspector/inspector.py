@@ -176,4 +176,4 @@ class Inspector:
     def _draw(self, world: object, dt: float) -> None:
         self._fit()
         if (frame := self._app.renderer.frame).pixels is not None:
-            self.gui.draw(frame.pixels, frame.save)
+            self.gui.draw(frame.pixels, frame.underlay)
