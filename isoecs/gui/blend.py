@@ -4,14 +4,13 @@ import numpy as np
 
 from isoecs.arrays import Array
 from isoecs.jit import inline, kernel
-from isoecs.render.lanes import WIDTH, Lanes, ints, load, prefetch, scale_halves, store
-from isoecs.render.underlay import keep
+from isoecs.render.lanes import WIDTH, Lanes, element, ints, load, prefetch, scale_halves, store
+from isoecs.render.underlay import NOT_KEPT, close_run, keep
 
 BLOCK = 2 * WIDTH
 """Runs begin and end on multiples of this many pixels, so that they fill whole vectors."""
 
-_ROWS_AHEAD = 4
-_LINE = 16  # pixels in a line of the processor's cache
+_ROWS_AHEAD = 3
 
 
 @inline
@@ -39,28 +38,34 @@ def over(top: np.uint32, bottom: np.uint32) -> np.uint32:
 
 
 @inline
-def _over_at(target: Array, at: int, source: Array, start: int, opacity: int) -> Lanes:
-    top = load(source, start)
+def _all_over(top: Lanes, bottom: Lanes, opacity: int) -> Lanes:
     if opacity != 255:
         top = all_faded(top, ints(opacity))
-    return top + all_faded(load(target, at), ~top >> 24)
+    return top + all_faded(bottom, ~top >> 24)
 
 
 @inline
 def _blend_run(
-    target: Array, at: int, source: Array, row: int, column: int, count: int, opacity: int
+    target: Array,
+    at: int,
+    stride: int,
+    source: Array,
+    start: int,
+    count: int,
+    opacity: int,
+    log: Array,
+    length: int,
 ) -> None:
-    if count < WIDTH:
-        for step in range(count):
-            top = faded(source[row, column + step], np.uint32(opacity))
-            target[at + step] = over(top, target[at + step])
-        return
-    # The last eight may overlap those before them, so they are worked out first and written last.
-    start = row * source.shape[1] + column
-    last = _over_at(target, at + count - WIDTH, source, start + count - WIDTH, opacity)
-    for step in range(0, count - WIDTH, WIDTH):
-        store(target, at + step, _over_at(target, at + step, source, start + step, opacity))
-    store(target, at + count - WIDTH, last)
+    """Blend at least eight pixels, and copy what was there into the log on the way."""
+    # The last eight may overlap those before them, so they are read first.
+    last = count - WIDTH
+    under_last = load(target, at + last)
+    for step in range(0, count, WIDTH):
+        prefetch(target, at + step + _ROWS_AHEAD * stride)
+        place, under = (step, load(target, at + step)) if step < last else (last, under_last)
+        if length != NOT_KEPT:
+            store(log, length + place, under)
+        store(target, at + place, _all_over(load(source, start + place), under, opacity))
 
 
 @kernel
@@ -85,11 +90,15 @@ def blend_runs(
         left, right = max(runs[run, 2] + x, clip[0]), min(runs[run, 3] + x, clip[2])
         if left < right:
             for row in range(max(runs[run, 0] + y, clip[1]), min(runs[run, 1] + y, clip[3])):
-                at = row * stride + left
-                for ahead in range(at, at + right - left + _LINE, _LINE):
-                    prefetch(target, ahead + _ROWS_AHEAD * stride)
-                length = keep(target, at, right - left, log, length)
-                _blend_run(target, at, source, row - y, left - x, right - left, opacity)
+                at, start, count = row * stride + left, (row - y) * source.shape[1] + left - x, right - left
+                if count >= WIDTH:
+                    _blend_run(target, at, stride, source, start, count, opacity, log, length)
+                    length = close_run(at, count, log, length)
+                else:
+                    length = keep(target, at, count, log, length)
+                    for step in range(count):
+                        top = faded(element(source, start + step), np.uint32(opacity))
+                        target[at + step] = over(top, target[at + step])
     return length
 
 

@@ -85,9 +85,9 @@ class Scene:
         """The front widget under a point that is solid or has a tooltip. None is behind a modal one."""
         for root in reversed(self._roots):
             widget = root.widget
-            if (widget.modal or root.cast.notices_pointer) and widget.visible and not root.inert:
-                if (found := root.hit(x, y)) or widget.modal:
-                    return found
+            notices = (widget.modal or root.cast.notices_pointer) and widget.visible and not root.inert
+            if notices and ((found := root.hit(x, y)) or widget.modal):
+                return found
         return None
 
     def covers(self, x: float, y: float) -> bool:

@@ -10,14 +10,17 @@ from isoecs.jit import inline, kernel
 from isoecs.minimap.survey import Affine
 from isoecs.render.color import clamp, neighbours, to_byte
 from isoecs.render.lanes import WIDTH, floats, gather, load, ramp, store, to_bits
+from isoecs.render.records import record
 
 SHAPES = ("dot", "square", "diamond", "ring", "arrow")
 _DOT, _SQUARE, _DIAMOND, _RING, _ARROW = range(len(SHAPES))
 
-MARK = np.dtype(
-    [("row", np.int64), *((name, float) for name in ("size", "x", "y", "angle"))]
-    + [("color", np.uint8, 3), ("shape", np.uint8), ("pinned", bool), ("shown", bool)],
-    align=True,
+MARK = record(
+    ("i8", "row"),
+    ("f8", "size", "x", "y", "angle"),
+    ("3u1", "color"),
+    ("u1", "shape"),
+    ("?", "pinned", "shown"),
 )
 """A marker, whose `shape` indexes SHAPES. `place_marks` fills in `x` and `y` on the picture, `angle` and `shown`."""
 

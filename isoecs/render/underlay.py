@@ -10,7 +10,7 @@ from isoecs.jit import inline, kernel
 from isoecs.render.lanes import WIDTH, load, store
 
 Patch = tuple[Hashable, int, int, int, int]
-"""Something drawn over a frame: a token that is equal only for the same drawing, and its left, top, right and bottom."""
+"""Something drawn over a frame: a token that is equal only for the same drawing, and its edges."""
 
 NOT_KEPT = -1
 """In place of a log's length: what is drawn over need not be kept."""
@@ -52,9 +52,11 @@ def flattened(frame: Pixels) -> Array:
     (height, width, _), (stride, spare) = frame.shape, divmod(frame.strides[0], 4)
     if frame.strides[1:] != (4, 1) or spare or stride < width or not frame.flags.writeable:
         raise InvalidValueError("a frame must be writable, with its rows in order and each in one piece")
-    if stride == width:
-        return frame.reshape(-1).view(np.uint32)
-    return np.lib.stride_tricks.as_strided(frame.view(np.uint32), ((height - 1) * stride + width,), (4,))
+    whole, length = frame.base, (height - 1) * stride + width
+    if isinstance(whole, np.ndarray) and whole.flags.c_contiguous:  # `as_strided` takes several times as long
+        offset = frame.__array_interface__["data"][0] - whole.__array_interface__["data"][0]
+        return np.ndarray(length, np.uint32, whole, offset)
+    return np.lib.stride_tricks.as_strided(frame.view(np.uint32), (length,), (4,))
 
 
 @inline
@@ -69,13 +71,20 @@ def _copy(source: Array, start: int, target: Array, at: int, count: int) -> None
 
 
 @inline
-def keep(words: Array, start: int, count: int, log: Array, length: int) -> int:
-    """Add a run to a log, which needs room for two more than `count`, and give its new length."""
+def close_run(start: int, count: int, log: Array, length: int) -> int:
+    """Follow a run that has been copied to the end of a log with its place and length, and give the log's."""
     if length == NOT_KEPT:
         return length
-    _copy(words, start, log, length, count)
     log[length + count], log[length + count + 1] = start, count
     return length + count + 2
+
+
+@inline
+def keep(words: Array, start: int, count: int, log: Array, length: int) -> int:
+    """Add a run to a log, and give its new length."""
+    if length != NOT_KEPT:
+        _copy(words, start, log, length, count)
+    return close_run(start, count, log, length)
 
 
 @kernel
