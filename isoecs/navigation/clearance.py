@@ -30,6 +30,8 @@ class Gait(NamedTuple):
     climb: float
     drop: float
     needs_floor: bool
+    has_costs: bool
+    """False only if every cell costs 1."""
     offset: float
     """How far along a and b it stands from a cell's centre. One that is two cells wide stands on a corner."""
     way_count: int
@@ -180,7 +182,7 @@ def cost_along(land: Land, line: Line) -> float:
     One that runs along the border between cells is taken on its dearer side.
     """
     dx, dy, dearest = line[2] - line[0], line[3] - line[1], 0.0
-    length = math.hypot(dx, dy)
+    length = math.sqrt(dx * dx + dy * dy)
     for hair in (HAIR, -HAIR):
         x, y = line[0] - dy * hair / max(length, HAIR), line[1] + dx * hair / max(length, HAIR)
         (a, b), total, entered = holding(land.axes, x, y), 0.0, 0.0

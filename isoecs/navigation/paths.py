@@ -45,8 +45,8 @@ def path_through(land: Land, gait: Gait, journey: Line, nodes: Array, smooth: bo
 
 def chain_to(survey: Survey, last: int) -> Array:
     """The nodes from the last search's source to one that it settled."""
-    scratch = survey.scratch
-    return scratch.heap[: search.trace(scratch.parent, last, scratch.heap)][::-1].copy()
+    parents, nodes = survey.scratch.parent, survey.scratch.heap.nodes
+    return nodes[: search.trace(parents, last, nodes)][::-1].copy()
 
 
 class Reach:

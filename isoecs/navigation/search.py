@@ -1,18 +1,22 @@
 """One search, which is A* when it has a goal and Dijkstra's when it has none."""
 
 import math
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from isoecs.arrays import Array
 from isoecs.geometry.lattice import Axes
+from isoecs.indices import unsigned
 from isoecs.jit import inline, kernel
 from isoecs.navigation.clearance import Gait, fits, ways_of
+from isoecs.navigation.heap import SPARE, Heap, drop_first, key_of, put, rise
 from isoecs.navigation.land import OFF_MAP, Land, node_of, opposite, place_of, step
+from isoecs.render.lanes import lowest_bit
 
 FOUND, EXHAUSTED, CUT_SHORT = range(3)
 _SETTLED = -1
+_WELL_ON, _HASTE = 56, 4.0
 _ONWARD = 1 + 1e-9  # of equally good nodes, the one nearer to the goal comes first
 
 
@@ -21,17 +25,15 @@ class Scratch(NamedTuple):
 
     cost: Array
     parent: Array
-    slot: Array
-    """By node: 0 if it is unvisited, else its place in the heap, or _SETTLED."""
-    heap: Array
-    keys: Array
+    heap: Heap
+    """The place of a node that has left it is _SETTLED."""
     settled: Array
     """The nodes that the last search settled, in order."""
 
     @classmethod
     def of(cls, nodes: int) -> "Scratch":
-        kinds = (np.float64, np.int32, np.int32, np.int32, np.float64, np.int32)
-        return cls(*(np.zeros(nodes + 2, kind) for kind in kinds))
+        heap = Heap(*(np.zeros(nodes + SPARE, kind) for kind in (np.int32, np.int64, np.int32)))
+        return cls(np.zeros(nodes), np.zeros(nodes, np.int32), heap, np.zeros(nodes, np.int32))
 
 
 class Goal(NamedTuple):
@@ -40,7 +42,7 @@ class Goal(NamedTuple):
     near: int
     """The search ends at the first node whose `separation` from the goal is no more. Negative for no goal."""
     cheapest: float
-    """No cell costs less."""
+    """No cell costs less. If some do, the search is hasty: it finds a way sooner, but not the cheapest."""
 
 
 NO_GOAL = Goal(0, 0, -1, 0.0)
@@ -61,33 +63,35 @@ def _walk(way_count: int, a: int, b: int) -> float:
 
 
 @inline
-def _rise(scratch: Scratch, at: int, node: int, key: float) -> None:
-    place = np.uint64(at)
-    while place > 1 and key < scratch.keys[place >> np.uint64(1)]:
-        above = place >> np.uint64(1)
-        scratch.keys[place], scratch.heap[place] = scratch.keys[above], scratch.heap[above]
-        scratch.slot[np.uint32(scratch.heap[place])] = place
-        place = above
-    scratch.keys[place], scratch.heap[place], scratch.slot[node] = key, node, place
+def _ways_here(land: Land, gait: Gait, a: int, b: int) -> int:
+    """A bit for each way in which there lies a neighbour that can come here."""
+    ways = 0
+    for way in range(gait.way_count):
+        da, db = step(land.axes, way)
+        node = node_of(land, a + da, b + db)
+        if node != OFF_MAP:
+            ways |= (ways_of(land, gait, a + da, b + db, node) >> opposite(land.axes, way) & 1) << way
+    return ways
 
 
 @inline
-def _drop_first(scratch: Scratch, size: int) -> None:
-    """Take the first off a heap. The gap sinks to the bottom, which needs no guess at a branch."""
-    place, below = np.uint64(1), np.uint64(2)
-    while below < np.uint64(size):
-        below += np.uint64(scratch.keys[below + np.uint64(1)] < scratch.keys[below])
-        scratch.keys[place], scratch.heap[place] = scratch.keys[below], scratch.heap[below]
-        scratch.slot[np.uint32(scratch.heap[place])] = place
-        place, below = below, below + below
-    if place != np.uint64(size):
-        _rise(scratch, int(place), scratch.heap[size], scratch.keys[size])
+def _cost_through(land: Land, gait: Gait, scratch: Scratch, node: int, way: int, other: int) -> float:
+    here, half = unsigned(node), math.sqrt(0.5) if way >= 4 and not land.axes.is_hexagonal else 0.5
+    both = np.float64(land.cost[here]) + land.cost[other] if gait.has_costs else 2.0
+    return float(scratch.cost[here] + half * both)
 
 
 @inline
-def _leads_here(land: Land, gait: Gait, a: int, b: int, way: int) -> bool:
-    node = node_of(land, a, b)
-    return node != OFF_MAP and ways_of(land, gait, a, b, node) >> way & 1 == 1
+def _improving(
+    land: Land, gait: Gait, scratch: Scratch, node: int, strides: Array, ways: int, budget: float
+) -> int:
+    """Those of `ways` that are the cheapest yet to where they lead. It has no branch to guess at."""
+    found = 0
+    for way in range(8):
+        other = unsigned(node + (strides[way] & -(ways >> way & 1)))  # a closed way leads back to the node
+        cost, place = _cost_through(land, gait, scratch, node, way, other), scratch.heap.places[other]
+        found |= ((cost <= budget) & ((place == 0) | (place > 0) & (cost < scratch.cost[other]))) << way
+    return found
 
 
 @kernel
@@ -105,51 +109,60 @@ def search(
 
     Returns how it ended, the count of `scratch.settled`, and the cheapest of the nodes nearest to the goal.
     """
-    axes, size, count = land.axes, 0, 0
+    axes, heap, size, count = land.axes, scratch.heap, 0, 0
     for source in sources:
-        if not scratch.slot[source]:
+        if not heap.places[source]:
             size += 1
             scratch.cost[source], scratch.parent[source] = 0, OFF_MAP
-            _rise(scratch, size, source, 0.0)
+            put(heap, size, source, 0)
     # No node that would end the search is a longer walk from the goal than this.
     last_stretch = math.sqrt(max(goal.near, 0)) * (1.42 if gait.way_count == 4 else 1.16)
     best, nearest, ending = OFF_MAP, 1 << 62, EXHAUSTED
-    while size and ending == EXHAUSTED:
-        node = scratch.heap[1]
-        _drop_first(scratch, size)
-        scratch.slot[node], scratch.settled[count] = _SETTLED, node
-        size, count, so_far = size - 1, count + 1, scratch.cost[node]
+    while size:
+        # The first place stays open for a neighbour that is as good, which then need neither rise nor sink.
+        node, least, is_open, heap.keys[1] = heap.nodes[1], heap.keys[1], True, -1
+        heap.places[unsigned(node)], scratch.settled[unsigned(count)], count = _SETTLED, node, count + 1
         a, b = place_of(land, node)
         apart = separation(axes, a - goal.a, b - goal.b)
-        if apart < nearest or (apart == nearest and so_far < scratch.cost[best]):
+        if apart < nearest or (apart == nearest and scratch.cost[node] < scratch.cost[best]):
             best, nearest = node, apart
         if apart <= goal.near or count == most:
             ending = FOUND if apart <= goal.near else CUT_SHORT
-            continue
-        own_cost = np.float64(land.cost[node])
-        ways = 255 if backward else ways_of(land, gait, a, b, node)
-        for way in range(gait.way_count):
-            if not ways >> way & 1:
-                continue
-            da, db = step(axes, way)
-            if backward and not _leads_here(land, gait, a + da, b + db, opposite(axes, way)):
-                continue
-            other: Any = np.uint32(node + gait.strides[(a + b) & 1, way])  # unsigned indices are quicker
-            slot = scratch.slot[other]
-            if slot == _SETTLED:
-                continue
-            half = math.sqrt(0.5) if way >= 4 and not axes.is_hexagonal else 0.5
-            cost = so_far + half * (own_cost + land.cost[other])
-            if cost <= budget and (slot == 0 or cost < scratch.cost[other]):
-                scratch.cost[other], scratch.parent[other] = cost, node
-                ahead = max(_walk(gait.way_count, a + da - goal.a, b + db - goal.b) - last_stretch, 0.0)
-                size += slot == 0
-                _rise(scratch, slot or size, other, cost + ahead * goal.cheapest * _ONWARD)
+            break
+        ways = _ways_here(land, gait, a, b) if backward else ways_of(land, gait, a, b, node)
+        strides = gait.strides[(a + b) & 1]
+        ways = _improving(land, gait, scratch, node, strides, ways, budget)
+        while ways:
+            way, ways = lowest_bit(ways), ways & ways - 1
+            other, (da, db) = unsigned(node + strides[way]), step(axes, way)
+            cost, place = _cost_through(land, gait, scratch, node, way, other), heap.places[other]
+            scratch.cost[other], scratch.parent[other] = cost, node
+            ahead = max(_walk(gait.way_count, a + da - goal.a, b + db - goal.b) - last_stretch, 0.0)
+            key = key_of(cost + ahead * goal.cheapest * _ONWARD)
+            if is_open and not place and key <= least:
+                is_open = False
+                put(heap, 1, other, key)
+            else:
+                size += place == 0
+                rise(heap, place or size, other, key)
+        if is_open:
+            drop_first(heap, size)
+            size -= 1
     for n in range(count):
-        scratch.slot[scratch.settled[n]] = 0
+        heap.places[scratch.settled[n]] = 0
     for n in range(1, size + 1):
-        scratch.slot[scratch.heap[n]] = 0
+        heap.places[heap.nodes[n]] = 0
     return ending, count, best
+
+
+@kernel
+def way_out(land: Land, a: int, b: int, start: int) -> Goal:
+    """For a hasty search from a cell toward the node `start`: to get there, or well on the way."""
+    to_a, to_b = place_of(land, start)
+    share = _WELL_ON / math.sqrt(separation(land.axes, to_a - a, to_b - b))
+    if share >= 1:
+        return Goal(to_a, to_b, 0, _HASTE)
+    return Goal(a + int((to_a - a) * share), b + int((to_b - b) * share), 8 * 8, _HASTE)
 
 
 @kernel

@@ -40,17 +40,24 @@ def _between(points: Array, first: int, last: int) -> Line:
     return points[first, X], points[first, Y], points[last, X], points[last, Y]
 
 
-@kernel
+@inline
+def _cost(land: Land, gait: Gait, line: Line) -> float:
+    if gait.has_costs:
+        return cost_along(land, line)
+    return math.sqrt((line[2] - line[0]) ** 2 + (line[3] - line[1]) ** 2)
+
+
+@inline
 def _is_shortcut(land: Land, gait: Gait, points: Array, first: int, last: int) -> bool:
     line = _between(points, first, last)
     saved = points[last, SPENT] - points[first, SPENT]
-    return can_walk(land, gait, line, gait.radius) and cost_along(land, line) <= saved * (1 + 1e-6)
+    return can_walk(land, gait, line, gait.radius) and _cost(land, gait, line) <= saved * (1 + 1e-6)
 
 
-@kernel
-def _add_up(land: Land, points: Array, count: int) -> None:
+@inline
+def _add_up(land: Land, gait: Gait, points: Array, count: int) -> None:
     for n in range(1, count):
-        points[n, SPENT] = points[n - 1, SPENT] + cost_along(land, _between(points, n - 1, n))
+        points[n, SPENT] = points[n - 1, SPENT] + _cost(land, gait, _between(points, n - 1, n))
 
 
 @kernel
@@ -72,13 +79,13 @@ def _straighten(land: Land, gait: Gait, points: Array, count: int) -> int:
         kept, at = kept + 1, reached
         for field in range(3):
             points[kept, field] = points[at, field]
-    _add_up(land, points, kept + 1)
+    _add_up(land, gait, points, kept + 1)
     return kept + 1
 
 
 @inline
 def _append(points: Array, count: int, x: float, y: float) -> int:
-    if math.hypot(x - points[count - 1, X], y - points[count - 1, Y]) < 1e-7:
+    if abs(x - points[count - 1, X]) + abs(y - points[count - 1, Y]) < 1e-7:
         return count
     points[count, X], points[count, Y] = x, y
     return count + 1
@@ -111,7 +118,7 @@ def lay_out(
             stride /= 2
         count = _append(points, count, goal_x - dx * (1 - share), goal_y - dy * (1 - share))
         is_there = is_there or (1 - share) * math.hypot(dx, dy) <= gait.radius * 1.5
-    _add_up(land, points, count)
+    _add_up(land, gait, points, count)
     for _ in range(2):  # the first round's strides pass over some shortcuts
         if smooth and count > 2:
             count = _straighten(land, gait, points, count)

@@ -29,6 +29,8 @@ class Survey:
     cheapest: float
     """No cell costs less."""
     _solid: Array
+    _has_costs: bool
+    _gaits: dict[Walker, Gait]
 
     def __init__(self, terrain: Terrain) -> None:
         self.terrain = terrain
@@ -42,6 +44,8 @@ class Survey:
             if terrain.solid is not self._solid or terrain.extent in edits:
                 self._start_afresh()
                 return self.land
+            if terrain.has_costs != self._has_costs:
+                self._gaits, self._has_costs = {}, terrain.has_costs
             self._forget(np.array(edits, np.int64))
             self.revision, (first_i, first_j) = terrain.revision, terrain.origin
             parts = [
@@ -58,7 +62,9 @@ class Survey:
         if (gait := self._gaits.get(walker)) is None:
             if len(self._gaits) == _WALKERS_REMEMBERED:
                 del self._gaits[next(iter(self._gaits))]
-            gait = self._gaits[walker] = walker.gait(self.land, self._has_floor, self._avoided)
+            gait = self._gaits[walker] = walker.gait(
+                self.land, self._has_floor, self._has_costs, self._avoided
+            )
         return gait
 
     @contextlib.contextmanager
@@ -86,9 +92,11 @@ class Survey:
     def approach(self, gait: Gait, start: int, a: int, b: int, budget: float) -> int:
         """Search for the reachable node that is nearest to a cell, and return it.
 
-        A goal that is shut in would send the search over all the map, so small pockets are ruled out first.
+        A goal that is shut in would send the search over all the map, so small pockets are ruled out first:
+        a hasty search from the goal toward the start runs out of nodes only in one.
         """
         land, scratch, sources, cut_off = self.land, self.scratch, np.array([start], np.int32), _NO_NODES
+        way_out = search.way_out(land, a, b, start)
         for _ in range(_POCKETS_TRIED):
             places, near = self.places_near(gait, a, b, cut_off)
             goal = Goal(a, b, near, self.cheapest)
@@ -96,9 +104,9 @@ class Survey:
             if ending != CUT_SHORT:
                 return best
             ending, size, _ = search.search(
-                land, gait, scratch, places, NO_GOAL, math.inf, _LARGEST_POCKET, True
+                land, gait, scratch, places, way_out, math.inf, _LARGEST_POCKET, True
             )
-            if ending != EXHAUSTED or not size or start in scratch.settled[:size]:
+            if ending != EXHAUSTED or not size:
                 break
             cut_off = np.union1d(cut_off, scratch.settled[:size])
         return search.search(land, gait, scratch, sources, goal, budget, 0, False)[2]
@@ -112,7 +120,7 @@ class Survey:
         self.land, self.revision, self._solid = Land.of(terrain), terrain.revision, terrain.solid
         self.cheapest = float(terrain.cost.min(initial=1))
         self.scratch = Scratch.of(terrain.solid.size)
-        self._has_floor = bool(terrain.floor.any())
+        self._has_floor, self._has_costs = bool(terrain.floor.any()), terrain.has_costs
         self._avoided = np.zeros(terrain.solid.size, bool)
         self._places = np.zeros(1024, np.int32)  # more cells than any circle that is searched passes through
-        self._gaits: dict[Walker, Gait] = {}
+        self._gaits = {}

@@ -41,7 +41,7 @@ class Walker:
         checks.number("a walker's step", self.step, 0, math.inf)
         checks.number("a walker's drop", self.drop or 0, 0, math.inf)
 
-    def gait(self, land: Land, has_floor: bool, avoided: Array) -> Gait:
+    def gait(self, land: Land, has_floor: bool, has_costs: bool, avoided: Array) -> Gait:
         radius, is_hexagonal = max(float(self.radius), THINNEST), land.axes.is_hexagonal
         offset = _CORNER if math.ceil(2 * radius) % 2 == 0 and not is_hexagonal else 0.0
         list_strides(land, strides := np.zeros((2, 8), np.int64))
@@ -50,6 +50,7 @@ class Walker:
             float(self.step),
             float(self.step if self.drop is None else self.drop),
             bool(self.needs_floor and has_floor),
+            has_costs,
             offset,
             6 if is_hexagonal else 8 if self.diagonal else 4,
             _needs(land.axes, radius, offset),

@@ -2,9 +2,8 @@
 
 import math
 
-import numpy as np
-
 from isoecs.arrays import Array, Record
+from isoecs.indices import unsigned
 from isoecs.jit import inline, kernel
 from isoecs.physics.records import (
     CHUNK,
@@ -39,12 +38,6 @@ def _level(z: float) -> int:
 def level_at(z: float) -> int:
     """The collision type of what stands at `z` and is too high to step on."""
     return _level(z)
-
-
-@inline
-def unsigned(index: int) -> int:
-    """An index that spares each array the test for one that counts from the end."""
-    return np.uint64(index)  # type: ignore[return-value]
 
 
 @inline

@@ -5,8 +5,9 @@ import math
 from isoecs.arrays import Array, Record
 from isoecs.components import SPEED_LIMIT
 from isoecs.geometry import COORDINATE_LIMIT
+from isoecs.indices import unsigned
 from isoecs.jit import inline, kernel
-from isoecs.physics.moving import LEAST, SAFE_SHARE, clamped, gravity_of, stand, unsigned
+from isoecs.physics.moving import LEAST, SAFE_SHARE, clamped, gravity_of, stand
 from isoecs.physics.records import DYNAMIC, GRAVITY, Columns
 
 MOVED, SPED, LANDED, DOUBTFUL = range(4)

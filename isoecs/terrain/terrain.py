@@ -58,6 +58,8 @@ class Terrain:
         """True only if every height is 0."""
         self.has_walls = False
         """False only if every `wall_height` is 0."""
+        self.has_costs = False
+        """False only if every `cost` is 1."""
         self.before_update: list[Callable[[], None]] = []
         """Called at the start of `update`, to `cover` and `uncover`."""
         self.tiles_of: Callable[[TileLayer], Sequence[Tile]] = lambda layer: layer.tiles
@@ -223,7 +225,7 @@ class Terrain:
         for name, old in self._marks.items():
             self._marks[name] = np.full(shape, np.nan, np.float32)
             self._marks[name][within(self._marked, extent)] = old[within(self._marked, self.extent)]
-        self.extent, self.is_level, self.has_walls = extent, True, False
+        self.extent, self.is_level, self.has_walls, self.has_costs = extent, True, False, False
         self.solid, self.opaque, self.floor, self.ramp, self.filled = np.zeros((5, *shape), bool)
         self.height, self.wall_height, self.cost = (
             np.zeros(shape),
@@ -319,3 +321,4 @@ class Terrain:
             opaque |= self._covered[1][where] > 0
         self.is_level = self.is_level and not height.any()
         self.has_walls = self.has_walls or bool(top.any())
+        self.has_costs = self.has_costs or bool((cost != 1).any())

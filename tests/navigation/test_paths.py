@@ -244,3 +244,10 @@ def test_with_no_map_nothing_is_in_the_way():
 def test_bad_input_is_refused_with_its_cause(ask, message):
     with pytest.raises(isoecs.InvalidValueError, match=message):
         ask(field().navigation)
+
+
+def test_a_cost_that_is_set_after_the_first_search_counts_in_the_next():
+    app = field(shape=(1, 9))
+    assert app.navigation.path((0.5, 0.5), (8.5, 0.5)).cost == pytest.approx(8)
+    app.terrain.set(4, 0, cost=5)
+    assert app.navigation.path((0.5, 0.5), (8.5, 0.5)).cost == pytest.approx(12)
