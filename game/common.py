@@ -81,7 +81,7 @@ def nearby(app: App, kind: type, centre: Point, radius: float = math.inf) -> lis
         return []
     columns, rows = world.table(Transform).columns, world.rows(found)
     distances = np.hypot(columns["x"][rows] - centre[0], columns["y"][rows] - centre[1])
-    order = np.argsort(distances, kind="stable")
+    order = distances.argsort(kind="stable")
     near: list[int] = found[order[distances[order] <= radius]].tolist()
     return near
 

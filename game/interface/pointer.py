@@ -2,8 +2,6 @@
 
 import math
 
-import numpy as np
-
 from isoecs import App, World
 from isoecs.components import Marker, Sprite, Transform
 
@@ -13,21 +11,34 @@ from ..components import Enemy, Ghost, Hero, Named, Usable, Waypoint
 from .parts import GOLD, GREEN, RED
 
 _NEAR = 7  # cells, within which the arrow hangs over its goal
+_RING = [
+    (math.cos(turn), math.sin(turn) / 2) for turn in (-0.7 + (math.pi + 1.4) * n / 11 for n in range(12))
+]
 
 
 def install(app: App) -> None:
+    hovered = 0
+
+    def find_hovered(app: App, dt: float) -> None:
+        nonlocal hovered
+        if any(app.input.pointer_delta) or app.world.ticks % 4 == 0:
+            is_free = app.input.pointer_inside and not app.gui.covers(*app.input.pointer)
+            is_choosing = is_free and not heros(app, Hero).placing
+            hovered = controls.pointed_at(app, app.input.pointer) if is_choosing else 0
+
     def draw_marks(world: World, dt: float) -> None:
         if app.scenes.current == "play":
             # The hero is drawn between two ticks' places, and marks that went by his Transform would shake.
-            if foot := app.gui.locate(the_hero(app), 0):
+            if foot := app.gui.locate(hero := the_hero(app), 0):
                 _ring_the_hero(app, foot)
-                _point_the_way(app, app.camera.to_world(*foot))
-            _show_work(app)
-            if app.input.pointer_inside and not app.gui.covers(*app.input.pointer):
-                _name_the_hovered(app)
+                _point_the_way(app, foot)
+                _show_work(app, hero)
+            if world.has(hovered, Named):
+                _name_the_hovered(app, hovered)
 
     app.scenes["play"].add_system(draw_marks, before="gui")
-    add_rule(app, move_waypoint, every=20)
+    add_rule(app, find_hovered)
+    add_rule(app, move_waypoint, every=30)
     add_rule(app, move_ghost, every=2)
 
 
@@ -56,60 +67,56 @@ def move_ghost(app: App, dt: float) -> None:
 
 def _ring_the_hero(app: App, foot: Point) -> None:
     """To find him in a crowd. It is open at the back, where it would cross his legs."""
-    x, y = foot
-    turns, width = np.linspace(-0.7, math.pi + 0.7, 14), 20 * app.camera.magnification
-    arc = np.column_stack([x + width * np.cos(turns), y + width / 2 * np.sin(turns)])
+    (x, y), size = foot, 20 * app.camera.magnification
+    arc = [(x + size * right, y + size * down) for right, down in _RING]
     app.draw.polygon(arc, "#ffe070c0", width=2, closed=False, screen=True)
 
 
-def _point_the_way(app: App, hero: Point) -> None:
+def _point_the_way(app: App, foot: Point) -> None:
     bob = 0.1 * math.sin(app.world.time * 5)
     for _, (waypoint,) in app.world.query(Waypoint):
         if not app.world.has(waypoint.to, Transform):
             continue
-        goal = place_of(app, waypoint.to)
+        hero, goal = app.camera.to_world(*foot), place_of(app, waypoint.to)
         if math.dist(hero, goal) > _NEAR:
             heading = bearing(hero, goal)
             tip = ahead(hero, heading, 2.3 + bob)
-            corners = [
-                tip,
-                ahead(tip, heading + 2.6, 0.5),
-                ahead(tip, heading, -0.3),
-                ahead(tip, heading - 2.6, 0.5),
-            ]
-            _arrow(app, [app.camera.to_screen(*corner) for corner in corners])
+            barbs = ahead(tip, heading + 2.6, 0.5), ahead(tip, heading - 2.6, 0.5)
+            _arrow(app, [tip, barbs[0], ahead(tip, heading, -0.3), barbs[1]], screen=False)
         else:
             x, y = app.camera.to_screen(*goal, _height(app, waypoint.to) + 0.35 + bob)
             size = 11 * app.display_scale
-            _arrow(app, [(x, y), (x - size, y - 2 * size), (x, y - 1.5 * size), (x + size, y - 2 * size)])
+            corners = [(x, y), (x - size, y - 2 * size), (x, y - 1.5 * size), (x + size, y - 2 * size)]
+            _arrow(app, corners, screen=True)
 
 
-def _arrow(app: App, corners: list[Point]) -> None:
-    app.draw.polygon(corners, GOLD, fill=True, screen=True)
-    app.draw.polygon(corners, "#4a2c10", width=1.5, screen=True)
+def _arrow(app: App, corners: list[Point], *, screen: bool) -> None:
+    app.draw.polygon(corners, GOLD, fill=True, screen=screen)
+    app.draw.polygon(corners, "#4a2c10", width=1.5, screen=screen)
 
 
-def _show_work(app: App) -> None:
-    hero = heros(app, Hero)
+def _show_work(app: App, entity: int) -> None:
+    hero = app.world.get(entity, Hero)
     if hero.worked and (usable := app.world.try_get(hero.target, Usable)) and usable.seconds:
-        x, y = app.camera.to_screen(*place_of(app, the_hero(app)), 1.9)
+        x, y = app.camera.to_screen(*place_of(app, entity), 1.9)
         half = 22 * app.display_scale
         for color, share, width in (("#2a1a0e", 1, 8), (GREEN, min(hero.worked / usable.seconds, 1), 4)):
             app.draw.line((x - half, y), (x - half + 2 * half * share, y), color, width=width, screen=True)
 
 
-def _name_the_hovered(app: App) -> None:
-    entity, text = controls.pointed_at(app, app.input.pointer), app.content.text
-    if not app.world.has(entity, Named) or heros(app, Hero).placing:
+def _name_the_hovered(app: App, entity: int) -> None:
+    usable, enemy = app.world.try_get(entity, Usable), app.world.try_get(entity, Enemy)
+    if not (usable or enemy):  # it has just died
         return
-    words, usable = text(app.world.get(entity, Named).name), app.world.try_get(entity, Usable)
+    place, text = place_of(app, entity), app.content.text
+    app.draw.circle(place, 0.55, GOLD if usable else RED, width=2)
+    if enemy and enemy.angry:
+        return
+    words = text(app.world.get(entity, Named).name)
     if usable:
-        words = text(usable.verb, what=words) + (
-            f" ({inventory.listed(app, usable.needs)})" if usable.needs else ""
-        )
-    app.draw.circle(place_of(app, entity), 0.55, GOLD if usable else RED, width=2)
-    if usable or not app.world.get(entity, Enemy).angry:
-        app.draw.text(words, (*place_of(app, entity), _height(app, entity) + 0.9))
+        needs = f" ({inventory.listed(app, usable.needs)})" if usable.needs else ""
+        words = text(usable.verb, what=words) + needs
+    app.draw.text(words, (*place, _height(app, entity) + 0.9))
 
 
 def _height(app: App, entity: int) -> float:

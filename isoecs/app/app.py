@@ -400,13 +400,13 @@ class App(Setting):
         add(lambda _, dt: self.input.begin_tick(dt), stage="input", name="input")
         add(lambda _, dt: self.gui.update(dt), stage="input", name="widgets")
         add(lambda _, dt: self.effects.advance(dt), stage="input", name="fade")
+        add(systems.RevealSystem(renderer), stage="update")
         add(systems.WalkSystem(world, lambda: self.navigation), stage="physics")
         add(systems.PhysicsSystem(self.physics), stage="physics")
         for late in (
             systems.AttachSystem(world, world.on_teleport),
             systems.DecalLifeSystem(world),
             systems.DayCycleSystem(renderer),
-            systems.RevealSystem(renderer),
             self._follow,
             self._sounds,
         ):

@@ -39,9 +39,10 @@ def rehearse() -> None:
     app.assets.add_image("deep", white, depth=np.zeros((32, 64)))
     app.add_tiles(np.zeros((8, 8), int), ["flat"], heights=np.eye(8, k=6))
     app.camera.look_at(1, 1)
-    body = c.Body(), c.WalkTo(6, 6), c.Sight(4), c.Marker()
+    body = c.Body(), c.WalkTo(6, 6), c.Sight(4), c.Marker(), c.Reveal()
     hero = app.world.spawn(c.Transform(1, 1), c.Sprite("deep"), c.ShadowCaster(), *body)
     app.world.spawn(c.Transform(1, 1), c.Decal("flat"), c.Sun((1, 0, -1)), c.Light((255, 255, 255), 3))
+    app.world.spawn(c.Transform(1.3, 1.3), c.Sprite("flat"), c.MaterialClass("wall"))
     app.world.spawn(c.Transform(2, 5, 1), c.Body(kind="projectile", velocity=(9, 0)))
     app.world.spawn(c.Transform(5, 2), c.Body(velocity=(0, 60)))  # so fast that it is swept
     app.particles.add("spark", rate=60, burst=4, gravity=99, landing="vanish")

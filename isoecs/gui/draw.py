@@ -1,5 +1,6 @@
 """Lines, circles, polygons and text drawn by hand, in the world or on the screen."""
 
+import itertools
 import math
 from array import array
 from collections.abc import Callable, Sequence
@@ -141,7 +142,7 @@ class Draw:
     ) -> None:
         """An outline, a filled shape, or with `closed=False` a path. Fewer than two points draw nothing."""
         if isinstance(points, list) and len(points) <= _FEW_POINTS:  # for so few, numpy is the slower
-            corners = array("d", [number for point in points for number in _point(point)])
+            corners = array("d", itertools.chain.from_iterable(map(_point, points)))
         else:
             corners = array("d", _points(points).tobytes())
         shape = _shape(len(corners) // 3, closed, False, None if fill else width, color, screen)
