@@ -1,7 +1,8 @@
 """Items for the entities that have a Mesh, and the depth maps that their shadows are cast from."""
 
+import functools
 import math
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Sequence
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -21,12 +22,13 @@ from .motion import Motion
 from .rows import Members
 
 if TYPE_CHECKING:
-    from isoecs.render.solids import Solid
+    from isoecs.render.solids import Easel, Pose, Solid
 
-_SUN_STEPS, _PLACE_STEPS = (
-    256,
-    32,
-)  # a depth map serves until the way to the sun, or a lamp's place, moves a step
+# A depth map serves until the way to the sun, or a lamp's place, moves a step.
+_SUN_STEPS, _PLACE_STEPS = 256, 32
+_STEP_PIXELS = 0.75  # the farthest that any point moves from one of the headings that are drawn to the next
+_TRUSTED_FRAMES = 32
+_WHOLE = (None,)
 _REMEMBERED = 1 << 14
 
 Shown = Callable[[Batch, Window], set[int]]
@@ -44,6 +46,8 @@ class MeshIndex:
         self._solids: dict[tuple[int, float], Solid] = {}
         self._light_views: dict[Hashable, list[tuple[Array, int]]] = {}
         self._items = np.zeros(0, ITEM)
+        self._sorted: tuple[Hashable, Array] = None, np.zeros((0, 7))
+        self._trusted: tuple[int, set[int]] = -1, set()
 
     def __len__(self) -> int:
         return len(self._items)
@@ -60,13 +64,8 @@ class MeshIndex:
             & (columns["alpha"][rows] > 0)
             & ~concealed[rows]
         ]
-        kinds = columns["model"][rows].astype(np.int64) << 16 | columns["scale"][rows].astype(
-            np.float16
-        ).view(np.int16)
-        _, firsts, self._kinds = np.unique(kinds, return_index=True, return_inverse=True)
-        self._kind_solids = [self._solid(row) for row in rows[firsts].tolist()]
-        projection = self._art.projection
-        radius, low, high = np.reshape([solid.bounds for solid in self._kind_solids], (-1, 3))[self._kinds].T
+        measures, projection = self._sort_into_kinds(rows), self._art.projection
+        radius, low, high = measures[:, :3].T
         x, y, self._feet = self._motion.at(rows).T
         items = np.zeros(len(rows), ITEM)
         items["x0"], items["x1"], items["y0"], items["y1"] = x - radius, x + radius, y - radius, y + radius
@@ -89,43 +88,37 @@ class MeshIndex:
         items["shadow"] = (
             outlines[np.where(casters.present[rows], casters.columns["shape"][rows], -1)] * MESH_SHADOW
         )
-        extents = np.reshape([solid.extent(projection) for solid in self._kind_solids], (-1, 4))[self._kinds]
-        self._items, self._extents = items, extents + np.column_stack([across, down, across, down])
+        self._items, self._extents = items, measures[:, 3:] + np.column_stack([across, down, across, down])
 
     @property
     def tallest(self) -> float:
         return float(self._items["z1"].max(initial=0))
 
-    def near(self, rect: Rect, style: Style, shown: Shown) -> Batch:
+    def near(self, rect: Rect, style: Style, shown: Shown, threads: int = 1) -> Batch:
         """The meshes that may draw on a rectangle of the plane. Each is rasterized only once it would show."""
-        atlas, found, slots, unpictured = self._art.atlas, [], [], []
-        for index in self._meeting(rect).tolist():
-            solid, heading = self._pose(index, style.zoom)
-            for window in self._windows(index, rect, style.zoom):
-                key = solid, heading, style, window
-                if (slot := atlas.find(key)) is None and window is None:
-                    unpictured.append((index, key))
-                    continue
-                found.append(index)
-                slots.append(self._picture(*key) if slot is None else slot)
-        if unpictured:
-            indices = [index for index, _ in unpictured]
-            stand_ins = self._batch(indices, [self._stand_in(key[0], style.zoom) for _, key in unpictured])
-            low, high = (
-                np.maximum(self._extents[indices, :2].min(axis=0), rect[:2]),
-                np.minimum(self._extents[indices, 2:].max(axis=0), rect[2:]),
+        atlas, indices = self._art.atlas, self._meeting(rect)
+        sizes = (self._extents[indices, 2:] - self._extents[indices, :2]) * style.zoom
+        is_huge = sizes.prod(axis=1) > 4 * BLOCK**2
+        wanted: list[tuple[int, Pose]] = [
+            (index, (solid, heading, style, window))
+            for (index, solid, heading), huge in zip(
+                self._poses(indices, style.zoom), is_huge.tolist(), strict=True
             )
-            left, top, right, bottom = (round(edge * style.zoom) for edge in (*low, *high))
-            seen = shown(stand_ins, (left - 2, top - 2, right + 2, bottom + 2))
-            for index, key in unpictured:
-                if self._items["id"][index] in seen:
-                    found.append(index)
-                    slots.append(self._picture(*key))
-        return self._batch(found, slots)
+            for window in (self._blocks(index, rect, style.zoom) if huge else _WHOLE)
+        ]
+        if new := [(index, pose) for index, pose in wanted if atlas.find(pose) is None]:
+            hidden = self._hidden([index for index, pose in new if pose[3] is None], rect, style, shown)
+            wanted = [each for each in wanted if each[0] not in hidden]
+            if poses := list({pose: None for index, pose in new if index not in hidden}):
+                self.rasterized += len(poses)
+                self._easel.pictures(poses, threads)
+        return self._batch([index for index, _ in wanted], [atlas.find(pose) for _, pose in wanted])
 
-    def casters(self, rect: Rect, light: Array, is_sun: bool, zoom: float) -> tuple[Array, Array, Array]:
+    def casters(
+        self, rect: Rect, light: Array, is_sun: bool, zoom: float, threads: int = 1
+    ) -> tuple[Array, Array, Array]:
         """The items, stamps and matrices of the depth maps for one light, which is a LIGHT record."""
-        atlas, axes, found, slots, matrices = self._art.atlas, self._art.ground_axes, [], [], []
+        atlas, axes = self._art.atlas, self._art.ground_axes
         indices = self._meeting(rect)
         items = self._items.take(indices)
         feet = (
@@ -140,10 +133,10 @@ class MeshIndex:
         casting = reached & (items["shadow"] == MESH_SHADOW) & (items["id"] != light["id"])
         steps = _SUN_STEPS if is_sun else _PLACE_STEPS
         detail = self._art.projection.unit_width * min(zoom, 2) * 1.5 / max(float(light["softness"]) * 20, 1)
-        for index, place in zip(
-            indices[casting].tolist(), np.rint(places[casting] * steps).tolist(), strict=True
+        found, keys, matrices, new = [], [], [], {}
+        for (index, solid, heading), place in zip(
+            self._poses(indices[casting], zoom), np.rint(places[casting] * steps).tolist(), strict=True
         ):
-            solid, heading = self._pose(index, zoom)
             seen_from = solid, tuple(place), is_sun, detail
             if (views := self._light_views.get(seen_from)) is None:
                 if len(self._light_views) > _REMEMBERED:
@@ -152,22 +145,42 @@ class MeshIndex:
                     np.divide(place, steps), is_sun, detail
                 )
             for face, (matrix, side) in enumerate(views):
-                key = seen_from, heading, face
-                slots.append(atlas.find(key) or atlas.add(key, solid.depths(axes, heading, matrix, side)))
+                key: Hashable = seen_from, heading, face
+                if atlas.find(key) is None:
+                    new[key] = solid, heading, matrix, side
                 found.append(index)
+                keys.append(key)
                 matrices.append(matrix)
+        if new:
+            self._easel.depth_maps(new, threads)
         forms = np.reshape(matrices, (-1, 4, 4))
         forms[:, :, 3] -= forms[:, :, 2] * self._feet[found, None]  # volumes are measured from the ground
-        return self._items.take(found), np.array(slots, np.int64), forms
+        return self._items.take(found), np.array([atlas.find(key) for key in keys], np.int64), forms
 
-    def _solid(self, row: int) -> "Solid":
+    @functools.cached_property
+    def _easel(self) -> "Easel":
+        from isoecs.render.solids import Easel
+
+        return Easel(self._art.atlas, self._art.projection)
+
+    def _sort_into_kinds(self, rows: Array) -> Array:
+        """Find each row's solid, and return its bounds and then its extent."""
+        columns = self._members.table.columns
+        scales = columns["scale"][rows].astype(np.float16)
+        codes = columns["model"][rows].astype(np.int64) << 16 | scales.view(np.int16)
+        if (state := (self._models.edition, codes.tobytes())) != self._sorted[0]:
+            _, firsts, kinds = np.unique(codes, return_index=True, return_inverse=True)
+            solids = list(map(self._solid, rows[firsts].tolist(), scales[firsts].tolist()))
+            measures = [(*solid.bounds, *solid.extent(self._art.projection)) for solid in solids]
+            self._item_solids = [solids[kind] for kind in kinds.tolist()]
+            self._sorted = state, np.reshape(measures, (-1, 7))[kinds]
+        return self._sorted[1]
+
+    def _solid(self, row: int, scale: float) -> "Solid":
         from isoecs.render.solids import Solid
 
         table = self._members.table
-        name, scale = (
-            table.values("model")[table.columns["model"][row]],
-            float(np.float16(table.columns["scale"][row])),
-        )
+        name = table.values("model")[table.columns["model"][row]]
         if name not in self._models or (self._models.serial(name), scale) not in self._solids:
             with naming(f"entity {table.entity(row)}: Mesh.model"):
                 self._solids[self._models.serial(name), scale] = Solid(self._models[name], scale)
@@ -178,18 +191,35 @@ class MeshIndex:
             (self._extents[:, :2] < rect[2:]).all(axis=1) & (self._extents[:, 2:] > rect[:2]).all(axis=1)
         )
 
-    def _pose(self, index: int, zoom: float) -> tuple["Solid", float]:
-        solid = self._kind_solids[self._kinds[index]]
-        count = solid.headings(self._art.projection.unit_width * zoom)
-        return solid, round(
-            float(self._items["heading"][index]) / math.tau * count
-        ) % count * math.tau / count
+    def _poses(self, indices: Array, zoom: float) -> list[tuple[int, "Solid", float]]:
+        """Each index, with its solid and the nearest of the headings that it is drawn at.
 
-    def _windows(self, index: int, rect: Rect, zoom: float) -> list[Window | None]:
-        """None for all of a mesh or, for a huge one, the blocks of it that meet a rectangle."""
+        They number a power of two, so that a baked sheet's facings are among them.
+        """
+        rim = math.tau * self._sorted[1][indices, 0] * self._art.projection.unit_width * zoom
+        counts = 2 ** np.ceil(np.log2(rim / _STEP_PIXELS + 1)).clip(7, 13)
+        headings = np.rint(self._items["heading"][indices] / math.tau * counts) % counts * math.tau / counts
+        return [
+            (index, self._item_solids[index], heading)
+            for index, heading in zip(indices.tolist(), headings.tolist(), strict=True)
+        ]
+
+    def _hidden(self, indices: list[int], rect: Rect, style: Style, shown: Shown) -> set[int]:
+        """Those that would not show. Asking costs more than a picture, so one that did is trusted for a while."""
+        if (period := self._art.atlas.frame // _TRUSTED_FRAMES) != self._trusted[0]:
+            self._trusted = period, set()
+        seen, ids = self._trusted[1], self._items["id"][indices].tolist()
+        if doubted := [index for index, entity in zip(indices, ids, strict=True) if entity not in seen]:
+            low = np.maximum(self._extents[doubted, :2].min(axis=0), rect[:2])
+            high = np.minimum(self._extents[doubted, 2:].max(axis=0), rect[2:])
+            left, top, right, bottom = (round(edge * style.zoom) for edge in (*low, *high))
+            stand_ins = [self._stand_in(self._item_solids[index], style.zoom) for index in doubted]
+            seen |= shown(self._batch(doubted, stand_ins), (left - 2, top - 2, right + 2, bottom + 2))
+        return {index for index, entity in zip(indices, ids, strict=True) if entity not in seen}
+
+    def _blocks(self, index: int, rect: Rect, zoom: float) -> Sequence[Window | None]:
+        """The parts of a huge mesh that meet a rectangle."""
         left, top, right, bottom = self._extents[index].tolist()
-        if (right - left) * (bottom - top) * zoom**2 <= 4 * BLOCK**2:
-            return [None]
         part = [max(left, rect[0]), max(top, rect[1]), min(right, rect[2]), min(bottom, rect[3])]
         foot = [self._items["across"][index], self._items["down"][index]] * 2
         left, top, right, bottom = (
@@ -201,20 +231,13 @@ class MeshIndex:
             for x in range(left, right + 1)
         ]
 
-    def _picture(self, solid: "Solid", heading: float, style: Style, window: Window | None) -> int:
-        atlas, key = self._art.atlas, (solid, heading, style, window)
-        if (slot := atlas.find(key)) is None:
-            self.rasterized += 1
-            slot = atlas.add(key, solid.picture(self._art.projection, style, heading, window))
-        return slot
-
     def _stand_in(self, solid: "Solid", zoom: float) -> int:
         atlas = self._art.atlas
         return atlas.find((solid, zoom)) or atlas.add(
             (solid, zoom), solid.stand_in(self._art.projection.zoomed(zoom))
         )
 
-    def _batch(self, indices: list[int], slots: list[int]) -> Batch:
+    def _batch(self, indices: list[int], slots: Sequence[int | None]) -> Batch:
         items = self._items.take(indices)
         items["stamp"] = slots
         return Batch(items)

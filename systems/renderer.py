@@ -193,7 +193,7 @@ class Renderer:
             tiles, owners = view.fragments.tiles[:, [FIRST, END]].tolist(), view.fragments.pieces["item"]
             return set(view.items["id"][np.concatenate([owners[first:end] for first, end in tiles])].tolist())
 
-        meshes = [self.meshes.near(rect, style, shown)] if len(self.meshes) else []
+        meshes = [self.meshes.near(rect, style, shown, self.threads)] if len(self.meshes) else []
         return [*self.scenery.standing(rect, center), self.sprites.near(rect), *meshes]
 
     def probe(self, view: View, style: Style, window: Window, center: Center = None) -> None:

@@ -52,7 +52,9 @@ class StencilShadowSystem(RenderSystem):
             for zoom in set(blurs.values())
         }
         mapped = {
-            number: renderer.meshes.casters(rect, lights[number], number == SUN, view.style.zoom)
+            number: renderer.meshes.casters(
+                rect, lights[number], number == SUN, view.style.zoom, view.threads
+            )
             for number in (casting if len(renderer.meshes) else ())
         }
         stamps, room = art.atlas.stamps, len(items) + 64

@@ -43,6 +43,7 @@ class _Entry:
     info: ImageInfo | None = None
     sketch: Callable[[], ImageInfo] | None = None
     bounds: Bounds | None = None
+    page: Atlas | None = None
 
 
 class Assets:
@@ -54,24 +55,31 @@ class Assets:
         self._entries: dict[str, _Entry] = {}
         self._atlases: dict[str, Atlas] = {}
         self._cache = ImageCache(0)
+        self._is_shared = False
         self.budget = budget
 
     @property
     def budget(self) -> int:
-        """The bytes that images which can be loaded again may take up."""
-        return self._cache.budget
+        """The bytes that images which can be loaded again, and the renderer's copies of all images, may take up."""
+        return self._budget
 
     @budget.setter
     def budget(self, budget: int) -> None:
         if not budget >= 0:
             raise InvalidValueError(f"the image budget must be 0 bytes or more, not {budget!r}")
-        self._cache.budget = budget
+        self._budget, self._cache.budget = budget, budget // 2 if self._is_shared else budget
         self._cache.trim()
 
     @property
     def loaded_bytes(self) -> int:
-        """How much of the budget is in use."""
+        """How much of the budget the images themselves take up."""
         return self._cache.nbytes
+
+    def set_aside(self) -> int:
+        """From now on, leave half of the budget to the renderer. Returns how many bytes that is."""
+        if not self._is_shared:
+            self._is_shared, self.budget = True, self._budget
+        return self._budget // 2
 
     def __contains__(self, name: object) -> bool:
         return name in self._entries
@@ -256,7 +264,8 @@ class Assets:
 
     def touch(self, names: Iterable[str]) -> None:
         """Note that these images were just drawn, so that they are the last to unload."""
-        self._cache.touch(map(self._entries.get, names))
+        entries = filter(None, map(self._entries.get, names))
+        self._cache.touch(key for entry in entries for key in (entry.page, entry))
 
     def _add(self, name: str, entry: _Entry) -> None:
         if not isinstance(name, str) or not name:
@@ -285,7 +294,7 @@ class Assets:
         for name, cut in cuts.items():
             load, describe = functools.partial(atlas.image, name), functools.partial(atlas.info, name)
             sketch = functools.partial(_whole, cut.size, cut.anchor, atlas.box)
-            self._add(name, _Entry(load, describe=describe, sketch=sketch))
+            self._add(name, _Entry(load, describe=describe, sketch=sketch, page=atlas))
         self._add(sheet.name, self._entries[sheet.frames[0]])
         self._atlases[sheet.name] = atlas
 

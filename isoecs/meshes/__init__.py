@@ -6,22 +6,20 @@ from .figure import Clip, Figure
 from .loading import from_trimesh, load_clips, load_model
 from .material import Material
 from .model import Model, placement
-from .raster import Canvas, draw_depth, extent, rasterize, rasterize_into
+from .raster import depth_maps, extent, rasterize
 
 __all__ = [
-    "Canvas",
     "Clip",
     "Figure",
     "Material",
     "Model",
     "bake",
-    "draw_depth",
+    "depth_maps",
     "extent",
     "from_trimesh",
     "load_clips",
     "load_model",
     "placement",
     "rasterize",
-    "rasterize_into",
     "shapes",
 ]

@@ -10,8 +10,9 @@ from typing import NamedTuple, cast
 import numpy as np
 
 from isoecs.arrays import Array
-from isoecs.jit import inline, kernel
-from isoecs.meshes.material import Tables
+from isoecs.jit import inline, int64
+from isoecs.meshes.planes import Corner, Line, Triangle, fit_planes
+from isoecs.meshes.tables import Tables
 from isoecs.meshes.texture import mip_level, texel
 from isoecs.render.lanes import (
     WIDTH,
@@ -35,44 +36,16 @@ SAMPLE_Y = np.array([0.125, 0.375, 0.625, 0.875] * 2, np.float32)
 
 _THINNEST = 1e-4  # pixels: across anything thinner, depth would be all rounding error
 
-Line = tuple[float, float, float]
-"""(a, b, c), whose value at a point is a x + b y + c."""
 
+class Samples(NamedTuple):
+    """The least depth at each sample, and the number of the triangle that has it, or 0."""
 
-class Corner(NamedTuple):
-    vertex: int
-    x: float
-    y: float
-    depth: float
-    w: float
-
-
-class _Triangle(NamedTuple):
-    corners: tuple[Corner, Corner, Corner]
-    edges: tuple[Line, Line, Line]
-    """Opposite each corner, and above 0 inside."""
-    size: float
-    bounds: tuple[int, int, int, int]
-    """Its first and last column, and row."""
-    material: int
-    owner: int
-
-
-@kernel
-def project(points: Array, matrix: Array, corners: Array) -> tuple[float, float, float, float]:
-    """Fill V x 4 `corners` with (x w, y w, depth w, w). Return the bounds of x w and y w."""
-    left = top = FAR
-    right = bottom = -FAR
-    for vertex in range(len(points)):
-        x, y, z = points[vertex, 0], points[vertex, 1], points[vertex, 2]
-        for axis in range(4):
-            row = 4 * axis
-            corners[vertex, axis] = (
-                matrix[row] * x + matrix[row + 1] * y + matrix[row + 2] * z + matrix[row + 3]
-            )
-        left, right = _lesser(left, corners[vertex, 0]), _greater(right, corners[vertex, 0])
-        top, bottom = _lesser(top, corners[vertex, 1]), _greater(bottom, corners[vertex, 1])
-    return left, top, right, bottom
+    depths: Array
+    owners: Array
+    stride: int
+    rows: int
+    side: int
+    """A pixel is `side` x `side` groups of four samples. At 0 it is one sample, as in a depth map."""
 
 
 @inline
@@ -87,48 +60,40 @@ def _greater(a: float, b: float) -> float:
 
 
 @inline
-def corner(triangles: Array, corners: Array, index: int) -> Corner:
-    vertex = int(element(triangles, index))
+def _corner(triangles: Array, corners: Array, index: int) -> Corner:
+    vertex = int64(element(triangles, index))
     x, y = np.float64(element(corners, 4 * vertex)), np.float64(element(corners, 4 * vertex + 1))
     depth, w = np.float64(element(corners, 4 * vertex + 2)), np.float64(element(corners, 4 * vertex + 3))
     return Corner(vertex, x, y, depth, w)
 
 
 @inline
-def edge(p: Corner, q: Corner) -> Line:
-    """The line through two corners. Its value, over the triangle's `signed_size`, weighs the third."""
+def _edge(p: Corner, q: Corner) -> Line:
+    """The line through two corners. Its value, over twice the triangle's area, weighs the third."""
     return p.y * q.w - q.y * p.w, p.w * q.x - q.w * p.x, p.x * q.y - q.x * p.y
 
 
 @inline
-def signed_size(a: Corner, b: Corner, c: Corner) -> float:
-    """Twice the triangle's area, where w is 1; above 0 if it faces the camera."""
-    opposite = edge(b, c)
-    return opposite[0] * a.x + opposite[1] * a.y + opposite[2] * a.w
-
-
-@kernel
-def cover(model: Tables, corners: Array, supersample: int, depths: Array, owners: Array, drawn: Array) -> int:
-    """Leave the least depth at each sample, and in `owners` 1 + its triangle's place in `drawn`, or 0.
-
-    Return how many were drawn. A `supersample` of 0 makes a depth map: one sample a pixel, and backs drawn.
-    """
-    height, width = depths.shape[0], depths.shape[1] >> (2 if supersample else 0)
-    margin = 0.124 if supersample else 0.499
-    for at in range(0, depths.size, WIDTH):
-        store(depths, at, floats(FAR))
-        store(owners, at, ints(0))
+def cover(model: Tables, corners: Array, samples: Samples, turn: Array, planes: Array) -> None:
+    """Draw each triangle on the samples, and fit its planes. `corners` has each vertex's x w, y w, depth w and w."""
+    width, height = samples.stride >> (2 if samples.side else 0), samples.rows
+    margin = 0.124 if samples.side else 0.499
+    for at in range(0, samples.stride * height, WIDTH):
+        store(samples.depths, at, floats(FAR))
+        store(samples.owners, at, ints(0))
     count = 0
-    for index in range(len(model.triangles)):
-        a = corner(model.triangles, corners, 3 * index)
-        b = corner(model.triangles, corners, 3 * index + 1)
-        c = corner(model.triangles, corners, 3 * index + 2)
-        size, material = signed_size(a, b, c), int(element(model.material_ids, index))
-        if size < 0 and (model.materials[material].two_sided or not supersample):
+    for index in range(len(model.material_ids)):
+        a = _corner(model.triangles, corners, 3 * index)
+        b = _corner(model.triangles, corners, 3 * index + 1)
+        c = _corner(model.triangles, corners, 3 * index + 2)
+        opposite, number = _edge(b, c), int64(element(model.material_ids, index))
+        size, material = opposite[0] * a.x + opposite[1] * a.y + opposite[2] * a.w, model.materials[number]
+        is_back = size < 0
+        if is_back and (material.two_sided or not samples.side):
             b, c, size = c, b, -size
         if not size > 0:
             continue
-        edges = edge(b, c), edge(c, a), edge(a, b)
+        edges = _edge(b, c), _edge(c, a), _edge(a, b)
         if size < _THINNEST * (abs(edges[0][0]) + abs(edges[0][1])) * abs(a.w):
             continue
         if a.w == 1 and b.w == 1 and c.w == 1:
@@ -140,14 +105,14 @@ def cover(model: Tables, corners: Array, supersample: int, depths: Array, owners
             bounds = 0, width - 1 if a.w > 0 or b.w > 0 or c.w > 0 else -1, 0, height - 1
         if bounds[0] > bounds[1] or bounds[2] > bounds[3]:
             continue
-        drawn[count] = index
         count += 1
-        triangle = _Triangle((a, b, c), edges, size, bounds, material, count)
-        if model.materials[material].see_through:  # compiled apart, to keep the usual loop tight
-            _fill(model, triangle, supersample, depths, owners, True)
+        triangle = Triangle((a, b, c), edges, size, bounds, number, count, is_back)
+        if material.see_through:  # compiled apart, to keep the usual loop tight
+            _fill(model, triangle, samples, True)
         else:
-            _fill(model, triangle, supersample, depths, owners, False)
-    return count
+            _fill(model, triangle, samples, False)
+        if samples.side:
+            fit_planes(model, triangle, turn, samples.side, planes)
 
 
 @inline
@@ -160,9 +125,8 @@ def _span(p: float, q: float, r: float, count: int, margin: float) -> tuple[int,
 
 
 @inline
-def _fill(
-    model: Tables, triangle: _Triangle, supersample: int, depths: Array, owners: Array, see_through: bool
-) -> None:
+def _fill(model: Tables, triangle: Triangle, samples: Samples, see_through: bool) -> None:
+    depths, owners, stride, _, supersample = samples
     (a, b, c), (ea, eb, ec), (left, right, top, bottom) = triangle.corners, triangle.edges, triangle.bounds
     per_size = 1 / triangle.size
     per_x = (ea[0] * a.depth + eb[0] * b.depth + ec[0] * c.depth) * per_size
@@ -177,7 +141,7 @@ def _fill(
         xa, xb, xc = x * ea[0] + ea[2], x * eb[0] + eb[2], x * ec[0] + ec[2]
         x_depth, down = (x - left) * per_x + base, sample_y
         for row in range(top, bottom + 1):
-            at = row * depths.shape[1] + block * WIDTH
+            at = row * stride + block * WIDTH
             wa, wb, wc = y * ea[1] + xa, y * eb[1] + xb, y * ec[1] + xc
             depth, before = down * per_y + x_depth, load(depths, at)
             wins = (minimum(minimum(wa, wb), wc) >= 0) & (depth < before)
@@ -193,18 +157,19 @@ def _fill(
 
 @inline
 def _opacity(
-    model: Tables, triangle: _Triangle, supersample: int, wa: Lanes, wb: Lanes, wc: Lanes, wanted: Lanes
+    model: Tables, triangle: Triangle, supersample: int, wa: Lanes, wb: Lanes, wc: Lanes, wanted: Lanes
 ) -> Lanes:
     """At the samples that weigh the corners so, 0..1."""
     a, b, c = triangle.corners[0].vertex, triangle.corners[1].vertex, triangle.corners[2].vertex
     material, uvs, attributes = model.materials[triangle.material], model.uvs, model.attributes
     share = where(wanted, 1 / (wa + wb + wc), 0)
-    opacity = (wa * attributes[a, 3] + wb * attributes[b, 3] + wc * attributes[c, 3]) * share / 255
+    wa, wb, wc = wa * share, wb * share, wc * share
+    opacity = (wa * attributes[8 * a + 3] + wb * attributes[8 * b + 3] + wc * attributes[8 * c + 3]) / 255
     if material.levels:
         level = mip_level(material, uvs, a, b, c, triangle.size / max(supersample, 1) ** 2)
         u, v, alpha = scratch(8, np.float32), scratch(8, np.float32), scratch(16, np.float32)
-        store(u, 0, (wa * uvs[a, 0] + wb * uvs[b, 0] + wc * uvs[c, 0]) * share)
-        store(v, 0, (wa * uvs[a, 1] + wb * uvs[b, 1] + wc * uvs[c, 1]) * share)
+        store(u, 0, wa * uvs[2 * a] + wb * uvs[2 * b] + wc * uvs[2 * c])
+        store(v, 0, wa * uvs[2 * a + 1] + wb * uvs[2 * b + 1] + wc * uvs[2 * c + 1])
         for lane in range(WIDTH):
             store(alpha, WIDTH, texel(material, level, model.texels, u[lane], v[lane]))
             alpha[lane] = alpha[WIDTH + 3]

@@ -2,7 +2,7 @@
 
 import functools
 from dataclasses import dataclass
-from typing import Literal, NamedTuple
+from typing import Literal
 
 import numpy as np
 
@@ -30,18 +30,6 @@ MATERIAL_ROW = np.dtype(
     ],
     align=True,
 )
-
-
-class Tables(NamedTuple):
-    """A model as kernels read it."""
-
-    attributes: Array
-    """V x 8: red, green, blue, alpha, the normal and glow."""
-    uvs: Array
-    triangles: Array
-    material_ids: Array
-    materials: Array
-    texels: Array
 
 
 @dataclass(frozen=True, eq=False)

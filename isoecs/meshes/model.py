@@ -14,7 +14,7 @@ from isoecs.assets.image import Box, Image
 from isoecs.errors import InvalidValueError
 from isoecs.geometry.projection import COORDINATE_LIMIT
 
-from .material import Material, Tables, material_tables
+from .material import Material
 from .surface import creased_normals, is_solid, smooth_normals, unit
 
 GREY = (170, 170, 170)
@@ -225,13 +225,6 @@ class Model:
             return replace(self, normals=smooth_normals(self.points, self.triangles))
         facets = self.flat()
         return replace(facets, normals=creased_normals(facets.points, facets.normals, crease))
-
-    @functools.cached_property
-    def tables(self) -> Tables:
-        attributes = np.column_stack([self.colors, self.normals, self.emissive * 255]).astype(np.float32)
-        return Tables(
-            attributes, self.uvs, self.triangles, self.material_ids, *material_tables(self.materials)
-        )
 
     def _values(self, paint: Paint) -> Array:
         return np.asarray(paint(self.points.astype(float)) if callable(paint) else paint, float)

@@ -10,7 +10,7 @@ from isoecs.assets import Image
 from isoecs.geometry.projection import Projection
 
 from .model import Model, placement
-from .raster import Canvas, draw_depth, rasterize_into
+from .raster import depth_maps, rasterize
 from .surface import unit
 
 _DIRECTIONS = 64
@@ -34,16 +34,16 @@ class Sky:
         axes = np.stack([across, np.cross(self._directions, across), -self._directions], axis=1) / self._texel
         self._matrices = np.tile(np.eye(4, dtype=np.float32), (_DIRECTIONS, 1, 1))
         self._matrices[:, :3, :3], self._matrices[:, :3, 3] = axes, _MAP_SIDE / 2 - axes @ centre
-        self._maps = np.full((_DIRECTIONS, _MAP_SIDE, _MAP_SIDE), np.inf, np.float32)
-        for depths, matrix in zip(self._maps, self._matrices, strict=True):
-            draw_depth(depths, model, matrix)
+        self._maps = depth_maps(model, self._matrices, (_MAP_SIDE, _MAP_SIDE))
 
     def painted(self, image: Image, projection: Projection, heading: float, strength: float) -> Image:
         """Darken the model's own image where it sees less light than level ground in the open does."""
         # A pixel that mixes two surfaces is a point of neither, so light is found on a finer grid.
         (width, height), (x, y) = image.size, image.anchor or (0, 0)
-        fine, finer = Canvas.of_size(2 * width, 2 * height), projection.zoomed(2)
-        rasterize_into(fine, (2 * x, 2 * y), self._model, finer, heading=heading)
+        finer, frame = projection.zoomed(2), ((2 * width, 2 * height), (2 * x, 2 * y))
+        fine = rasterize(self._model, finer, heading=heading, frame=frame)
+        assert fine.depth is not None
+        assert fine.normals is not None
         shown = rows, columns = np.nonzero(fine.pixels[..., 3])
         z = fine.depth[shown]
         points = np.column_stack([*finer.to_world(columns + 0.5 - 2 * x, rows + 0.5 - 2 * y, z), z])
@@ -51,7 +51,9 @@ class Sky:
         # Lifted off its surface, and toward the camera, no point shades itself or enters another part.
         points += normals * self._texel + finer.view_axes()[2] * (self._texel + 1 / finer.unit_width)
         to_model = placement(heading=heading)[:3, :3]
-        dark = self._darkness(points @ to_model, normals @ to_model) * (1 - fine.emissive[shown] / 255)
+        dark = self._darkness(points @ to_model, normals @ to_model)
+        if fine.emissive is not None:
+            dark = dark * (1 - fine.emissive[shown] / 255)
         cover, pixel = fine.pixels[..., 3][shown], rows // 2 * width + columns // 2
         mean = np.bincount(pixel, dark * cover, width * height) / np.bincount(
             pixel, cover, width * height

@@ -7,7 +7,7 @@ import numpy as np
 from isoecs.arrays import Array, Record
 from isoecs.jit import inline
 from isoecs.meshes.material import CLAMP, MIRROR
-from isoecs.render.lanes import Lanes, greatest, load, ramp, to_floats, where
+from isoecs.render.lanes import Lanes, element, greatest, load, ramp, to_floats, where
 
 _HALF = np.float32(0.5)
 
@@ -15,8 +15,9 @@ _HALF = np.float32(0.5)
 @inline
 def mip_level(material: Record, uvs: Array, a: int, b: int, c: int, twice_area: float) -> int:
     """The first level at which a triangle that covers so many pixels has at most two texels to each."""
-    across = (uvs[b, 0] - uvs[a, 0]) * (uvs[c, 1] - uvs[a, 1])
-    across -= (uvs[c, 0] - uvs[a, 0]) * (uvs[b, 1] - uvs[a, 1])
+    u, v = element(uvs, 2 * a), element(uvs, 2 * a + 1)
+    across = (element(uvs, 2 * b) - u) * (element(uvs, 2 * c + 1) - v)
+    across -= (element(uvs, 2 * c) - u) * (element(uvs, 2 * b + 1) - v)
     level = 0
     while level + 1 < material.levels:
         if abs(across) * material.mips[level, 1] * material.mips[level, 2] <= 2 * twice_area:

@@ -1,20 +1,24 @@
 """Looks by number, and the stamps that draw them at each zoom."""
 
 from collections import Counter, defaultdict
+from collections.abc import Hashable
 
 import numpy as np
 
 from isoecs.arrays import Array
-from isoecs.assets import Assets
+from isoecs.assets import Assets, Image
+from isoecs.assets.image import content_bounds
 from isoecs.assets.look import Look
 from isoecs.geometry import Projection
 from isoecs.jit import kernel
-from isoecs.render import resample
+from isoecs.render import resample, scaling
 from isoecs.render.atlas import EMPTY, Atlas
 from isoecs.render.buffers import grown
 from isoecs.render.records import NO_LOOK
-from isoecs.render.resample import Planes, Style, Window
+from isoecs.render.resample import Style, Window
+from isoecs.render.scaling import Fit, Planes
 from isoecs.render.shapes import ShapeTable
+from isoecs.render.stamps import planes_in
 
 BLOCK = 512
 """A look that is larger than four of these squares is stamped one at a time, as they come into view."""
@@ -31,7 +35,7 @@ class Art:
         self.ground_axes = projection.ground_axes()
         self.shapes = ShapeTable()
         self.has_blocks = False
-        self.atlas = Atlas(assets.budget // 2)
+        self.atlas = Atlas(assets.set_aside())
         self.extents = np.zeros((64, 4))
         """By look: what it may draw on at zoom 1, from where it stands."""
         self.editions: Counter[str] = Counter()
@@ -41,11 +45,14 @@ class Art:
         self._by_image: defaultdict[str, list[int]] = defaultdict(list)
         self._tables: dict[Style, Array] = {}
         self._generation = 0
+        self._drawn = np.zeros(64, np.int64)  # by look: the last frame that asked for it
+        self._told = 1
         self._replaced = len(assets.replaced)
 
     def catch_up(self) -> set[str]:
         """Catch up with the assets, and return the images that have been replaced."""
-        self.atlas.budget = self.assets.budget // 2
+        self.atlas.budget = self.assets.set_aside()
+        self.atlas.trim()
         replaced = set(self.assets.replaced[self._replaced :])
         self._replaced = len(self.assets.replaced)
         for image in replaced:
@@ -76,15 +83,16 @@ class Art:
         if len(self._tables) > _STYLES_REMEMBERED:
             del self._tables[next(iter(self._tables))]
         slots = np.empty(len(looks), np.int64)
-        if not _look_up(table, looks, self.atlas.stamps, self.atlas.frame, slots):
+        if not _look_up(table, looks, self.atlas.stamps, self._drawn, self.atlas.frame, slots):
             for number in np.unique(looks[slots == _UNKNOWN]).tolist():
                 slot = self._slot(number, style)
                 table[number], self.has_blocks = slot - _UNKNOWN, self.has_blocks or slot == IN_BLOCKS
-            _look_up(table, looks, self.atlas.stamps, self.atlas.frame, slots)
+            _look_up(table, looks, self.atlas.stamps, self._drawn, self.atlas.frame, slots)
         return slots
 
     def whole_slots(self, looks: Array, style: Style) -> tuple[Array, Array]:
         """The stamp of each look and its zoom, which is less than the style's where that would take blocks."""
+        style = style._replace(showing="outline") if style.zoom < 1 else style  # else the view has them too
         slots, zooms = self.slots(looks, style), np.full(len(looks), style.zoom)
         if len(large := np.flatnonzero(slots == IN_BLOCKS)):
             slots[large], zooms[large] = self.whole_slots(looks[large], style._replace(zoom=style.zoom / 2))
@@ -95,7 +103,7 @@ class Art:
         whole = self._window(number, style)
         left, top = max(whole[0], seen[0]) // BLOCK * BLOCK, max(whole[1], seen[1]) // BLOCK * BLOCK
         return [
-            self._stamp(
+            self._block(
                 number, style, (across, down, min(across + BLOCK, whole[2]), min(down + BLOCK, whole[3]))
             )
             for down in range(top, min(whole[3], seen[3]), BLOCK)
@@ -106,14 +114,23 @@ class Art:
         """The stamp of a whole image, margins and all, at a half, a quarter... of its size."""
         key = image, self.editions[image], halvings
         if (slot := self.atlas.find(key)) is None:
-            color = self.assets.image(image).pixels
+            color = self._image(image).pixels
             slot = self.atlas.add(key, Planes(resample.shrunk(color, 2**halvings)))
         return slot
 
     def _measure(self, number: int, look: Look) -> None:
         content = self.assets.bounds(look.image)
-        self.extents = grown(self.extents, number + 1)
+        self.extents, self._drawn = grown(self.extents, number + 1), grown(self._drawn, number + 1)
         self.extents[number] = resample.extent(resample.placement(look, 1.0), content, fringe=0.5)
+
+    def _image(self, name: str) -> Image:
+        """Tell the assets what has been drawn first, since loading one image may unload another."""
+        if self._told < self.atlas.frame and self.assets.loaded_bytes:
+            numbers = np.flatnonzero(self._drawn >= self._told)
+            numbers = numbers[self._drawn[numbers].argsort(kind="stable")]
+            self.assets.touch([self._looks[number].image for number in numbers.tolist()])
+            self._told = self.atlas.frame
+        return self.assets.image(name)
 
     def _window(self, number: int, style: Style) -> Window:
         look = self._looks[number]
@@ -122,34 +139,45 @@ class Art:
     def _slot(self, number: int, style: Style) -> int:
         if number == NO_LOOK:
             return EMPTY
-        left, top, right, bottom = window = self._window(number, style)
-        if right <= left or bottom <= top:
+        look = self._looks[number]
+        key = number, self.editions[look.image], style
+        if (slot := self.atlas.find(key)) is not None:
+            return slot
+        if _is_large(resample.drawn_window(look, self.assets.bounds(look.image), style)):
+            content = self.assets.info(look.image).content
+        else:  # a frame's own bounds, and not those that it shares with its sheet
+            content = content_bounds(self._image(look.image).pixels)
+        left, top, right, bottom = window = resample.drawn_window(look, content, style)
+        if right <= left or bottom <= top or not any(content):
             return EMPTY
-        return (
-            IN_BLOCKS
-            if (right - left) * (bottom - top) > 4 * BLOCK**2
-            else self._stamp(number, style, window)
-        )
+        return IN_BLOCKS if _is_large(window) else self._stamp(key, look, style, window)
 
-    def _stamp(self, number: int, style: Style, window: Window) -> int:
+    def _block(self, number: int, style: Style, window: Window) -> int:
         look = self._looks[number]
         key = number, self.editions[look.image], style, window
-        if (slot := self.atlas.find(key)) is None:
-            planes = resample.planes_of(self.assets.image(look.image), look, style, window, self.projection)
-            if look.sealed and style.zoom != 1 and (style.smooth or style.zoom % 1):
-                planes = resample.sealed(planes)
-            if style.showing != "color":
-                planes = resample.map_as_color(planes, style.showing)
-            slot = self.atlas.add(key, planes)
+        return self.atlas.find(key) or self._stamp(key, look, style, window)
+
+    def _stamp(self, key: Hashable, look: Look, style: Style, window: Window) -> int:
+        planes, fit = resample.planes_of(self._image(look.image), look, style, window, self.projection)
+        slot = self.atlas.add(key, planes, fit, window)
+        if slot != EMPTY and resample.is_sealed(look, style):
+            memory = self.atlas.memory
+            color, *maps = planes_in(memory, slot)
+            sealed = Planes(resample.sealed(color, maps), window[0], window[1], rise=planes.rise)
+            scaling.write(memory, [slot], sealed, Fit())
         return slot
 
 
+def _is_large(window: Window) -> bool:
+    return (window[2] - window[0]) * (window[3] - window[1]) > 4 * BLOCK**2
+
+
 @kernel
-def _look_up(table: Array, looks: Array, stamps: Array, frame: int, slots: Array) -> bool:
+def _look_up(table: Array, looks: Array, stamps: Array, drawn: Array, frame: int, slots: Array) -> bool:
     """Find each look's stamp and keep it through this frame, and say whether all were known."""
     all_known = True
     for n, look in enumerate(looks):
         slots[n] = slot = table[look] + _UNKNOWN
-        stamps[max(slot, EMPTY)].used = frame
+        stamps[max(slot, EMPTY)].used = drawn[look] = frame
         all_known &= slot != _UNKNOWN
     return all_known

@@ -1,19 +1,24 @@
-"""One block of memory for all stamps. When it fills, those drawn longest ago make room."""
+"""One block of memory for all stamps. When it fills, those drawn longest ago make room, and none is moved."""
 
+import bisect
 import itertools
 from collections.abc import Hashable
 
 import numpy as np
 
 from isoecs.arrays import Array
-from isoecs.render import stamps
+from isoecs.render import scaling
 from isoecs.render.buffers import aligned, grown
 from isoecs.render.records import STAMP
-from isoecs.render.resample import Planes
+from isoecs.render.scaling import Fit, Planes
+from isoecs.render.stamps import Memory, Parts, Window, lay_out
 
 EMPTY = 0
 """The slot of a stamp with no pixels."""
 
+_FIRST_SIZE = 1 << 16  # texels
+_SWEEPS = 8  # to a budget: each frees this share of it, so that they are both short and rare
+_AS_IT_IS = Fit()
 _serials = itertools.count(1)  # across atlases: a view signs its tiles with these, and outlives an atlas
 
 
@@ -23,15 +28,9 @@ class Atlas:
     def __init__(self, budget: int) -> None:
         self.budget = budget
         """In bytes. It is exceeded only while one frame needs more."""
-        self.texels = aligned((1 << 16,), np.uint32)
-        self.stamps = np.zeros(64, STAMP)
-        self._used = self.stamps["used"]
         self.frame = 1
         self.generation = 0
-        self._slots: dict[Hashable, int] = {}
-        self._free: list[int] = []
-        self._unused = itertools.count(EMPTY + 1)
-        self._end = 0
+        self._clear()
 
     def find(self, key: Hashable) -> int | None:
         if (slot := self._slots.get(key)) is not None:
@@ -42,46 +41,102 @@ class Atlas:
         """Keep stamps through this frame."""
         self._used[slots] = self.frame
 
-    def add(self, key: Hashable, planes: Planes) -> int:
+    def add(self, key: Hashable, planes: Planes, fit: Fit = _AS_IT_IS, window: Window | None = None) -> int:
+        """Make a stamp of some planes as they are, or of what a fit of them puts in a window."""
         if not planes.color.size:
             return EMPTY
-        fields = stamps.lay_out(planes)
-        start = self._allocate(fields["size"])
-        slot = self._slots[key] = self._free.pop() if self._free else next(self._unused)
-        self.stamps = grown(self.stamps, slot + 1)
-        self._used = self.stamps["used"]
-        fields.update(
-            start=start, serial=next(_serials), used=self.frame, opaque=False, high=0, far=0, near=0
-        )
-        fields.update(left=planes.left, top=planes.top, mapped=planes.mapped)
-        self.stamps[slot] = tuple(fields[name] for name in STAMP.names or ())
-        stamps.write(self.texels, self.stamps, slot, planes)
+        height, width = planes.color.shape[:2]
+        window = window or (planes.left, planes.top, planes.left + width, planes.top + height)
+        slot = self.reserve(key, window, planes.parts, planes.mapped)
+        scaling.write(self.memory, [slot], planes, fit)
         return slot
 
-    def _allocate(self, size: int) -> int:
-        if self._end + size > len(self.texels):
-            room = self.budget // self.texels.itemsize
-            if self._end + size > room:
-                self._evict(keep=room // 2)
-            # Pages of memory that are never written cost nothing, so the whole budget is reserved at once.
-            if (needed := max(room, (self._end + size) * 3 // 2 & -16)) > len(self.texels):
-                kept, self.texels = self.texels[: self._end], aligned((needed & -16,), np.uint32)
-                self.texels[: self._end] = kept
-        self._end += size
-        return self._end - size
+    def reserve(self, key: Hashable, window: Window, parts: Parts, mapped: bool = False) -> int:
+        """Make room for a stamp, which the caller is to write and `finish` through `memory`."""
+        left, top, right, bottom = window
+        width, height = right - left, bottom - top
+        layout = lay_out(width, height, parts)
+        start = self._allocate(layout[0])
+        if self._free:
+            slot = self._free.pop()
+        elif (slot := len(self._slots) + 1) == len(self.stamps):
+            self._keep(grown(self.stamps, slot + 1), self.texels)
+        self._slots[key], self._keys[slot] = slot, key
+        place = left, top, width, height
+        self.stamps[slot] = start, *layout, next(_serials), self.frame, *place, 0, 0, 0, False, mapped
+        return slot
 
-    def _evict(self, keep: int) -> None:
-        """Keep this frame's and the last's stamps, then the most recent up to `keep` texels, and close the gaps."""
-        used, sizes, starts = self.stamps["used"], self.stamps["size"], self.stamps["start"]
-        total = 0
-        for key, slot in sorted(self._slots.items(), key=lambda entry: -used[entry[1]]):
-            total += sizes[slot]
-            if total > keep and used[slot] < self.frame - 1:
-                self._free.append(self._slots.pop(key))
-        self._end = 0
-        for slot in sorted(self._slots.values(), key=lambda slot: starts[slot]):
-            start, size = int(starts[slot]), int(sizes[slot])
-            self.texels[self._end : self._end + size] = self.texels[start : start + size]
-            starts[slot] = self._end
-            self._end += size
+    def discard(self, key: Hashable) -> None:
+        """Free a stamp whose slot nobody keeps, unless this frame or the last used it. `generation` stays as it is."""
+        if (slot := self._slots.get(key)) is not None and self._used[slot] < self.frame - 1:
+            stamp = self.stamps[slot]
+            bisect.insort(self._holes, (int(stamp["size"]), int(stamp["start"])))
+            self._release(slot)
+            self._holes_may_touch = True
+
+    def trim(self) -> None:
+        """Between frames: start afresh if over the budget, and the last frame would have fitted well within it."""
+        if self.texels.nbytes > max(self.budget, 4 * _FIRST_SIZE) and self._used[1:].max() < self.frame:
+            slots = self._live()
+            if 4 * self.stamps["size"][slots[self._used[slots] >= self.frame - 1]].sum() <= self.budget // 2:
+                self.generation += 1
+                self._clear()
+
+    def _clear(self) -> None:
+        self._keep(np.zeros(64, STAMP), aligned((_FIRST_SIZE,), np.uint32))
+        self._slots: dict[Hashable, int] = {}
+        self._keys: dict[int, Hashable] = {}
+        self._free: list[int] = []
+        self._holes = [(_FIRST_SIZE, 0)]  # size and start, in order
+        self._holes_may_touch = False
+
+    def _keep(self, stamps: Array, texels: Array) -> None:
+        self.stamps, self.texels, self.memory = stamps, texels, Memory.of(stamps, texels)
+        self._used = stamps["used"]
+
+    def _live(self) -> Array:
+        return np.fromiter(self._keys, np.int64, len(self._keys))
+
+    def _release(self, slot: int) -> None:
+        del self._slots[self._keys.pop(slot)]
+        self._free.append(slot)
+
+    def _allocate(self, size: int) -> int:
+        """From the smallest hole that will do."""
+        wanted = max(size, len(self.texels) // _SWEEPS)
+        while not self._holes or self._holes[-1][0] < size:
+            if self._holes_may_touch:
+                self._holes_may_touch = False
+            elif len(self.texels) < (room := self.budget // 4 & -16):
+                self._enlarge(room)  # all at once, since pages of memory that are never written cost nothing
+            elif not self._evict(wanted):
+                self._enlarge((len(self.texels) + size) * 3 // 2 & -16)
+            self._find_holes()
+            wanted *= 2
+        room, start = self._holes.pop(bisect.bisect_left(self._holes, (size, 0)))
+        if room > size:
+            bisect.insort(self._holes, (room - size, start + size))
+        return start
+
+    def _enlarge(self, size: int) -> None:
+        texels = aligned((size,), np.uint32)
+        texels[: len(self.texels)] = self.texels
+        self._keep(self.stamps, texels)
+
+    def _evict(self, wanted: int) -> bool:
+        """Free so many texels of the oldest stamps, but not this frame's or the last's. Say if there were any."""
+        slots = self._live()
+        slots = slots[self._used[slots] < self.frame - 1]
+        slots = slots[self._used[slots].argsort(kind="stable")]
+        for slot in slots[: self.stamps["size"][slots].cumsum().searchsorted(wanted) + 1].tolist():
+            self._release(slot)
         self.generation += 1
+        return len(slots) > 0
+
+    def _find_holes(self) -> None:
+        slots = self._live()
+        slots = slots[self.stamps["start"][slots].argsort()]
+        starts, sizes = self.stamps["start"][slots], self.stamps["size"][slots]
+        ends = np.append(0, starts + sizes)
+        gaps = np.append(starts, len(self.texels)) - ends
+        self._holes = sorted(zip(gaps[gaps > 0].tolist(), ends[gaps > 0].tolist(), strict=True))

@@ -2,26 +2,31 @@
 
 import itertools
 import math
-from collections.abc import Hashable
+from collections import deque
+from collections.abc import Hashable, Iterator, Sequence
 from typing import Literal, NamedTuple
 
 import numpy as np
 
 from isoecs.arrays import Array
-from isoecs.render import resample
+from isoecs.render import scaling
 from isoecs.render.art import Art
 from isoecs.render.atlas import EMPTY
-from isoecs.render.culling import Batch
+from isoecs.render.culling import MARGIN, Batch
 from isoecs.render.materials import MATERIAL
 from isoecs.render.placing import Placer
 from isoecs.render.records import AUTOMATIC, BACKDROP, FLOOR, ITEM, NORMAL, TILE, UNRANKED
-from isoecs.render.resample import Planes, Style, Window
+from isoecs.render.resample import LEVEL, Style, Window
+from isoecs.render.scaling import Fit, Planes
 from isoecs.render.spatial import Rect
 from isoecs.render.view import View
 
 PAGE_WIDTH, PAGE_HEIGHT = TILE, 4 * TILE  # one tile wide, so that a tile's ground is one run of memory
-_MOST_COMPOSED = 2048 * 2048
+_MOST_COMPOSED = 1024 * 1024  # pixels at once, which then stay in the processor's cache
 _PAGES_REMEMBERED = 8192
+_PAGES_TO_A_THREAD = 8
+_AHEAD = 2 * TILE  # how far beyond a scrolling window pages are made, in pixels
+_PIXELS_TO_A_STEP = 6  # of scrolling: a column of pages takes about ten steps to make
 _PLAIN = np.array([(0, 0, 0, NORMAL)], MATERIAL)
 _tokens = itertools.count()
 
@@ -29,13 +34,15 @@ Place = tuple[int, int]
 
 
 class _Page(NamedTuple):
-    token: int
+    token: Hashable
     source: Window
     animated: list[tuple[Placer, int]]
 
     @property
     def key(self) -> Hashable:
-        return "page", self.token, *(placer.frames[kind] for placer, kind in self.animated)
+        if not self.animated:
+            return self.token
+        return self.token, *(placer.frames[kind] for placer, kind in self.animated)
 
 
 class Sheet:
@@ -48,128 +55,223 @@ class Sheet:
         self._art, self._view = art, view
         self._pages: dict[tuple[Style, Place], _Page] = {}
         self._empty: set[Hashable] = set()
-        self._slots = np.zeros(0, int)
-        self._last: tuple[Hashable, Array] = None, np.zeros(0, ITEM)
+        self._state: Hashable = None
+        self._slots: dict[Place, int] = {}  # of the pages that have been looked up in that state
+        self._last: tuple[Hashable, Array, Array] = None, np.zeros(0, ITEM), np.zeros(0, int)
+        self._windows: deque[Window] = deque(maxlen=4)  # the latest, from every camera
+        self._steps: Iterator[bool] = iter(())
 
     def forget(self, rect: Rect) -> None:
         """Drop the pages that show any of a rectangle."""
         left, top, right, bottom = rect
-        self._last = None, self._last[1]
+        self._state = None
         for key, (_, source, _) in list(self._pages.items()):
             if source[0] < right and source[2] > left and source[1] < bottom and source[3] > top:
                 del self._pages[key]
 
     def items(self, style: Style, window: Window, threads: int) -> Array:
         """An item for each page that shows in a window of the output."""
-        columns = range(window[0] // PAGE_WIDTH, (window[2] - 1) // PAGE_WIDTH + 1)
-        rows = range(window[1] // PAGE_HEIGHT, (window[3] - 1) // PAGE_HEIGHT + 1)
-        atlas, (known, items) = self._art.atlas, self._last
-        state = style, columns, rows, *(tuple(placer.frames.values()) for placer, _ in self.parts)
-        if (state, atlas.generation) == known:
-            atlas.touch(self._slots)
-        else:
-            items = self._items(style, columns, rows, threads)
-            self._last, self._slots = ((state, atlas.generation), items), items["stamp"].astype(int)
+        atlas, spans = self._art.atlas, _spans(window)
+        state = style, atlas.generation, *(tuple(placer.frames.values()) for placer, _ in self.parts)
+        if state != self._state:
+            self._state, self._slots, self._steps = state, {}, iter(())
+            self._last = None, *self._last[1:]
+        if spans != self._last[0]:
+            slots = self._slots_of(style, _places(*spans), threads)
+            self._last = spans, self._items(slots), slots
+        atlas.touch(self._last[2])
+        if window not in self._windows:
+            self._look_ahead(style, window)
+        self._windows.append(window)
+        return self._last[1]
+
+    def _items(self, slots: Array) -> Array:
+        page = np.zeros(1, ITEM)
+        page["material"], page["flags"], page["id"], page["rank"] = (
+            self.material,
+            BACKDROP | FLOOR,
+            -1,
+            UNRANKED,
+        )
+        page["z0"] = page["z1"] = self.parts[0][0].layer.z
+        page["red"] = page["green"] = page["blue"] = page["alpha"] = 1
+        page["shading"] = page["blend"] = AUTOMATIC
+        items = page.repeat(len(slots))
+        items["stamp"] = slots
         return items
 
-    def _items(self, style: Style, columns: range, rows: range, threads: int) -> Array:
+    def _slots_of(self, style: Style, places: list[Place], threads: int) -> Array:
+        """The stamps of those pages that are not empty."""
         if len(self._pages) > _PAGES_REMEMBERED:
             self._pages.clear()
             self._empty.clear()
-        keys = {(column, row): self._page(style, (column, row)).key for row in rows for column in columns}
-        slots = {
-            place: EMPTY if key in self._empty else self._art.atlas.find(key) for place, key in keys.items()
-        }
-        if missing := [place for place, slot in slots.items() if slot is None]:
-            slots.update(self._compose(style, missing, threads))
-        stamps = [slot for slot in slots.values() if slot != EMPTY]
-        items = np.zeros(len(stamps), ITEM)
-        z = self.parts[0][0].layer.z
-        for name, value in {
-            "stamp": stamps,
-            "material": self.material,
-            "flags": BACKDROP | FLOOR,
-            "id": -1,
-            "rank": UNRANKED,
-            **dict.fromkeys(["z0", "z1"], z),
-            **dict.fromkeys(["red", "green", "blue", "alpha"], 1),
-            **dict.fromkeys(["shading", "blend"], AUTOMATIC),
-        }.items():
-            items[name] = value
-        return items
+            self._slots.clear()
+        self._art.atlas.touch(np.array([self._slots.get(place, EMPTY) for place in places]))
+        if missing := self._missing(style, places):
+            self._compose_all(style, missing, threads)
+        slots = np.array([self._slots[place] for place in places])
+        return np.asarray(slots[slots != EMPTY])
+
+    def _missing(self, style: Style, places: list[Place]) -> list[Place]:
+        """Look pages up, and return those that are yet to be made."""
+        missing = []
+        for place in itertools.filterfalse(self._slots.__contains__, places):
+            key = self._page(style, place).key
+            if (slot := EMPTY if key in self._empty else self._art.atlas.find(key)) is None:
+                missing.append(place)
+            else:
+                self._slots[place] = slot
+        return missing
 
     def _page(self, style: Style, place: Place) -> _Page:
         if (page := self._pages.get((style, place))) is None:
-            source = _source_of(_window_of([place]), style.zoom)
+            source = _source_of(_window_of(place, place), style.zoom)
             animated = [(placer, kind) for placer, _ in self.parts for kind in placer.animated_in(source)]
-            page = self._pages[style, place] = _Page(next(_tokens), source, animated)
+            page = self._pages[style, place] = _Page(("page", next(_tokens)), source, animated)
         return page
 
-    def _compose(self, style: Style, places: list[Place], threads: int) -> dict[Place, int]:
+    def _look_ahead(self, style: Style, window: Window) -> None:
+        """Do a little toward the pages that a scroll is about to need, so that no one frame makes many."""
+        left, top, right, bottom = window
+        moves = [(left - before[0], top - before[1]) for before in self._windows]
+        across, down = min(moves, key=lambda move: abs(move[0]) + abs(move[1]), default=(0, 0))
+        if not 0 < (speed := abs(across) + abs(down)) < _AHEAD:
+            return
+        for _ in range(1 + speed // _PIXELS_TO_A_STEP):
+            if next(self._steps, False):
+                continue
+            x, y = (_AHEAD * ((step > 0) - (step < 0)) for step in (across, down))
+            (columns, rows), (far_columns, far_rows) = (
+                _spans(window),
+                _spans((left + x, top + y, right + x, bottom + y)),
+            )
+            strips = [
+                _places([column], rows)
+                for column in far_columns[:: x // _AHEAD or 1]
+                if column not in columns
+            ]
+            strips += [_places(far_columns, [row]) for row in far_rows if row not in rows]
+            if not (strip := next(filter(None, (self._missing(style, each) for each in strips)), None)):
+                return
+            self._steps = self._in_steps(style, strip)
+
+    def _in_steps(self, style: Style, strip: list[Place]) -> Iterator[bool]:
+        tiles, source = [], _source_of(_hull(strip), style.zoom)
+        for batch in self._tiles(source):
+            tiles.append(batch)
+            yield True
+        for place in strip:
+            if self._missing(style, [place]):
+                self._compose(style, [place], tiles, 1)
+                yield True
+
+    def _compose_all(self, style: Style, places: list[Place], threads: int) -> None:
         """Draw some pages, together where that wastes little."""
-        left, top, right, bottom = window = _window_of(places)
+        left, top, right, bottom = window = _hull(places)
         area = (right - left) * (bottom - top)
         if len(places) > 1 and (
             area > 2 * len(places) * PAGE_WIDTH * PAGE_HEIGHT or area / style.zoom**2 > _MOST_COMPOSED
         ):
             places = sorted(places, key=lambda place: place if right - left > bottom - top else place[::-1])
-            half = len(places) // 2
-            return self._compose(style, places[:half], threads) | self._compose(style, places[half:], threads)
+            self._compose_all(style, places[: len(places) // 2], threads)
+            self._compose_all(style, places[len(places) // 2 :], threads)
+        else:
+            self._compose(style, places, list(self._tiles(_source_of(window, style.zoom))), threads)
 
-        source = _source_of(window, style.zoom)
-        affine = np.array([[1, 0, source[0]], [0, 1, source[1]]]) * style.zoom
+    def _tiles(self, source: Window) -> Iterator[Batch]:
+        """Each layer's flat tiles that may draw on a window at zoom 1."""
+        left, top, right, bottom = source
+        for placer, material in self.parts:
+            items = placer.ground((left - MARGIN, top - MARGIN, right + MARGIN, bottom + MARGIN), material)
+            items["material"] = 0  # the page as a whole is blended and lit as its class says
+            yield Batch(items)
 
-        def draw(showing: Literal["color", "normals", "emissive"]) -> list[Array]:
-            whole = self._draw(style._replace(zoom=1.0, showing=showing), source, threads)
-            pages = (resample.warp(whole, affine, _window_of([place]), style.smooth) for place in places)
-            return [page.copy() for page in pages]  # the view's canvas is about to be used again
+    def _compose(self, style: Style, places: list[Place], tiles: list[Batch], threads: int) -> None:
+        atlas, source = self._art.atlas, _source_of(_hull(places), style.zoom)
+        pages = [self._page(style, place) for place in places]
 
-        keys, colors = [self._page(style, place).key for place in places], draw("color")
+        def draw(showing: Literal["color", "normals", "emissive"]) -> Array:
+            return self._draw(style._replace(zoom=1.0, showing=showing), source, tiles, threads)
+
+        planes = Planes(draw("color"), source[0], source[1], premultiplied=True)
         if not len(self._view.items):
-            self._empty.update(keys)
-            return dict.fromkeys(places, EMPTY)
-        stamps = self._art.atlas.stamps.take(np.unique(self._view.items["stamp"]))
-        pages = [Planes(color, *_window_of([place])[:2]) for place, color in zip(places, colors, strict=True)]
-        for n, each in enumerate(draw("normals") if stamps["mapped"].any() else ()):
-            if (each[each[..., 3] > 0, :3] != resample.LEVEL).any():
-                pages[n] = pages[n]._replace(normals=each[..., :3], mapped=True)
-        for n, each in enumerate(draw("emissive") if stamps["emissive"].any() else ()):
-            if each[..., 0].any():
-                pages[n] = pages[n]._replace(emissive=each[..., 0])
-        return {
-            place: self._art.atlas.add(key, page)
-            for place, key, page in zip(places, keys, pages, strict=True)
-        }
+            self._empty.update(page.key for page in pages)
+            self._slots.update(dict.fromkeys(places, EMPTY))
+            return
+        stamps = self._view.items["stamp"]
+        is_mapped, glows = (atlas.stamps[name].take(stamps).any() for name in ("mapped", "emissive"))
+        if is_mapped or glows:  # the view's canvas is about to be used again
+            planes = planes._replace(
+                color=planes.color.copy(),
+                normals=draw("normals").copy() if is_mapped else None,
+                emissive=draw("emissive") if glows else None,
+            )
+        for place, page in zip(places, pages, strict=True):
+            tilts, glow = _maps_in(planes, page.source) if is_mapped or glows else (False, False)
+            self._slots[place] = atlas.reserve(
+                page.key, _window_of(place, place), (True, False, tilts, glow), tilts
+            )
+        fit = Fit(style.zoom, style.zoom, smooth=style.smooth and style.zoom != 1)
+        threads = min(threads, 1 + len(places) // _PAGES_TO_A_THREAD)
+        scaling.write(atlas.memory, [self._slots[place] for place in places], planes, fit, threads)
 
-    def _draw(self, style: Style, window: Window, threads: int) -> Array:
-        """The layers' flat tiles, with straight alpha."""
+    def _draw(self, style: Style, window: Window, tiles: list[Batch], threads: int) -> Array:
+        """Premultiplied, and valid until the next call."""
         view = self._view
-        rect = view.aim(self._art, style, window, threads)
-        batches = [Batch(placer.ground(rect, material)) for placer, material in self.parts]
-        for batch in batches:
-            batch.items["material"] = 0  # the page as a whole is blended and lit as its class says
-            if style.showing != "color":
-                batch.items["red"] = batch.items["green"] = batch.items["blue"] = 1
-        view.cull(self._art, _PLAIN, batches)
+        view.aim(self._art, style, window, threads)
+        view.cull(self._art, _PLAIN, tiles)
+        if style.showing != "color":
+            view.items["red"] = view.items["green"] = view.items["blue"] = 1
         view.place_lights()
         view.rasterize()
-        composed = view.composite()
-        return composed if composed.view(np.uint32).min() >= 0xFF000000 else resample.straight(composed)
+        return view.composite()
 
 
-def _window_of(places: list[Place]) -> Window:
-    columns, rows = zip(*places, strict=True)
+def _maps_in(planes: Planes, source: Window) -> tuple[bool, bool]:
+    """Whether any of a window of composed planes is not level, and whether any glows."""
+    left, top, right, bottom = source
+    part = np.s_[top - planes.top : bottom - planes.top, left - planes.left : right - planes.left]
+    tilts = False
+    if planes.normals is not None:
+        normals = planes.normals[part]
+        tilts = bool((abs(normals[..., :3] - normals[..., 3:] / 255 * LEVEL) >= 1).any())
+    return tilts, planes.emissive is not None and bool(planes.emissive[part][..., 0].any())
+
+
+def _spans(window: Window) -> tuple[range, range]:
+    """The columns and the rows of the pages that a window meets."""
+    left, top, right, bottom = window
     return (
-        min(columns) * PAGE_WIDTH,
-        min(rows) * PAGE_HEIGHT,
-        (max(columns) + 1) * PAGE_WIDTH,
-        (max(rows) + 1) * PAGE_HEIGHT,
+        range(left // PAGE_WIDTH, (right - 1) // PAGE_WIDTH + 1),
+        range(top // PAGE_HEIGHT, (bottom - 1) // PAGE_HEIGHT + 1),
+    )
+
+
+def _places(columns: Sequence[int], rows: Sequence[int]) -> list[Place]:
+    return [(column, row) for row in rows for column in columns]
+
+
+def _hull(places: list[Place]) -> Window:
+    columns, rows = zip(*places, strict=True)
+    return _window_of((min(columns), min(rows)), (max(columns), max(rows)))
+
+
+def _window_of(first: Place, last: Place) -> Window:
+    return (
+        first[0] * PAGE_WIDTH,
+        first[1] * PAGE_HEIGHT,
+        (last[0] + 1) * PAGE_WIDTH,
+        (last[1] + 1) * PAGE_HEIGHT,
     )
 
 
 def _source_of(window: Window, zoom: float) -> Window:
     """The pixels at zoom 1 that resampling reads for a window."""
+    left, top, right, bottom = window
     margin = 0 if zoom == 1 else math.ceil(1 / zoom) + 2
-    left, top = (math.floor(edge / zoom) - margin for edge in window[:2])
-    right, bottom = (math.ceil(edge / zoom) + margin for edge in window[2:])
-    return left, top, right, bottom
+    return (
+        math.floor(left / zoom) - margin,
+        math.floor(top / zoom) - margin,
+        math.ceil(right / zoom) + margin,
+        math.ceil(bottom / zoom) + margin,
+    )

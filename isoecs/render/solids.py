@@ -4,29 +4,33 @@ Both are kept in the atlas, so a mesh is rasterized again only when it turns, or
 """
 
 import math
+from collections import deque
+from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 from PIL import Image, ImageDraw
 
-from isoecs import meshes
 from isoecs.arrays import Array
 from isoecs.geometry import Projection
-from isoecs.render import resample
-from isoecs.render.resample import Planes, Style, Window
+from isoecs.meshes import Model
+from isoecs.meshes.batch import NOTHING, Batch, plane_view
+from isoecs.render.atlas import Atlas
+from isoecs.render.resample import UNTEXTURED, Style, Window
+from isoecs.render.scaling import Planes
+from isoecs.render.stamps import LEVEL_BYTE, planes_in
 
-_STEP_PIXELS = 0.75  # the farthest that any point moves from one of the headings that are drawn to the next
 _MAP_SIDES = 16, 1024
 _CUBE = np.vstack([np.eye(3), -np.eye(3)])
-_NOTHING = 1e9
+_RECENT_SHARE = 1 / 8  # of the atlas
 
 
 @dataclass(frozen=True, eq=False)
 class Solid:
     """A model at one scale."""
 
-    model: meshes.Model
+    model: Model
     scale: float
 
     @cached_property
@@ -40,35 +44,6 @@ class Solid:
         wide, deep = radius * projection.unit_width, radius * projection.unit_depth
         return -wide, -deep - high * projection.rise, wide, deep - low * projection.rise
 
-    def headings(self, unit_width: float) -> int:
-        """How many ways it is drawn facing. A power of two, so that a baked sheet's facings are among them."""
-        return 1 << min(
-            max(math.ceil(math.log2(math.tau * self.bounds[0] * unit_width / _STEP_PIXELS + 1)), 7), 13
-        )
-
-    def picture(self, projection: Projection, style: Style, heading: float, window: Window | None) -> Planes:
-        """All of it, or what falls in a window round its foot."""
-        zoomed = projection.zoomed(style.zoom)
-        if window is None:
-            size, anchor = meshes.extent(self.model, zoomed, heading=heading, scale=self.scale)
-        else:
-            size, anchor = (window[2] - window[0], window[3] - window[1]), (-window[0], -window[1])
-        canvas = meshes.Canvas.of_size(*size)
-        meshes.rasterize_into(
-            canvas, anchor, self.model, zoomed, heading=heading, scale=self.scale, premultiplied=False
-        )
-        return Planes(
-            canvas.pixels if style.textured else resample.untextured(canvas.pixels),
-            -anchor[0],
-            -anchor[1],
-            canvas.depth - np.float32(self.bounds[1]),
-            canvas.normals,
-            canvas.emissive if self._glows else None,
-            mapped=True,
-            to_view=resample.normal_map_to_view(projection),
-            rise=zoomed.rise,
-        )
-
     def stand_in(self, projection: Projection) -> Planes:
         """Its bounding cylinder: faint, so that it hides nothing, and in front of all that it intersects."""
         left, top, right, bottom = (round(edge) for edge in self.extent(projection))
@@ -80,7 +55,7 @@ class Solid:
         for cap in (0, height - 2 * deep - 1):
             pen.ellipse((0, cap, width - 1, cap + 2 * deep), (0, 0, 0, 1))
         pen.rectangle((0, min(deep, height - deep), width, max(deep, height - deep)), (0, 0, 0, 1))
-        return Planes(np.asarray(picture), left - 2, top - 2, np.full((height, width), _NOTHING, np.float32))
+        return Planes(np.asarray(picture), left - 2, top - 2, np.full((height, width), NOTHING, np.float32))
 
     def light_views(self, light: Array, is_sun: bool, texels_per_cell: float) -> list[tuple[Array, int]]:
         """Matrices from view space, about its foot, onto square depth maps of some side that a light sees it in.
@@ -109,17 +84,64 @@ class Solid:
             views.append((np.column_stack([rows, -rows @ light - [0, 0, 1e-2, 0]]), side))
         return views
 
-    def depths(self, ground_axes: Array, heading: float, matrix: Array, side: int) -> Planes:
-        cosine, sine = math.cos(heading), math.sin(heading)
-        turn = np.eye(4)
-        turn[:3, :3] = ground_axes @ [[cosine, -sine, 0], [sine, cosine, 0], [0, 0, 1]] * self.scale
-        depths = np.full((side, side), _NOTHING, np.float32)
-        meshes.draw_depth(depths, self.model, matrix @ turn)
-        return Planes(np.zeros((side, side, 4), np.uint8), depth=depths)
-
     @cached_property
-    def _glows(self) -> bool:
+    def glows(self) -> bool:
         return bool(self.model.emissive.any())
+
+
+Pose = tuple[Solid, float, Style, Window | None]
+"""The key of a picture: a solid at a heading, either whole or where it falls in a window round its foot."""
+
+
+class Easel:
+    """Draws solids straight into the atlas, many at once."""
+
+    def __init__(self, atlas: Atlas, projection: Projection) -> None:
+        self._atlas, self._projection, self._axes = atlas, projection, projection.ground_axes()
+        self._recent: deque[tuple[int, list[Hashable], int]] = deque()  # each batch's frame, keys and bytes
+        self._recent_bytes = 0
+
+    def pictures(self, poses: list[Pose], threads: int) -> None:
+        """Stamp poses of one style, none of which is in the atlas yet."""
+        atlas, (solids, headings, (style, *_), windows) = self._atlas, zip(*poses, strict=True)
+        zoomed = self._projection.zoomed(style.zoom)
+        batch = _batch(solids, headings, plane_view(zoomed))
+        slots = [
+            atlas.reserve(pose, window or whole, (True, True, True, solid.glows), True)
+            for pose, solid, window, whole in zip(poses, solids, windows, batch.windows(), strict=True)
+        ]
+        floors = [solid.bounds[1] for solid in solids]
+        batch.draw(atlas.memory, slots, self._axes, LEVEL_BYTE, floors, zoomed.rise, threads=threads)
+        for slot in () if style.textured else slots:
+            planes_in(atlas.memory, slot)[0][..., None].view(np.uint8)[..., :3] = UNTEXTURED
+        self._recycle(list(poses), slots)
+
+    def depth_maps(self, maps: dict[Hashable, tuple[Solid, float, Array, int]], threads: int) -> None:
+        """Stamp what lights see. By key: a solid, its heading, and one of its `light_views` with its side."""
+        solids, headings, matrices, sides = zip(*maps.values(), strict=True)
+        views = np.array(matrices)
+        views[..., :3] = views[..., :3] @ self._axes
+        slots = [
+            self._atlas.reserve(key, (0, 0, side, side), (False, True, False, False))
+            for key, side in zip(maps, sides, strict=True)
+        ]
+        _batch(solids, headings, views).draw_depths(self._atlas.memory, slots, 0, threads)
+        self._recycle(list(maps), slots)
+
+    def _recycle(self, keys: list[Hashable], slots: list[int]) -> None:
+        """What keeps turning would flush the atlas, so stamps that go out of use soon make room for the next."""
+        atlas, recent = self._atlas, self._recent
+        recent.append((atlas.frame, keys, 4 * int(atlas.stamps["size"][slots].sum())))
+        self._recent_bytes += recent[-1][2]
+        while self._recent_bytes > atlas.budget * _RECENT_SHARE and recent[0][0] < atlas.frame - 1:
+            _, keys, size = recent.popleft()
+            self._recent_bytes -= size
+            for key in keys:
+                atlas.discard(key)
+
+
+def _batch(solids: Sequence[Solid], headings: Sequence[float], views: Array) -> Batch:
+    return Batch([solid.model for solid in solids], headings, [solid.scale for solid in solids], views)
 
 
 def _axes(ahead: Array) -> tuple[Array, Array, Array]:

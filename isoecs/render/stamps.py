@@ -5,57 +5,82 @@ columns of 64 pixels, with a clear column on either side and clear rows between,
 shifted copy are two loads.
 """
 
+import functools
+from typing import NamedTuple
+
 import numpy as np
 
 from isoecs.arrays import Array, Record
-from isoecs.jit import inline, kernel
-from isoecs.render.lanes import WIDTH, load, ramp, to_bits
-from isoecs.render.records import TILE
-from isoecs.render.resample import Planes
+from isoecs.jit import inline
+from isoecs.render.lanes import (
+    WIDTH,
+    Lanes,
+    floats,
+    greatest,
+    ints,
+    least,
+    load,
+    maximum,
+    minimum,
+    ramp,
+    sqrt,
+    store,
+    to_bits,
+    truncate,
+    where,
+)
+from isoecs.render.records import STAMP, TILE
 
 SHOWN, OPAQUE = range(2)
+LEVEL_BYTE = 128.0
+"""What stands for zero in a stamp's normals, which are in view space."""
 _ALIGNMENT = 16
 
+Window = tuple[int, int, int, int]
+"""Left, top, right and bottom, in whole pixels."""
+Parts = tuple[bool, bool, bool, bool]
+"""Which planes a stamp has: colour, depth, normals and emissive."""
 
-def lay_out(planes: Planes) -> dict[str, int]:
-    """The offset of each part of a stamp, in texels, and its size."""
-    height, width = planes.color.shape[:2]
-    offsets, size = {}, _ALIGNMENT
-    for name in ("color", "depth", "normals", "emissive"):
-        offsets[name] = 0 if getattr(planes, name) is None else size
-        size += _aligned(width * height + WIDTH) if offsets[name] else 0
+
+class Memory(NamedTuple):
+    """The atlas, for the kernels that make stamps. The last three are views of one block."""
+
+    stamps: Array
+    texels: Array
+    floats: Array
+    words: Array
+
+    @classmethod
+    def of(cls, stamps: Array, texels: Array) -> "Memory":
+        return cls(stamps, texels, texels.view(np.float32), texels.view(np.uint64))
+
+
+@functools.lru_cache(4096)
+def lay_out(width: int, height: int, parts: Parts) -> tuple[int, ...]:
+    """A stamp's size in texels, then the offsets of its four planes and of its masks."""
+    offsets, end = [], _ALIGNMENT
+    for is_there in parts:
+        offsets.append(end * is_there)
+        end += _aligned(width * height + 2 * WIDTH) * is_there
     mask_words = 2 * ((width + TILE - 1) // TILE + 2) * (height + WIDTH) + WIDTH
-    return {
-        **offsets,
-        "masks": size,
-        "size": size + _aligned(2 * mask_words),
-        "width": width,
-        "height": height,
-    }
+    size = end + _aligned(2 * mask_words)
+    step = 1 << max(int(size).bit_length() - 5, 0)  # so that a stamp often fits just where another was
+    return -(-size // step) * step, *offsets, end
 
 
-def write(texels: Array, stamps: Array, slot: int, planes: Planes) -> None:
-    """Fill the block that `stamps[slot]` describes."""
-    stamp = stamps[slot]
-    height, width = planes.color.shape[:2]
-    block = texels[stamp["start"] :][: stamp["size"]]
-    color_end = stamp["color"] + width * height
-    block[: stamp["color"]] = block[color_end:] = 0
+def lone_stamp(width: int, height: int, parts: Parts) -> Memory:
+    """Room for one stamp, in slot 0, outside any atlas."""
+    stamps, layout = np.zeros(1, STAMP), lay_out(width, height, parts)
+    stamps[0] = 0, *layout, 0, 0, 0, 0, width, height, 0, 0, 0, False, False
+    return Memory.of(stamps, np.empty(layout[0], np.uint32))
 
-    def plane(name: str) -> Array:
-        return block[stamp[name] :][: width * height].reshape(height, width)
 
-    plane("color").view(np.uint8).reshape(height, width, 4)[:] = planes.color
-    if planes.depth is not None:
-        depth = np.maximum(planes.depth, 0, out=plane("depth").view(np.float32))
-        stamp["high"], stamp["far"], stamp["near"] = _measure_depth(depth, plane("color"), float(planes.rise))
-    if planes.normals is not None:
-        _pack_normals(
-            np.ascontiguousarray(planes.normals, np.float32), planes.to_view, plane("color"), plane("normals")
-        )
-    if planes.emissive is not None:
-        plane("emissive")[:] = np.rint(planes.emissive)
-    _write_masks(texels, texels.view(np.uint8), stamps, slot)
+def planes_in(memory: Memory, slot: int) -> list[Array]:
+    """H x W uint32 views of the planes that a stamp has."""
+    stamp = memory.stamps[slot]
+    block, shape = memory.texels[stamp["start"] :], (int(stamp["height"]), int(stamp["width"]))
+    offsets = (stamp[name] for name in ("color", "depth", "normals", "emissive"))
+    return [block[offset:][: shape[0] * shape[1]].reshape(shape) for offset in offsets if offset]
 
 
 def _aligned(size: int) -> int:
@@ -69,50 +94,45 @@ def mask_column(stamp: Record, kind: int, column: int) -> int:
     return int((stamp.start + stamp.masks) // 2 + WIDTH + (kind * columns + column) * (stamp.height + WIDTH))
 
 
-@kernel
-def _write_masks(texels: Array, as_bytes: Array, stamps: Array, slot: int) -> None:
-    stamp = stamps[slot]
-    stamp.opaque = True
-    for row in range(stamp.height):
-        for left in range(0, stamp.width, WIDTH):
-            pixels = load(texels, stamp.start + stamp.color + row * stamp.width + left)
-            inside = to_bits(ramp() < stamp.width - left)
-            opaque = to_bits(pixels >> 24 == 255) & inside
-            column, byte = left // TILE + 1, left % TILE // WIDTH
-            as_bytes[(mask_column(stamp, SHOWN, column) + row) * 8 + byte] = (
-                to_bits(pixels >> 24 != 0) & inside
-            )
-            as_bytes[(mask_column(stamp, OPAQUE, column) + row) * 8 + byte] = opaque
-            stamp.opaque &= opaque == inside
+@inline
+def packed_normal(x: Lanes, y: Lanes, z: Lanes, zero: float) -> Lanes:
+    """At unit length, a byte to an axis."""
+    scale, half = (255 - zero) / sqrt(x * x + y * y + z * z + 1e-12), zero + 0.5
+    return truncate(x * scale + half) | truncate(y * scale + half) << 8 | truncate(z * scale + half) << 16
 
 
-@kernel
-def _measure_depth(depth: Array, color: Array, rise: float) -> tuple[float, float, float]:
-    high, far, near = 0.0, np.inf, -np.inf
-    for row in range(depth.shape[0]):
-        for column in range(depth.shape[1]):
-            if color[row, column] >> 24:
-                ground = row + 0.5 + depth[row, column] * rise
-                high, far, near = max(high, depth[row, column]), min(far, ground), max(near, ground)
-    return high, far, near
+@inline
+def finish(memory: Memory, stamp: Record, rise: float) -> None:
+    """Once its planes are written: clear a stamp's margins, write its masks and measure its depth.
 
+    Whoever wrote a plane may have run up to eight texels past its end. `rise` is the pixels to a unit of depth.
+    """
+    texels, start, width, height = memory.texels, stamp.start, stamp.width, stamp.height
+    for offset in (stamp.color, stamp.depth, stamp.normals, stamp.emissive):
+        if offset:
+            store(texels, start + offset - WIDTH, ints(0))
+            store(texels, start + offset + width * height, ints(0))
+    for at in range(start + stamp.masks, 2 * mask_column(stamp, OPAQUE + 1, 0), WIDTH):
+        store(texels, at, ints(0))
 
-@kernel
-def _pack_normals(normals: Array, to_view: Array, color: Array, packed: Array) -> None:
-    """In view space and of unit length, a byte to an axis, with 128 for zero."""
-    for row in range(normals.shape[0]):
-        for column in range(normals.shape[1]):
-            if not color[row, column] >> 24:
-                continue
-            a, b, c = (
-                normals[row, column, 0] - 127.5,
-                normals[row, column, 1] - 127.5,
-                normals[row, column, 2] - 127.5,
-            )
-            right = a * to_view[0, 0] + b * to_view[1, 0] + c * to_view[2, 0]
-            near = a * to_view[0, 1] + b * to_view[1, 1] + c * to_view[2, 1]
-            up = a * to_view[0, 2] + b * to_view[1, 2] + c * to_view[2, 2]
-            scale = 127 / (np.sqrt(right * right + near * near + up * up) + 1e-20)
-            packed[row, column] = (
-                int(right * scale + 128.5) | int(near * scale + 128.5) << 8 | int(up * scale + 128.5) << 16
-            )
+    stamp.opaque, high, far, near = True, floats(0), floats(np.inf), floats(-np.inf)
+    for first in range(0, width, TILE):
+        column, end = first // TILE + 1, min(first + TILE, width)
+        shown_at, opaque_at = mask_column(stamp, SHOWN, column), mask_column(stamp, OPAQUE, column)
+        for row in range(height):
+            shown = opaque = 0
+            for left in range(first, end, WIDTH):
+                at = start + row * width + left
+                alpha = where(ramp() < width - left, load(texels, at + stamp.color) >> 24, 0)
+                shown |= to_bits(alpha != 0) << (left - first)
+                opaque |= to_bits(alpha == 255) << (left - first)
+                if stamp.depth:
+                    depth = load(memory.floats, at + stamp.depth)
+                    ground = depth * rise + (row + 0.5)
+                    high = maximum(high, where(alpha != 0, depth, 0))
+                    far = minimum(far, where(alpha != 0, ground, np.inf))
+                    near = maximum(near, where(alpha != 0, ground, -np.inf))
+            memory.words[shown_at + row], memory.words[opaque_at + row] = shown, opaque
+            stamp.opaque &= opaque == ~(-2 << (end - first - 1))
+    if stamp.depth:
+        stamp.high, stamp.far, stamp.near = greatest(high), least(far), greatest(near)

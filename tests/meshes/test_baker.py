@@ -9,7 +9,7 @@ from typer.testing import CliRunner
 from isoecs.assets import Assets
 from isoecs.cli.bake import bake as bake_command
 from isoecs.errors import ContentError, InvalidValueError
-from isoecs.meshes import Canvas, Clip, bake, rasterize_into, shapes
+from isoecs.meshes import Clip, bake, rasterize, shapes
 
 
 def loaded(folder):
@@ -31,8 +31,7 @@ def test_a_baked_sprite_agrees_with_the_live_mesh(tmp_path, projection):
     assert list(assets.sheet("egg").clips) == ["still"]
     for facing, tag in enumerate(assets.sheet("egg").clip("still")):
         baked = assets.image(tag.frames[0])
-        live = Canvas.of_size(*baked.size)
-        rasterize_into(live, baked.anchor, model, projection, heading=facing * math.tau / 8)
+        live = rasterize(model, projection, heading=facing * math.tau / 8, frame=(baked.size, baked.anchor))
         inside = (baked.pixels[..., 3] == 255) & (baked.normals[..., 2] > 170)
         assert inside.sum() > 1000
         for layer, tolerance in (("pixels", 2), ("normals", 3), ("emissive", 0), ("depth", 0.005)):

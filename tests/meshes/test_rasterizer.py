@@ -7,17 +7,7 @@ import pytest
 
 from isoecs.errors import InvalidValueError
 from isoecs.geometry.projection import Projection
-from isoecs.meshes import (
-    Canvas,
-    Material,
-    Model,
-    draw_depth,
-    extent,
-    raster,
-    rasterize,
-    rasterize_into,
-    shapes,
-)
+from isoecs.meshes import Material, Model, batch, depth_maps, extent, rasterize, shapes
 
 RED, BLUE = (255, 0, 0), (0, 0, 255)
 SQUARE = [(0, 0, 0), (1, 0, 0), (1, 1, 0), (0, 1, 0)], [(0, 1, 2), (0, 2, 3)]
@@ -40,9 +30,7 @@ def scattered(seed, count=12):
 
 
 def drawn(model, projection, size, anchor, **options):
-    canvas = Canvas.of_size(*size)
-    rasterize_into(canvas, anchor, model, projection, **options)
-    return canvas
+    return rasterize(model, projection, frame=(size, anchor), **options)
 
 
 @pytest.mark.parametrize("seed", range(4))
@@ -59,7 +47,10 @@ def test_crossing_triangles_match_a_ray_through_every_sample(seed, projection):
     expected = (colors * hit[:, None]).reshape(height, width, 4, 4).mean(axis=2)
 
     assert hit.mean() > 0.2
-    assert (np.abs(canvas.pixels - expected).max(axis=2) > 1).sum() <= 2  # a sample may lie on an edge
+    premultiplied = np.dstack(
+        [canvas.pixels[..., :3] * (canvas.pixels[..., 3:] / 255), canvas.pixels[..., 3]]
+    )
+    assert (np.abs(premultiplied - expected).max(axis=2) > 1).sum() <= 2  # a sample may lie on an edge
 
 
 @pytest.mark.parametrize("supersample", [1, 3])
@@ -139,21 +130,21 @@ def test_a_see_through_surface_has_its_alpha():
     assert np.abs(image.pixels.astype(int) - (*RED, 100)).max() <= 255 / 72
 
 
-def test_a_canvas_cuts_off_what_is_outside_and_keeps_nothing_old(projection):
+def test_a_frame_cuts_off_what_is_outside_and_keeps_nothing_old(projection):
     model = scattered(5)
     (width, height), (x, y) = extent(model, projection)
     whole = drawn(model, projection, (width, height), (x, y))
     part = drawn(model, projection, (13, 9), (x - 10, y - 20))
     assert part.pixels.any()
     assert np.abs(part.pixels.astype(int) - whole.pixels[20:29, 10:23]).max() <= 1
-    rasterize_into(whole, (-500, 0), model, projection)
-    assert not any(layer.any() for layer in whole)
+    beside = drawn(model, projection, (width, height), (-500, 0))
+    assert not any(layer.any() for layer in (beside.pixels, beside.depth, beside.normals))
 
 
 def test_bands_and_threads_change_nothing(projection, monkeypatch):
     models = [scattered(seed) for seed in range(8)]
     expected = [rasterize(model, projection).pixels.astype(int) for model in models]
-    monkeypatch.setattr(raster, "_BAND_SAMPLES", 1000)
+    monkeypatch.setattr(batch, "_BAND_SAMPLES", 1000)
     with ThreadPoolExecutor(4) as pool:
         for image, pixels in zip(
             pool.map(lambda each: rasterize(each, projection), models), expected, strict=True
@@ -161,8 +152,10 @@ def test_bands_and_threads_change_nothing(projection, monkeypatch):
             assert np.abs(image.pixels - pixels).max() <= 1
 
 
+@pytest.mark.parametrize("band", [2**21, 300])
 @pytest.mark.parametrize("perspective", [False, True])
-def test_a_depth_map_matches_rays(perspective):
+def test_a_depth_map_matches_rays(perspective, band, monkeypatch):
+    monkeypatch.setattr(batch, "_BAND_SAMPLES", band)
     model = scattered(3)  # the eye is among the triangles, so that some pass behind it
     y, x = np.indices((30, 37)).reshape(2, -1) + 0.5
     across = np.column_stack([(x - 18) / 20, (y - 15) / 20, np.zeros(len(x))])
@@ -174,10 +167,8 @@ def test_a_depth_map_matches_rays(perspective):
     else:
         matrix = [(20, 0, 0, 18), (0, 20, 0, 15), (0, 0, 1, 0), (0, 0, 0, 1)]
         expected = np.nan_to_num(cast(model, across, forward)[0], nan=np.inf).min(axis=1)
-    depths = np.full((30, 37), np.inf, np.float32)
-    depths[0] = expected[:37] = -1000
-    draw_depth(depths, model, matrix)
-    assert np.isfinite(expected).mean() > 0.15
+    depths = depth_maps(model, [matrix], (37, 30))
+    assert np.isfinite(expected).mean() > 0.12
     assert np.allclose(depths.ravel(), expected, rtol=1e-3, atol=1e-4)
 
 
@@ -187,12 +178,10 @@ def test_wild_options_never_reach_a_kernel(option, projection):
         rasterize(shapes.box(), projection, **option)
 
 
-def test_a_canvas_of_the_wrong_arrays_is_refused(projection):
-    for name, wrong in (
-        ("normals", np.zeros((8, 7, 3), np.uint8)),
-        ("pixels", np.zeros((8, 16, 4), np.uint8)[:, ::2]),
-    ):
-        with pytest.raises(InvalidValueError, match=name):
-            rasterize_into(Canvas.of_size(8, 8)._replace(**{name: wrong}), (0, 0), shapes.box(), projection)
+def test_an_empty_frame_a_misshapen_matrix_and_a_misspelt_setting_are_refused(projection):
+    with pytest.raises(InvalidValueError, match="empty"):
+        drawn(shapes.box(), projection, (0, 8), (0, 0))
+    with pytest.raises(InvalidValueError, match="N x 4 x 4"):
+        depth_maps(shapes.box(), np.eye(4), (8, 8))
     with pytest.raises(InvalidValueError, match="mirror"):
         Material(wrap=("mirorr", "clamp"))
