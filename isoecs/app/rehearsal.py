@@ -30,7 +30,7 @@ def alongside() -> Iterator[None]:
 
 
 def rehearse() -> None:
-    from isoecs import App, gui
+    from isoecs import App, gui, meshes
     from isoecs import components as c
 
     app = App((96, 96), seed=0)
@@ -45,6 +45,8 @@ def rehearse() -> None:
     app.world.spawn(c.Transform(1.3, 1.3), c.Sprite("flat"), c.MaterialClass("wall"))
     app.world.spawn(c.Transform(2, 5, 1), c.Body(kind="projectile", velocity=(9, 0)))
     app.world.spawn(c.Transform(5, 2), c.Body(velocity=(0, 60)))  # so fast that it is swept
+    app.models.add("box", meshes.shapes.box(0.2))
+    app.world.spawn(c.Transform(1.5, 1), c.Mesh("box"), c.ShadowCaster())
     app.particles.add("spark", rate=60, burst=4, gravity=99, landing="vanish")
     app.world.spawn(c.Transform(1, 1, 0.1), c.Emitter("spark"))
     app.tweens.start(hero, c.Sprite, "alpha", 0.5, 1)

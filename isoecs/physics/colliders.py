@@ -57,7 +57,7 @@ class Colliders:
         """Under each point: [0] is the z of the ground, and [1] the height of any wall on it."""
         terrain, found = self.terrain, np.zeros((3, len(x)))
         if not self.is_flat():
-            i, j = np.array(terrain.grid.cells_at(x, y), float) if terrain.grid.in_rows else (x, y)
+            i, j = np.array(terrain.grid.cells_at(x, y) if terrain.grid.in_rows else (x, y), float)
             if settling.look_down(
                 i, j, *terrain.origin, terrain.height, terrain.wall_height, terrain.ramp, found
             ):

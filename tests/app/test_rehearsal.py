@@ -32,6 +32,19 @@ for module in (casting, flight, moving, settling):
     assert result.stdout == ""
 
 
+def test_the_rehearsal_uses_the_kernels_that_make_stamps():
+    script = """
+from isoecs.app.rehearsal import rehearse
+from isoecs.meshes import batch
+from isoecs.render import mesh_volumes, scaling
+
+rehearse()
+print([len(each.signatures) for each in (batch._bound, batch._draw, mesh_volumes.build, scaling._write)])
+"""
+    result = subprocess.run([sys.executable, "-P", "-c", script], capture_output=True, text=True, check=True)
+    assert result.stdout.strip() == "[1, 1, 1, 1]"
+
+
 def test_a_warm_start_compiles_nothing():
     subprocess.run([sys.executable, "-P", "-c", PLAY], capture_output=True, check=True)
     again = subprocess.run([sys.executable, "-P", "-c", PLAY], capture_output=True, text=True, check=True)
