@@ -37,7 +37,7 @@ def pointed_at(app: App, pixel: Point) -> int:
     x, y = ground = app.camera.to_world(*pixel)
     for kind, slack in ((Enemy, _SLACK * 1.5), (Usable, _SLACK)):
         misses = {}
-        for entity in nearby(app, kind, (x + 1, y + 1), 3.5):  # the feet of what may show there
+        for entity in nearby(app, kind, (x + 1.5, y + 1.5), 3.6):  # the feet of what may show there
             (foot_x, foot_y), named = place_of(app, entity), app.world.try_get(entity, Named)
             height = named.height if named else 1
             # Up the screen is towards -x and -y, so the body lies along that diagonal.

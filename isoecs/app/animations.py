@@ -17,7 +17,7 @@ class Animations(Catalog[AnimationSet]):
         super().__init__("animation set", AnimationSet)
         self._system = AnimationSystem(app.renderer, self)
         self.settle = self._system.settle
-        app.add_system(self._system, before="reveal")
+        app.add_system(self._system, after="reveal")
         app.add_system(lambda _, dt: self._system.process(0.0), name="pose", before="camera")
 
     def clips(self, sheet: str) -> list[str]:

@@ -24,6 +24,7 @@ from isoecs.gui import Draw, Gui, Overlay
 from isoecs.input import Input
 from isoecs.platform.scaling import check_scaling
 from isoecs.render import listing, resample
+from isoecs.render.frame import Changes
 from isoecs.render.listing import FragmentList
 
 if TYPE_CHECKING:
@@ -279,6 +280,10 @@ class App(Setting):
             if self.scenes.current == "loading":  # its ticks are slow, and to catch up would freeze its bar
                 break
         return self._draw(seconds, 1.0 if self._stood_still else self._unticked)
+
+    def take_changes(self) -> Changes | None:
+        """How the last frame differs from what it was at the last call, for a window. None stands for everywhere."""
+        return self.renderer.frame.take_changes()
 
     def screenshot(self, path: str | os.PathLike[str] | None = None) -> Pixels:
         """A copy of the last frame, with straight alpha, drawn now if there is none. It is saved to any `path`."""

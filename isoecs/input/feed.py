@@ -22,6 +22,11 @@ class Feed(Bindings):
         """The share of a stick's travel, round its centre, that is ignored."""
         self._queue: list[Event] = []
 
+    @property
+    def is_pending(self) -> bool:
+        """Whether any event is waiting for the next tick."""
+        return bool(self._queue)
+
     def press(self, name: str, strength: float = 1.0) -> None:
         """Hold a control until it is released. A trigger's `strength` is how far it is pulled."""
         if not 0 <= strength <= 1:

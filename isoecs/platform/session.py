@@ -9,6 +9,7 @@ import pyglet
 from pyglet.event import EVENT_HANDLED
 from pyglet.window import key
 
+from isoecs.arrays import Pixels
 from isoecs.platform.controllers import Controllers
 from isoecs.platform.native import BUTTON_NAMES, KEY_NAMES, NativeWindow
 from isoecs.platform.presenter import Presenter
@@ -19,6 +20,8 @@ if TYPE_CHECKING:
 
 _USUAL_REFRESH_RATE = 60
 _AHEAD_OF_VSYNC = 1.1  # the timer must not be what holds a frame back, where vsync works
+_CALM_TO_REST = 0.75  # seconds without input or change, after which a paused game is drawn only...
+_RESTING_INTERVAL = 0.2  # ...so often
 _LONGEST_PASTE = 100_000
 _BOTTOM_ROW = 1 if sys.platform == "win32" else 0  # pyglet counts rows upward from this
 
@@ -31,14 +34,15 @@ class Session:
         width, height = (round(side / host.display_scale) for side in host.size)
         self._window = NativeWindow(width, height, caption=title, resizable=resizable, vsync=vsync)
         try:
-            self._presenter = Presenter()
+            self.presenter = Presenter()
         except Exception:
             self._window.close()
             raise
         self._controllers = Controllers(host.input)
         self._wants_fullscreen = False
-        self._hidden = False
-        self._last_frame = 0.0
+        self._hidden = self._has_skipped = False
+        self._last_frame = self._last_stir = 0.0
+        self._shown: Viewport | None = None  # None while the window has lost its picture
 
     def run(self, *, fullscreen: bool, max_fps: float | None) -> None:
         self._wants_fullscreen = fullscreen
@@ -46,7 +50,7 @@ class Session:
             self._window.push_handlers(self)
             self._controllers.watch()
             rate = max_fps or self._refresh_rate() * (_AHEAD_OF_VSYNC if self._vsync else 1)
-            self._last_frame = time.perf_counter()
+            self._last_frame = self._last_stir = time.perf_counter()
             pyglet.clock.schedule_interval(self._frame, 1 / rate)
             pyglet.app.run(None)
         finally:
@@ -59,24 +63,45 @@ class Session:
         rate = getattr(self._window.screen.get_mode(), "rate", None)
         return float(rate) if rate and 24 <= rate <= 1000 else _USUAL_REFRESH_RATE
 
-    def _frame(self, _: float) -> None:
+    def _frame(self, since_timer: float) -> None:
         if not self._host.running:
             pyglet.app.exit()
             return
-        if self._window.fullscreen != self._wants_fullscreen:
+        now, before = time.perf_counter(), self._last_frame
+        is_resting = self._host.paused and before - self._last_stir > _CALM_TO_REST
+        is_toggled = self._window.fullscreen != self._wants_fullscreen
+        if self._input.is_pending or is_toggled or self._shown is None:
+            self._last_stir = now
+            if is_resting:  # or the time spent at rest would be played, once the input ends the pause
+                before = now - min(since_timer, now - before)
+        elif is_resting and now - before < _RESTING_INTERVAL:
+            return
+        if is_toggled:
             self._window.toggle_fullscreen()
             self.on_deactivate()  # the system may have made a new window, which hears of no old key's release
+            self.on_expose()
         if self._scaling == "expand" and not self._input.replaying:
             self._expand()
-        before, self._last_frame = self._last_frame, time.perf_counter()
-        frame = self._host.advance(self._last_frame - before)
+        self._last_frame = now
+        self._show(self._host.advance(now - before))
         if self._input.copied is not None:
             self._window.set_clipboard_text(self._input.copied)
             self._input.copied = None
-        if not self._hidden:
+
+    def _show(self, frame: Pixels) -> None:
+        changes, viewport = self._host.take_changes(), self._viewport((frame.shape[1], frame.shape[0]))
+        has_changed = changes is None or bool(changes.parts)
+        if has_changed:
+            self._last_stir = self._last_frame
+        if self._hidden:
+            self._has_skipped |= has_changed
+        elif has_changed or self._has_skipped or viewport != self._shown:
             self._window.switch_to()
-            self._presenter.present(frame, self._viewport((frame.shape[1], frame.shape[0])))
+            self.presenter.upload(frame, None if self._has_skipped else changes)
+            self.presenter.present(viewport)
             self._window.flip()
+            self._has_skipped = False
+        self._shown = viewport
 
     def _expand(self) -> None:
         """Give the frame a pixel for each of the display's."""
@@ -145,7 +170,13 @@ class Session:
         self._hidden = True
 
     def on_show(self) -> None:
-        self._hidden = False
+        self._hidden, self._shown = False, None
+
+    def on_expose(self) -> None:
+        self._shown = None
+
+    def on_resize(self, width: int, height: int) -> None:
+        self._shown = None
 
     def on_close(self) -> bool:
         pyglet.app.exit()

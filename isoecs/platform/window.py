@@ -8,6 +8,7 @@ from isoecs.errors import InvalidValueError, IsoecsError
 from isoecs.input import Input
 from isoecs.input.state import Screen
 from isoecs.platform.scaling import check_scaling
+from isoecs.render.frame import Changes
 
 
 class Host(Screen, Protocol):
@@ -19,6 +20,13 @@ class Host(Screen, Protocol):
     @property
     def running(self) -> bool:
         """The window closes when this is False."""
+
+    @property
+    def paused(self) -> bool:
+        """While this is True and nothing happens, frames are asked for only now and then."""
+
+    def take_changes(self) -> Changes | None:
+        """How the last frame differs from what it was at the last call. None stands for everywhere."""
 
     def advance(self, seconds: float, /) -> Pixels:
         """Run the ticks that are due, and draw. The frame's rows may be strided."""

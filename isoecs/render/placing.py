@@ -2,6 +2,7 @@
 
 import bisect
 import itertools
+import math
 from collections.abc import Hashable
 
 import numpy as np
@@ -81,6 +82,7 @@ class Placer:
             if sum(seconds for _, seconds in tile.frames) > 0
         }
         self.frames: dict[int, int] = {}
+        self._still = 0.0, 0.0  # between these times no animation changes its frame
         """The look that each animated kind shows now."""
         looks = [
             *kinds["look"].tolist(),
@@ -117,10 +119,15 @@ class Placer:
             self.settings = settings
             self.kinds["alpha"] = layer.alpha
             self.kinds["red"], self.kinds["green"], self.kinds["blue"] = np.divide(layer.tint, 255)
-        for kind, (looks, ends) in self._animations.items():
-            look = looks[min(bisect.bisect_right(ends, (time + 1e-9) % ends[-1]), len(looks) - 1)]
-            if self.frames.get(kind) != look:
-                self.frames[kind] = self.kinds["look"][kind] = look
+        if not self._still[0] <= time < self._still[1]:
+            wait = math.inf
+            for kind, (looks, ends) in self._animations.items():
+                phase = (time + 1e-9) % ends[-1]
+                frame = min(bisect.bisect_right(ends, phase), len(looks) - 1)
+                wait = min(wait, ends[frame] - phase)
+                if self.frames.get(kind) != looks[frame]:
+                    self.frames[kind] = self.kinds["look"][kind] = looks[frame]
+            self._still = time, time + wait - 1e-6
         if not isinstance(layer, TileLayer) or layer.revision == self.revision:
             return []
         edits, self.revision = layer.edits_since(self.revision), layer.revision

@@ -11,6 +11,8 @@ from isoecs.platform.window import run
 
 
 class Host:
+    paused = False
+
     def __init__(self, report):
         self.size, self.display_scale, self.running = (320, 200), 1.0, True
         self.input, self.report = Input(self), report
@@ -18,6 +20,9 @@ class Host:
 
     def resize(self, size):
         self.size = size
+
+    def take_changes(self):
+        return None
 
     def advance(self, seconds):
         input = self.input
