@@ -44,7 +44,7 @@ class Component(metaclass=_ComponentType):
     own values. Every value is checked against the field's annotation as it is assigned.
     """
 
-    __slots__ = ("_row", "_table", "_values")
+    __slots__ = ("__weakref__", "_row", "_table", "_values")
 
     if TYPE_CHECKING:
         __dataclass_fields__: ClassVar[dict[str, dataclasses.Field[Any]]]
@@ -109,6 +109,13 @@ def _declare_fields(kind: Any) -> None:
     kind.__init__ = _constructor(kind, declared)
 
 
+def _float_limits(field: Field) -> tuple[float, float] | None:
+    """For a field that takes any float between two limits as it is."""
+    if type(field) is Number and field.type is float and not field.nonzero:
+        return field.low, field.high
+    return None
+
+
 def _property(index: int, field: Field) -> property:
     check = field.check
 
@@ -130,9 +137,9 @@ def _property(index: int, field: Field) -> property:
             raise InvalidValueError(f"entity {table.entity(row)}: {error}") from None
         table.marked.add(row)
 
-    if type(field) is not Number or field.type is not float or field.nonzero:
+    if (limits := _float_limits(field)) is None:
         return property(read, write)
-    low, high = field.low, field.high
+    low, high = limits
 
     def write_float(component: Component, value: Any) -> None:
         """The commonest write in a game, without the call to `check`."""
@@ -148,7 +155,7 @@ def _property(index: int, field: Field) -> property:
 
 def _constructor(kind: Any, declared: Iterable[dataclasses.Field[Any]]) -> Callable[..., None]:
     """Write `__init__` as source, as dataclasses does, for a true signature and no loop over the fields."""
-    scope: dict[str, Any] = {}
+    scope: dict[str, Any] = {"_type": type, "_float": float}
     positional: list[str] = []
     keywords: list[str] = []
     values = []
@@ -156,6 +163,8 @@ def _constructor(kind: Any, declared: Iterable[dataclasses.Field[Any]]) -> Calla
         parameter = name = declaration.name
         value = f"_check_{name}({name})"
         scope[f"_check_{name}"] = kind._fields[name].check
+        if limits := _float_limits(kind._fields[name]):
+            value = f"{name} if _type({name}) is _float and {limits[0]} <= {name} <= {limits[1]} else {value}"
         if name in kind._defaults:
             scope[f"_default_{name}"] = kind._defaults[name]
             parameter = f"{name}=_default_{name}"

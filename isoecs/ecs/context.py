@@ -1,20 +1,18 @@
 """A world's esper context. This is the only module that knows how esper stores things.
 
 esper keeps a dict of entities, each a dict of components, and a set of entities for each type. It has no
-hooks, so a world gives it subclasses of those containers, which report what esper's functions do to them.
+hooks, so a world gives it stand-ins for those containers, which pass on what esper's functions do to them.
 """
 
 import itertools
-from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from typing import TYPE_CHECKING, Any
 
 import esper
 
-from isoecs.errors import InvalidValueError
-
 if TYPE_CHECKING:
     from isoecs.ecs.entities import Entities
+    from isoecs.ecs.kinds import Makeup
 
 _context_numbers = itertools.count(1)
 _NO_DEFAULT: Any = object()
@@ -23,17 +21,13 @@ _NO_DEFAULT: Any = object()
 class Record(dict[type, Any]):
     """One entity's components, by type."""
 
-    __slots__ = ("entity", "world")
+    __slots__ = ("entity", "makeup", "world")
     entity: int
+    makeup: "Makeup"
     world: "Entities"
 
     def __setitem__(self, kind: type, component: Any) -> None:  # esper.add_component
-        try:
-            self.world._put(self, kind, component)
-        except InvalidValueError:
-            if kind not in self:
-                self.world._members[kind].discard(self.entity)
-            raise
+        self.world._put(self, kind, component)
 
     def pop(self, kind: type, default: Any = _NO_DEFAULT) -> Any:  # esper.remove_component
         if kind not in self and default is not _NO_DEFAULT:
@@ -50,7 +44,6 @@ class Records(dict[int, Record]):
     def __missing__(self, entity: int) -> Record:
         row = self._world._rows.find(entity)
         if row < 0:
-            self._forget(entity)
             raise self._world._rows.missing(entity)
         return self._world._wake(row)
 
@@ -64,11 +57,7 @@ class Records(dict[int, Record]):
         return self[entity] if entity in self else default  # noqa: SIM401
 
     def __setitem__(self, entity: int, components: dict[type, Any]) -> None:  # esper.create_entity
-        try:
-            self._world.spawn(*components.values())
-        except InvalidValueError:
-            self._forget(entity)
-            raise
+        self._world.spawn(*components.values())
 
     def __delitem__(self, entity: int) -> None:  # esper.delete_entity
         self._world.despawn(entity)
@@ -77,28 +66,40 @@ class Records(dict[int, Record]):
         self._world.clear()
         esper._entity_count = self._world._context.state["_entity_count"]  # it would start again from 1
 
-    def _forget(self, entity: int) -> None:
-        """esper lists an entity under a type before it finds out whether it may."""
-        for members in self._world._members.values():
-            members.discard(entity)
+
+class Members:
+    """The entities that have one type of component. A query knows them, so what esper reports is not needed."""
+
+    def __init__(self, entities: Collection[int] = ()) -> None:
+        self._entities = entities
+
+    def __iter__(self) -> Iterator[int]:
+        return iter(self._entities)
+
+    def __len__(self) -> int:
+        return len(self._entities)
+
+    def add(self, entity: int) -> None: ...
+    def discard(self, entity: int) -> None: ...
 
 
-class Members(defaultdict[type, set[int]]):
-    """The entities that have each type of component."""
+class MembersByKind:
+    """esper reads through `get`. It indexes only to report a change, which the records hear of too."""
 
     def __init__(self, world: "Entities") -> None:
-        super().__init__(set)
         self._world = world
 
-    def get(self, kind: type, default: Any = None) -> Any:  # esper's queries
-        self._world._wake_all((kind,))
-        return super().get(kind, default)
+    def get(self, kind: type) -> Members:
+        return Members(self._world._query((kind,)).places)
 
-    def __delitem__(self, kind: type) -> None:
-        """Keep a set that has emptied: the world holds it too."""
+    def __contains__(self, kind: type) -> bool:
+        return True
 
-    def clear(self) -> None:
-        """Keep the sets. `esper.clear_database` goes on to despawn every entity, which empties them."""
+    def __getitem__(self, kind: type) -> Members:
+        return Members()
+
+    def __delitem__(self, kind: type) -> None: ...
+    def clear(self) -> None: ...
 
 
 class Doomed(set[int]):
@@ -123,13 +124,12 @@ class Context:
 
     def __init__(self, world: "Entities") -> None:
         self.records = Records(world)
-        self.members = Members(world)
         self.doomed = Doomed(self.records)
         self.query_cache: dict[Any, Any] = {}
         self.state: dict[str, Any] = {
             "_entity_count": iter(lambda: world._rows.next_entity, None),
             "_entities": self.records,
-            "_components": self.members,
+            "_components": MembersByKind(world),
             "_dead_entities": self.doomed,
             "_get_component_cache": self.query_cache,  # keyed by types,
             "_get_components_cache": self.query_cache,  # and by tuples of them

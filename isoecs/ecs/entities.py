@@ -2,13 +2,14 @@
 
 from collections.abc import Iterable, Iterator
 from typing import Any, Self, TypeVar, overload
+from weakref import ref
 
 import numpy as np
 
 from isoecs.arrays import Array
 from isoecs.ecs.component import Component
 from isoecs.ecs.context import Context, Record
-from isoecs.ecs.kinds import Kind, check_component, check_distinct, is_shareable, lacks, taken
+from isoecs.ecs.kinds import Makeup, check_component, check_distinct, is_shareable, lacks, taken
 from isoecs.ecs.query import Match, Query
 from isoecs.ecs.rows import Rows, whole_numbers
 from isoecs.ecs.table import Table
@@ -20,7 +21,7 @@ C = TypeVar("C")
 D = TypeVar("D")
 E = TypeVar("E")
 
-# esper's containers report what is done to them. The world's own changes need no report.
+# A record reports what esper does to it. The world's own changes need no report.
 _store = dict.__setitem__
 _take = dict.pop
 _peek = dict.get
@@ -33,46 +34,58 @@ class Entities:
         self._rows = Rows()
         self._context = Context(self)
         self._records = self._context.records
-        self._members = self._context.members
         self._doomed = self._context.doomed
         self._esper_cache = self._context.query_cache
         self._tables: dict[type, Table] = {}
-        self._kinds: dict[type, Kind] = {}
+        self._makeups: dict[frozenset[type], Makeup] = {}
         self._owners: dict[int, int] = {}  # the id() of each plain component, to its entity
         self._queries: dict[tuple[type, ...], Query] = {}
-        self._dormant_below = 0  # no entity from this id on was spawned in bulk
+        self._batches = 0  # how many times entities have been made in bulk
+        self._bare = self._makeup(frozenset())
 
     def spawn(self, *components: object) -> int:
         """Make an entity with these components, and return its id. Ids are never reused."""
-        rows = self._rows
-        entity = rows.next_entity
-        record = Record()
+        record, makeup, rows, owners = Record(), self._bare, self._rows, self._owners
         for component in components:
-            self._check_attachable(component)
-            _store(record, type(component), component)
-        if len(record) != len(components):
-            check_distinct([type(component) for component in components])
+            kind = type(component)
+            makeup = makeup.adding.get(kind) or self._adding(makeup, component)
+            if id(component) in owners or (makeup.tables and getattr(component, "_table", None) is not None):
+                self._check_attachable(component)
+            record.setdefault(kind, component)
         if not rows.free_count:
             self._grow(1)
-        row = rows.claim()
-        record.world, record.entity = self, entity
-        _store(self._records, entity, record)
-        self._attach(entity, row, record.items())
+        record.entity = entity = rows.next_entity
+        record.world, record.makeup, row = self, makeup, rows.claim()
+        self._records.setdefault(entity, record)
+        for kind in makeup.plain:
+            owners[id(record[kind])] = entity
+        for kind, table in makeup.tables:
+            table.attach(record[kind], row)
+        for query in makeup.queries:
+            query.admit(entity, record)
+        if self._esper_cache:
+            self._esper_cache.clear()
         return entity
 
     def despawn(self, entity: int) -> bool:
         """Remove an entity at once. Returns False, having done nothing, if it was already gone."""
-        record = _peek(self._records, entity)
-        if record is None and (record := self._records.get(entity)) is None:
+        record = self._records.pop(entity, None)
+        if record is None:
             if not self._rows.was_issued(entity):
                 raise self._rows.missing(entity)
-            return False
-        entity = record.entity
-        self._detach(entity, record.items())
-        _take(self._records, entity)
+            return self._records.get(entity) is not None and self.despawn(entity)  # that woke a dormant one
+        entity, makeup = record.entity, record.makeup
+        row = self._rows.release(entity)
+        for query in makeup.queries:
+            query.drop(entity)
+        if self._esper_cache:
+            self._esper_cache.clear()
+        for kind in makeup.plain:
+            self._owners.pop(id(record[kind]), None)
+        for kind, table in makeup.tables:
+            table.detach(row, ref(_take(record, kind))())  # one that nobody else holds needs no values back
         if self._doomed:
             self._doomed.discard(entity)
-        self._rows.release(entity)
         return True
 
     def clear(self) -> None:
@@ -130,8 +143,12 @@ class Entities:
         """Take a component off an entity and return it. Raises NotFoundError if either is missing."""
         component = self.get(entity, kind)
         record = self._records[entity]
-        self._detach(record.entity, [(kind, component)])
+        self._disown(record, kind)
         _take(record, kind)
+        for query in record.makeup.queries:
+            if kind in query.kinds:
+                query.drop(record.entity)
+        record.makeup = self._makeup(frozenset(record))
         return component
 
     def try_remove(self, entity: int, kind: type[A]) -> A | None:
@@ -164,20 +181,15 @@ class Entities:
         The loop may change anything. An entity that is despawned or stops matching before its turn is
         skipped, and one that is spawned or starts to match is left for the next query.
         """
-        try:
-            query = self._queries[kinds]
-        except (KeyError, TypeError):
-            query = self._new_query(kinds)
-        if query.next_entity != self._rows.next_entity:
-            self._catch_up(query)
-        return iter(query)
+        return iter(self._query(kinds))
 
     def table(self, kind: type[Component]) -> Table:
         """The columns of a type of component."""
         if not (isinstance(kind, type) and issubclass(kind, Component)):
             name = getattr(kind, "__name__", repr(kind))
             raise InvalidValueError(f"{name} has no columns: only subclasses of isoecs.ecs.Component do")
-        self._kind(kind)
+        if kind not in self._tables:
+            self._tables[kind] = Table(kind, self._rows)
         return self._tables[kind]
 
     def sync(self) -> None:
@@ -208,19 +220,24 @@ class Entities:
     def __bool__(self) -> bool:
         return True  # even when empty
 
-    def _kind(self, kind: type) -> Kind:
-        if kind not in self._kinds:
-            if issubclass(kind, Component):
-                self._tables[kind] = Table(kind, self._rows)
-            self._kinds[kind] = Kind(self._tables.get(kind), self._members[kind], [])
-        return self._kinds[kind]
+    def _makeup(self, kinds: frozenset[type]) -> Makeup:
+        if (makeup := self._makeups.get(kinds)) is None:
+            tables = [(kind, self.table(kind)) for kind in kinds if issubclass(kind, Component)]
+            plain = [kind for kind in kinds if kind not in self._tables]
+            queries = [query for query in self._queries.values() if kinds.issuperset(query.kinds)]
+            makeup = self._makeups[kinds] = Makeup(kinds, tables, plain, queries, {})
+        return makeup
+
+    def _adding(self, makeup: Makeup, component: object) -> Makeup:
+        self._check_attachable(component)
+        check_distinct([*makeup.kinds, kind := type(component)])
+        return makeup.adding.setdefault(kind, self._makeup(makeup.kinds | {kind}))
 
     def _check_attachable(self, component: Any) -> None:
-        known = self._kinds.get(type(component))
-        if known is None:
+        if type(component) not in self._bare.adding:
             check_component(component)
-            known = self._kind(type(component))
-        if known.table is not None:
+            self._bare.adding[type(component)] = self._makeup(frozenset([type(component)]))
+        if type(component) in self._tables:
             if component._table is not None:
                 raise taken(component, component._table.entity(component._row))
         elif id(component) in self._owners and not is_shareable(component):
@@ -232,40 +249,29 @@ class Entities:
                 f"entity {record.entity}: a {type(component).__name__} cannot stand in for {kind.__name__}, "
                 "since columns belong to one exact type"
             )
-        if kind in record and record[kind] is component:
+        replaces = kind in record
+        if replaces and record[kind] is component:
             return
         self._check_attachable(component)
-        entity, queries = record.entity, self._kind(kind).queries
-        if kind in record:
-            self._detach(entity, [(kind, record[kind])])
+        if replaces:
+            self._disown(record, kind)
         _store(record, kind, component)
-        self._attach(entity, self._rows.row_cells[entity], [(kind, component)])
-        for query in queries:
-            query.consider(record)
+        if kind in self._tables:
+            self._tables[kind].attach(record[kind], self._rows.row_cells[record.entity])
+        else:
+            self._owners[id(component)] = record.entity
+        record.makeup = self._makeup(frozenset(record))
+        for query in record.makeup.queries:
+            if kind in query.kinds:
+                (query.renew if replaces else query.admit)(record.entity, record)
+        self._esper_cache.clear()
 
-    def _attach(self, entity: int, row: int, components: Iterable[tuple[type, Any]]) -> None:
-        for kind, component in components:
-            known = self._kinds[kind]
-            if known.table is None:
-                self._owners[id(component)] = entity
-            else:
-                known.table.attach(component, row)
-            known.members.add(entity)
-        if self._esper_cache:
-            self._esper_cache.clear()
-
-    def _detach(self, entity: int, components: Iterable[tuple[type, Any]]) -> None:
-        for kind, component in components:
-            known = self._kinds[kind]
-            if known.table is None:
-                self._owners.pop(id(component), None)
-            else:
-                known.table.detach(component)
-            known.members.discard(entity)
-            for query in known.queries:
-                query.matches.pop(entity, None)
-        if self._esper_cache:
-            self._esper_cache.clear()
+    def _disown(self, record: Record, kind: type) -> None:
+        if kind in self._tables:
+            self._tables[kind].detach(self._rows.row_cells[record.entity], record[kind])
+        else:
+            self._owners.pop(id(record[kind]), None)
+        self._esper_cache.clear()
 
     def _grow(self, wanted: int) -> None:
         self._rows.grow(wanted)
@@ -274,37 +280,40 @@ class Entities:
 
     def _wake(self, row: int) -> Record:
         """Make the objects of an entity that has so far been only a row."""
-        record = Record()
-        record.world, record.entity = self, int(self._rows.entity_of_row[row])
-        for kind, table in self._tables.items():
-            if table.present[row]:
-                _store(record, kind, table.handle(row))
-                self._members[kind].add(record.entity)
-        _store(self._records, record.entity, record)
+        record = Record(
+            [(kind, table.handle(row)) for kind, table in self._tables.items() if table.present[row]]
+        )
+        entity, makeup = int(self._rows.entity_of_row[row]), self._makeup(frozenset(record))
+        record.world, record.entity, record.makeup = self, entity, makeup
+        for query in makeup.queries:
+            query.admit(entity, record)
         self._rows.dormant[row] = False
-        return record
+        return self._records.setdefault(entity, record)
 
-    def _wake_all(self, kinds: tuple[type, ...]) -> None:
-        """Wake the dormant entities that have all of `kinds`."""
-        if all(kind in self._tables and len(self._tables[kind]) > len(self._members[kind]) for kind in kinds):
-            wanted = np.logical_and.reduce([self._rows.dormant, *(self._tables[k].present for k in kinds)])
-            for row in np.flatnonzero(wanted).tolist():
-                self._wake(row)
+    def _query(self, kinds: tuple[type, ...]) -> Query:
+        """The query for some types, with the dormant entities that match it woken."""
+        try:
+            query = self._queries[kinds]
+        except (KeyError, TypeError):
+            query = self._new_query(kinds)
+        if query.batches_seen != self._batches:
+            query.batches_seen = self._batches
+            if all(kind in self._tables for kind in kinds):
+                wanted = np.logical_and.reduce(
+                    [self._rows.dormant, *(self._tables[k].present for k in kinds)]
+                )
+                for row in np.flatnonzero(wanted).tolist():
+                    self._wake(row)
+        return query
 
     def _new_query(self, kinds: tuple[type, ...]) -> Query:
         if not kinds or not all(isinstance(kind, type) for kind in kinds):
             raise InvalidValueError(f"a query takes one or more types of component, not {kinds!r}")
         query = self._queries[kinds] = Query(kinds)
-        for kind in kinds:
-            self._kind(kind).queries.append(query)
+        for makeup in self._makeups.values():
+            if makeup.kinds.issuperset(kinds):
+                makeup.queries.append(query)
+        for entity, record in self._records.items():
+            if record.makeup.kinds.issuperset(kinds):
+                query.admit(entity, record)
         return query
-
-    def _catch_up(self, query: Query) -> None:
-        """Show a query the entities spawned since it was last asked."""
-        if query.next_entity < self._dormant_below:
-            self._wake_all(query.kinds)
-        newcomers = range(query.next_entity, self._rows.next_entity)
-        fewest = min((self._members[kind] for kind in query.kinds), key=len)
-        for entity in fewest.intersection(newcomers) if len(newcomers) < len(fewest) else fewest:
-            query.consider(self._records[entity])
-        query.next_entity = newcomers.stop

@@ -105,8 +105,12 @@ class Number(Field):
         self.expected += " other than 0" if limits.nonzero else ""
 
     def check(self, value: Any) -> Any:
-        if type(value) is self.type and self.low <= value <= self.high and not self.nonzero:
-            return value
+        if (
+            (type(value) is int or type(value) is self.type)
+            and self.low <= value <= self.high
+            and not self.nonzero
+        ):
+            return self.type(value)
         if value is None and self.optional:
             return None
         number = self._convert(value)
@@ -152,10 +156,13 @@ class Vector(Number):
     def check(self, value: Any) -> Any:
         if value is None and self.optional:
             return None
-        if _is_sequence(value) and len(value) == self.shape[0]:
-            numbers = tuple(map(self._convert, value))
+        if (type(value) is tuple or _is_sequence(value)) and len(value) == self.shape[0]:
+            numbers, number, low, high = [], self.type, self.low, self.high
+            for each in value:
+                is_plain = (type(each) is number or type(each) is int) and low <= each <= high
+                numbers.append(number(each) if is_plain else self._convert(each))
             if None not in numbers and (not self.nonzero or max(map(abs, numbers)) >= LEAST_NONZERO):
-                return numbers
+                return tuple(numbers)
         raise self.refuse(value)
 
     def is_one(self, values: Any) -> bool:

@@ -1,7 +1,8 @@
-"""What a world knows about each type of component, and which objects may be components."""
+"""What a world knows about each mix of components, and which objects may be components."""
 
 import dataclasses
 import enum
+from collections.abc import Sequence
 from typing import Any
 
 from isoecs.ecs.component import Batch
@@ -11,13 +12,16 @@ from isoecs.errors import InvalidValueError, NotFoundError
 
 
 @dataclasses.dataclass(slots=True)
-class Kind:
-    """Everything that must hear when a component of one type comes or goes."""
+class Makeup:
+    """A set of types of component, and all that must hear when an entity with just those comes or goes."""
 
-    table: Table | None
-    members: set[int]
-    """esper's set of the entities that have one."""
+    kinds: frozenset[type]
+    tables: list[tuple[type, Table]]
+    plain: list[type]
+    """The types that have no table."""
     queries: list[Query]
+    adding: dict[type, "Makeup"]
+    """What it becomes with one more type, so far as that is known."""
 
 
 def check_component(component: object) -> None:
@@ -31,7 +35,7 @@ def check_component(component: object) -> None:
         raise InvalidValueError(f"a {type(component).__name__} is not a component; pass each as an argument")
 
 
-def check_distinct(kinds: list[type]) -> None:
+def check_distinct(kinds: Sequence[type]) -> None:
     if len(set(kinds)) != len(kinds):
         name = max(kinds, key=kinds.count).__name__
         raise InvalidValueError(f"an entity can have only one {name}, but was given several")

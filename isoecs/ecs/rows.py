@@ -83,12 +83,14 @@ class Rows:
         self.row_cells[entity] = row
         return row
 
-    def release(self, entity: int) -> None:
-        row = self.row_cells[entity]
+    def release(self, entity: int) -> int:
+        """Free an entity's row, and return it."""
+        row: int = self.row_cells[entity]
         self.row_cells[entity] = -1
         self._entity_cells[row] = 0
         self._free_cells[self.free_count] = row
         self.free_count += 1
+        return row
 
     def claim_many(self, count: int) -> Array:
         """Give the next `count` ids free rows, as dormant entities, and return the rows."""

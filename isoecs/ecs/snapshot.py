@@ -47,11 +47,13 @@ def numbering(world: World) -> Numbering:
 def take(world: World) -> list[Part]:
     """Every component. Columns are copied; plain objects are the world's own."""
     parts = [_copied(world, table) for table in world._tables.values() if len(table)]
-    for kind, members in world._members.items():
-        if members and kind not in world._tables:
-            entities, records = sorted(members), world._records
-            objects = [records[entity][kind] for entity in entities]
-            parts.append(Part(kind, np.array(entities, np.int64), objects=objects))
+    plain: dict[type, dict[int, Any]] = {}
+    for entity, record in sorted(world._records.items()):
+        for kind, component in record.items():
+            if kind not in world._tables:
+                plain.setdefault(kind, {})[entity] = component
+    for kind, objects in plain.items():
+        parts.append(Part(kind, np.array(list(objects), np.int64), objects=list(objects.values())))
     return parts
 
 
@@ -77,7 +79,8 @@ def put(world: World, entities: Array, parts: Iterable[Part]) -> None:
     claimed = rows._free[rows.free_count : rows.free_count + len(entities)][::-1].copy()
     rows.entity_of_row[claimed], rows._row_of_entity[entities] = entities, claimed
     rows.dormant[claimed] = True
-    _forget_matches(world)
+    world._batches += 1
+    world._esper_cache.clear()
     # Columns come first, since an entity that has been given an object no longer looks for more of them.
     for part in sorted(parts, key=lambda part: part.objects is not None):
         own = world.rows(part.entities)
@@ -99,23 +102,22 @@ def put(world: World, entities: Array, parts: Iterable[Part]) -> None:
 
 def handles(world: World) -> list[tuple[int, Component]]:
     """The objects that stand for rows of tables, each with its entity."""
-    records = world._records
-    return [(entity, records[entity][kind]) for kind in world._tables for entity in world._members[kind]]
+    return [
+        (entity, record[kind])
+        for entity, record in world._records.items()
+        for kind, _ in record.makeup.tables
+    ]
 
 
 def rebind(world: World, held: Iterable[tuple[int, Component]]) -> None:
     """Have the `handles` of entities that were despawned, and then `put` back, stand for them again."""
     for entity, handle in held:
         handle._table, handle._row, handle._values = world.table(type(handle)), world.row(entity), None
-        dict.__setitem__(world._records[entity], type(handle), handle)
-    _forget_matches(world)
-
-
-def _forget_matches(world: World) -> None:
-    world._dormant_below = world._rows.next_entity
+        record = world._records[entity]
+        dict.__setitem__(record, type(handle), handle)
+        for query in record.makeup.queries:
+            query.renew(entity, record)
     world._esper_cache.clear()
-    for query in world._queries.values():
-        query.next_entity = 1
 
 
 def _copied(world: World, table: Table) -> Part:

@@ -95,11 +95,10 @@ class Table:
         self._count += 1
         self.marked.add(row)
 
-    def detach(self, component: Component) -> None:
-        """Give a handle its values back, and empty its row."""
-        row = component._row
-        component._values = [cells[row] for cells in self.cells]
-        component._table = None
+    def detach(self, row: int, handle: Component | None) -> None:
+        """Empty a row, and give its handle its values back."""
+        if handle is not None:
+            handle._values, handle._table = [cells[row] for cells in self.cells], None
         self._present_cells[row] = False
         self._count -= 1
         self.marked.add(row)

@@ -122,7 +122,7 @@ class World(Entities, Events):
         if len(ids) > self._rows.free_count:
             self._grow(len(ids))
         rows = self._rows.claim_many(len(ids))
-        self._dormant_below = ids.stop
+        self._batches += 1
         self._esper_cache.clear()
         for table, values in encoded:
             table.attach_many(rows, values)

@@ -3,7 +3,7 @@
 import gc
 import tracemalloc
 from dataclasses import dataclass
-from time import perf_counter
+from time import perf_counter, thread_time
 
 import esper
 import numpy as np
@@ -13,7 +13,7 @@ from isoecs.ecs import World
 
 COUNT = 20_000
 LARGE = 500_000
-REPEATS = 3
+ROUNDS = 4
 XS = np.random.default_rng(0).uniform(0, 100, COUNT)
 XS_LIST = XS.tolist()
 
@@ -38,15 +38,20 @@ class PlainSprite:
     blend: str | None = None
 
 
-def best(prepare, work, repeats=REPEATS):
+@dataclass
+class Stunned:
+    seconds: float = 1
+
+
+def best(prepare, work, repeats=1):
     """The shortest time of `work(prepare())`."""
     times = []
     for _ in range(repeats):
         subject = prepare()
         gc.collect()
-        start = perf_counter()
+        start = thread_time()
         work(subject)
-        times.append(perf_counter() - start)
+        times.append(thread_time() - start)
     return min(times)
 
 
@@ -55,6 +60,8 @@ class Esper:
 
     spawn = staticmethod(esper.create_entity)
     query = staticmethod(esper.get_components)
+    add = staticmethod(esper.add_component)
+    remove = staticmethod(esper.remove_component)
     get = staticmethod(esper.component_for_entity)
 
     def __init__(self):
@@ -82,6 +89,18 @@ def one_by_one(new_world, place, picture):
             for entity in entities:
                 world.despawn(entity)
 
+    def despawn_and_query(subject):
+        """esper's cached query holds on to the components until it is next asked, and frees them then."""
+        despawn(subject)
+        query(subject)
+
+    def add_and_remove(subject):
+        world, entities = subject
+        for entity in entities:
+            world.add(entity, Stunned())
+        for entity in entities:
+            world.remove(entity, Stunned)
+
     def get(subject):
         world, entities = subject
         for entity in entities:
@@ -102,7 +121,8 @@ def one_by_one(new_world, place, picture):
         for _entity, (at, _sprite) in subject[0].query(place, picture):
             at.x = 1.5
 
-    jobs = {"despawn": despawn, "get": get, "query": query, "query after a spawn": query_after_spawn}
+    jobs = {"despawn": despawn, "despawn, then query": despawn_and_query, "add and remove": add_and_remove}
+    jobs |= {"get": get, "query": query, "query after a spawn": query_after_spawn}
     jobs |= {"query, read x": read, "query, write x": write}
     return {"spawn": best(new_world, spawn)} | {name: best(filled, job) for name, job in jobs.items()}
 
@@ -142,10 +162,15 @@ def write_and_take(total, changed, shuffled):
 
 
 def main():
-    peer = one_by_one(Esper, PlainTransform, PlainSprite)
-    plain = one_by_one(World, PlainTransform, PlainSprite)
-    columns = one_by_one(World, Transform, Sprite)
-    bulk = in_bulk()
+    sides = (
+        (Esper, PlainTransform, PlainSprite),
+        (World, PlainTransform, PlainSprite),
+        (World, Transform, Sprite),
+    )
+    rounds = [[*(one_by_one(*side) for side in sides), in_bulk()] for _ in range(ROUNDS)]
+    peer, plain, columns, bulk = (
+        {job: min(times[job] for times in side) for job in side[0]} for side in zip(*rounds, strict=True)
+    )
     print(f"ns for each of {COUNT:,} entities with two components, and the time as a multiple of esper's")
     print(f"{'':22}{'esper':>7}{'dataclasses':>16}{'columns':>16}{'in bulk':>16}")
     for job, reference in peer.items():

@@ -253,3 +253,26 @@ def test_two_killing_hits_in_one_tick_drop_loot_once(world):
     world.emit(Hit(rat))
     world.despawn(rat)
     assert [found for _, found in world.query(Transform, Sprite)] == [(Transform(3, 4), Sprite("gold"))]
+
+
+def test_a_loop_follows_changes_after_an_inner_query_has_put_the_matches_in_a_new_order():
+    world = World()
+    late = world.spawn()
+    first, gone, healed = (world.spawn(Health(n)) for n in (1, 2, 3))
+    seen = []
+    for entity, (health,) in world.query(Health):
+        seen.append((entity, health.points))
+        if entity == first:
+            world.add(late, Health(0))
+            assert [each for each, _ in world.query(Health)] == [late, first, gone, healed]
+            world.despawn(gone)
+            world.add(healed, Health(9))
+    assert seen == [(first, 1), (healed, 9)]
+
+
+def test_a_query_that_is_never_asked_again_keeps_nothing_of_those_that_come_and_go():
+    world = World()
+    world.query(Health)
+    for _ in range(1000):
+        world.despawn(world.spawn(Health(1)))
+    assert len(world._queries[Health,]._listing) < 100
