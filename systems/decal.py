@@ -10,9 +10,10 @@ from isoecs.arrays import Array
 from isoecs.errors import IsoecsError
 from isoecs.render import decals
 from isoecs.render.bins import bin_rects
+from isoecs.render.crew import Job
 from isoecs.render.decals import Decals, Patches
-from isoecs.render.records import TILE
-from isoecs.render.signatures import sign_tiles
+from isoecs.render.records import TILE, Room
+from isoecs.render.signatures import SIGNATURE, sign_tiles
 
 from .base import RenderSystem
 from .decal_index import DecalIndex
@@ -21,7 +22,6 @@ from .renderer import CameraView, Renderer
 _SNAP = (
     4 * TILE
 )  # decals are binned for a window rounded out to this, so that a scroll seldom bins them again
-_ITEMS_TO_A_THREAD = 1000
 _TEXELS_TO_A_PIXEL = 1.5  # at most; a finer image is halved
 
 
@@ -29,10 +29,9 @@ _TEXELS_TO_A_PIXEL = 1.5  # at most; a finer image is halved
 class _Kept:
     """What one view keeps from frame to frame."""
 
-    patches: Patches = field(default_factory=lambda: Patches.new(0, 0))
+    patches: Patches | None = None
     frame: int = 1
     state: Hashable = None
-    seen: Hashable = None
     decals: Decals | None = None
     slots: Array = field(default_factory=lambda: np.zeros(0, int))
 
@@ -61,19 +60,18 @@ class DecalSystem(RenderSystem):
                 raise IsoecsError('a pass that recolours fragments must run after "decal"')
             if (binned := self._binned(view, kept)) is not None:
                 row, column = (view.lens.top - binned.top) // TILE, (view.lens.left - binned.left) // TILE
-                signed = binned.signatures.reshape(-1, binned.columns)
-                view.signatures ^= signed[row : row + view.lens.rows, column : column + view.lens.columns]
+                view.signatures += binned.signatures[
+                    row : row + view.lens.rows, column : column + view.lens.columns
+                ]
                 view.submit(self.name, functools.partial(self._project, view, kept, binned))
 
-    def _project(self, view: CameraView, kept: _Kept, binned: Decals, stale: Array) -> None:
+    def _project(self, view: CameraView, kept: _Kept, binned: Decals, room: Room) -> Job:
         kept.frame += 1
-        # Looking patches up is light work; only painting them is worth more threads.
-        seen, kept.seen = kept.seen, (view.lens, kept.state)
-        threads = view.threads_for(len(view.items), _ITEMS_TO_A_THREAD) if seen == kept.seen else view.threads
-        kept.patches = decals.project(
-            threads, view.lens, view.scene, view.fragments, binned, kept.patches, kept.frame
-        )
+        count = len(view.areas) * 2 + room.size
+        if kept.patches is None or not kept.patches.fits(view.lens, count):
+            kept.patches = Patches.new(view.lens, count + count // 8)
         view.patches = kept.patches.texels
+        return decals.job(view.lens, view.scene, view.current_fragments, binned, kept.patches, kept.frame)
 
     def _binned(self, view: CameraView, kept: _Kept) -> Decals | None:
         atlas = self.renderer.art.atlas
@@ -113,9 +111,8 @@ class DecalSystem(RenderSystem):
         rects = np.floor(extents * zoom - [left, top, left - 1, top - 1]).astype(np.int64)
         columns, bands = (right - left) // TILE, (bottom - top) // TILE
         bins = bin_rects(view.buffers, "decals", rects, columns, bands)
-        signatures = np.full(columns * bands, abs(hash(view.style)), np.uint64)
-        sign_tiles(bins, index.editions[rows].view(np.uint64), signatures)
-        signatures[bins.starts[:-1] == bins.starts[1:]] = 0
+        signatures = np.zeros((bands, columns, SIGNATURE), np.uint64)
+        sign_tiles(bins, rects, (index.editions[rows] ^ hash(view.style)).view(np.uint64), signatures)
         classes = list(self.renderer.materials)
         receivers = np.array(
             [
@@ -123,4 +120,4 @@ class DecalSystem(RenderSystem):
                 for names in index.table.values("receivers")
             ]
         )
-        return Decals(records, rects, bins, signatures, receivers, left, top, columns, view.style.smooth)
+        return Decals(records, rects, bins, signatures, receivers, left, top, view.style.smooth)

@@ -16,10 +16,10 @@ from isoecs.render.art import Art
 from isoecs.render.culling import Batch
 from isoecs.render.frame import Frame
 from isoecs.render.layers import Layer
+from isoecs.render.listing import shown_pieces
 from isoecs.render.materials import Materials
 from isoecs.render.parallel import available_cores
 from isoecs.render.post import Effects
-from isoecs.render.records import END, FIRST, Bins
 from isoecs.render.repaint import RepaintingView
 from isoecs.render.resample import Style, Window
 from isoecs.render.scenery import Center, Scenery
@@ -87,10 +87,10 @@ class CameraView(RepaintingView):
         self.require("culling")
         super().sort()
 
-    def rasterize(self) -> Bins:
+    def rasterize(self) -> None:
         self.require("culling")
         self._stages_done.add("raster")
-        return super().rasterize()
+        super().rasterize()
 
     def finish(self) -> None:
         self.require("raster")
@@ -190,8 +190,8 @@ class Renderer:
             view.items["alpha"][[index for index, _ in self.faded(view.items)]] = 0.5
             view.sort()
             view.rasterize()
-            tiles, owners = view.fragments.tiles[:, [FIRST, END]].tolist(), view.fragments.pieces["item"]
-            return set(view.items["id"][np.concatenate([owners[first:end] for first, end in tiles])].tolist())
+            owners = view.fragments.pieces["item"][shown_pieces(view.fragments)]
+            return set(view.items["id"][owners].tolist())
 
         meshes = [self.meshes.near(rect, style, shown, self.threads)] if len(self.meshes) else []
         return [*self.scenery.standing(rect, center), self.sprites.near(rect), *meshes]

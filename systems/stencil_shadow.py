@@ -8,8 +8,9 @@ from isoecs.arrays import Array
 from isoecs.render import mesh_volumes, stencil, volumes
 from isoecs.render.bins import bin_rects
 from isoecs.render.buffers import joined
+from isoecs.render.crew import Job
 from isoecs.render.lighting import SUN
-from isoecs.render.records import ITEM, NO_LOOK, SILHOUETTE_SHADOW, Bins
+from isoecs.render.records import ITEM, NO_LOOK, SILHOUETTE_SHADOW, Bins, Room
 from isoecs.render.resample import Style
 from isoecs.render.spatial import Rect
 from isoecs.render.volumes import REACH, VOLUME, Casters, Volumes
@@ -31,13 +32,16 @@ class StencilShadowSystem(RenderSystem):
             if casting and (built := self._volumes(view, casting)).used[0]:
                 rects = built.rects[: built.used[0]]
                 bins = bin_rects(view.buffers, "volumes", rects, view.lens.columns, view.lens.rows)
-                view.sign(bins, built.keys)
+                view.sign(bins, rects, built.keys)
                 view.submit(self.name, functools.partial(self._mark, view, built, bins))
 
-    def _mark(self, view: CameraView, built: Volumes, bins: Bins, stale: Array) -> None:
-        view.lights = stencil.mark(
-            view.buffers, view.threads, view.lens, view.scene, view.fragments, view.lights, built, bins
+    def _mark(self, view: CameraView, built: Volumes, bins: Bins, room: Room) -> Job:
+        room = room._replace(size=room.size * stencil.SHADOW_WORDS)
+        view.lights = view.lights._replace(
+            stencil_starts=view.buffers.get("stencil starts", len(view.lights.bins.entries), np.int64),
+            stencils=view.buffers.get("stencils", view.threads * room.size, np.uint64),
         )
+        return stencil.job(view.lens, view.scene, view.current_fragments, view.lights, built, bins, room)
 
     def _volumes(self, view: CameraView, casting: list[int]) -> Volumes:
         renderer, art, lights = self.renderer, self.renderer.art, view.lights.records

@@ -368,8 +368,9 @@ class App(Setting):
             self._frame_drawing.clear()
         for view in renderer.views:  # the composite system does the others' work on pixels for them
             for name, taken in view.seconds.items():
-                self.schedule.timings[name] += taken
-                self.schedule.timings["composite"] -= taken
+                if name in self.schedule.timings:
+                    self.schedule.timings[name] += taken
+                    self.schedule.timings["composite"] -= taken
         if renderer.frame.pixels is None:
             raise IsoecsError('there is no frame to show while the "composite" system is off')
         frame = renderer.frame.pixels.view(Premultiplied)

@@ -44,12 +44,12 @@ def fogged(air: Air, corner: Corner, near: Lanes, z: Lanes, color: Wide, blend: 
     red, green, blue = (
         air.fog_color if blend == NORMAL else (0.0, 0.0, 0.0) if blend == ADDITIVE else (255.0, 255.0, 255.0)
     )
-    return added(dimmed(color, ~share), scaled(wide(red, green, blue, 0, CHANNEL_UNIT), (share, share)))
+    return added(dimmed(color, share), scaled(wide(red, green, blue, 0, CHANNEL_UNIT), (share, share)))
 
 
 @inline
-def outside_hole(holes: Array, hole: int, corner: Corner, strip: int, row: int) -> Lanes:
+def inside_hole(holes: Array, hole: int, corner: Corner, strip: int, row: int) -> Lanes:
     across = ramp() + (corner.left + strip * WIDTH + 0.5 - holes[hole, 0])
     down = corner.top + row + 0.5 - holes[hole, 1]
     inside = clamp((1 - sqrt(across * across + down * down) * (1 / holes[hole, 2])) * (1 / _HOLE_EDGE))
-    return 1 - inside * holes[hole, 3]
+    return inside * holes[hole, 3]

@@ -2,6 +2,9 @@
 
 A colour is two ints to a pixel: red with blue, and green with alpha, in 16 bits each. A share is in both halves
 of one int. Stamps have straight alpha, since premultiplying a faint pixel in eight bits would lose its colour.
+
+No sum is ever 0. With that, a clear pixel changes nothing and an opaque one leaves no trace of what was below,
+so a pixel never depends on which of its neighbours were drawn with it.
 """
 
 from isoecs.arrays import Array
@@ -13,6 +16,7 @@ from isoecs.render.lanes import (
     byte_shuffle,
     ints,
     load,
+    maximum_halves,
     minimum_halves,
     scale_halves,
     store,
@@ -24,8 +28,8 @@ Wide = tuple[Lanes, Lanes]
 
 WHOLE = 0xFFFF
 """A share of 1."""
-SECOND = -0x10000
-"""The bits of blue, or of alpha."""
+_SECOND = -0x10000  # the bits of blue, or of alpha
+_LEAST = 0x00010001
 CHANNEL_UNIT = 256
 GAIN_UNIT = 4096
 """So light can brighten art sixteen times."""
@@ -74,9 +78,22 @@ def scaled(color: Wide, gain: Wide) -> Wide:
 
 
 @inline
-def dimmed(color: Wide, share: Lanes) -> Wide:
-    """Scale all but alpha."""
-    return scaled(color, (share, share | SECOND))
+def less(color: Wide, loss: Wide) -> Wide:
+    """Take a share away. Unlike scaling by what is left, this is exact where the share is 0."""
+    lost = scaled(color, loss)
+    return color[0] - lost[0], color[1] - lost[1]
+
+
+@inline
+def dimmed(color: Wide, loss: Lanes) -> Wide:
+    """Take a share from all but alpha."""
+    return less(color, (loss, loss & WHOLE))
+
+
+@inline
+def as_sums(color: Wide) -> Wide:
+    """What `blend_into` leaves of an opaque colour."""
+    return maximum_halves(color[0], ints(_LEAST)), maximum_halves(color[1], ints(_LEAST))
 
 
 @inline
@@ -85,9 +102,12 @@ def added(a: Wide, b: Wide) -> Wide:
 
 
 @inline
-def lit(color: Wide, gain: Wide) -> Wide:
-    """An opaque colour under a gain in GAIN_UNITs. It stops at white before alpha is applied, so no edge glows."""
-    white, (red_blue, green) = ints(0x0FF00FF0), scaled(color, gain)
+def lit(texels: Lanes, gain: Wide) -> Wide:
+    """Colours, as if opaque, under a gain in GAIN_UNITs. They stop at white before alpha counts, so no edge glows."""
+    white, (red_blue, green) = (
+        ints(0x0FF00FF0),
+        scaled((_red_and_blue(texels), _green_and_alpha(texels)), gain),
+    )
     return minimum_halves(red_blue, white) << 4, minimum_halves(green, white) << 4 | -0x01000000
 
 
@@ -107,12 +127,15 @@ def put(colors: Array, strip: int, row: int, color: Wide) -> None:
 @inline
 def blend_into(sums: Array, strip: int, row: int, color: Wide, alpha: Lanes, blend: int) -> None:
     """Lay an opaque colour over the sums, with a share of `alpha`."""
-    below, keep, color = get(sums, strip, row), ~alpha, scaled(color, (alpha, alpha))
+    below, color = get(sums, strip, row), scaled(color, (alpha, alpha))
     if blend == NORMAL:
-        result = added(scaled(below, (keep, keep)), color)
+        result = added(less(below, (alpha, alpha)), color)
     elif blend == ADDITIVE:
-        result = added((below[0], scale_halves(below[1], keep | WHOLE)), color)
+        result = added((below[0], below[1] - scale_halves(below[1], alpha & _SECOND)), color)
     else:
-        passed = added(added((keep, keep), color), (_high_bytes(color[0]), _high_bytes(color[1])))
-        result = scaled(below, (passed[0], passed[1] | SECOND))
+        passed = added(color, (_high_bytes(color[0]), _high_bytes(color[1])))
+        result = less(
+            below,
+            (alpha - minimum_halves(passed[0], alpha), alpha - minimum_halves(passed[1], alpha) & WHOLE),
+        )
     put(sums, strip, row, result)

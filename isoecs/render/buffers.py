@@ -7,6 +7,8 @@ import numpy as np
 from numpy.typing import DTypeLike
 
 from isoecs.arrays import Array
+from isoecs.jit import inline
+from isoecs.render.records import Room
 
 _CACHE_LINE = 64
 
@@ -55,3 +57,14 @@ def grown(array: Array, count: int) -> Array:
 def joined(arrays: list[Array], dtype: DTypeLike) -> Array:
     """Concatenate records, as plain bytes for speed."""
     return np.concatenate([np.empty(0, np.uint8), *(array.view(np.uint8) for array in arrays)]).view(dtype)
+
+
+@inline
+def first_free(room: Room, worker: int) -> int:
+    return int(worker * room.size + (room.used[worker] if len(room.used) else 0))
+
+
+@inline
+def use_up_to(room: Room, worker: int, end: int) -> None:
+    if len(room.used):
+        room.used[worker] = end - worker * room.size

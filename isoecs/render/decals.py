@@ -1,8 +1,8 @@
 """Projecting decals onto the fragments whose material class receives them.
 
 A piece that decals touch gets a patch: its own copy of its colours, with them applied. Patches are kept under
-a hash of all that went into them, so a still surface under still decals is painted once, however many there
-are, and what is kept can never differ from what would be painted afresh.
+hashes of all that went into them, so a still surface under still decals is painted once, however many there
+are, a decal that changes is painted again only where it lies, and what is kept never differs from fresh work.
 """
 
 from typing import NamedTuple
@@ -11,8 +11,10 @@ import numpy as np
 
 from isoecs.arrays import Array, Record
 from isoecs.jit import inline, int64, kernel
+from isoecs.render import signatures
 from isoecs.render.buffers import aligned
 from isoecs.render.color import blended, by_alpha, channels, clamp, corners, packed
+from isoecs.render.crew import GO_ON, SHORT, Job
 from isoecs.render.lanes import (
     WIDTH,
     Lanes,
@@ -21,12 +23,13 @@ from isoecs.render.lanes import (
     minimum,
     scratch,
     store,
+    sum_of,
     to_bits,
     to_floats,
     truncate,
     where,
 )
-from isoecs.render.parallel import share, take
+from isoecs.render.native import atomic_add, atomic_swap, defer
 from isoecs.render.records import (
     ADDITIVE,
     END,
@@ -40,7 +43,7 @@ from isoecs.render.records import (
     Scene,
     record,
 )
-from isoecs.render.signatures import mix, mix_float
+from isoecs.render.signatures import SIGNATURE, mix, mix_float
 from isoecs.render.surface import Corner, Surface, corner_of, normal, plane_row, position, surface_of
 
 DECAL = record(
@@ -56,10 +59,9 @@ FULL_COSINE, GONE_COSINE = 0.7, 0.15
 
 _PATCH = TILE * TILE
 _CHANNEL = TILE * WIDTH
-_NOTE = record(("u8", "key"), ("i8", "used"), ("i8", "patch"))
+_NOTE = record(("u8", "key", "decals"), ("i8", "used", "patch"))
 _UNTOUCHED = -1
-_PROBES = 8
-_NOTES_PER_PATCH = 16
+_NOTES = 64  # to a tile
 
 
 class Decals(NamedTuple):
@@ -69,83 +71,92 @@ class Decals(NamedTuple):
     rects: Array
     bins: Bins
     signatures: Array
-    """By tile: a hash of its decals, in order, and of the zoom."""
+    """[row, column]: of its decals."""
     receivers: Array
     """[a decal's `receivers`, material]: whether it lands."""
     left: int
     top: int
-    columns: int
     smooth: bool
 
 
 class Patches(NamedTuple):
-    """Each band of tiles has its own patches, so that threads need no lock."""
+    """A pool that threads share with no lock: whoever first marks a patch as used in a frame has it."""
 
     texels: Array
-    owners: Array
-    """[band, patch]: the key that it was painted for, and when it was last used."""
+    keys: Array
+    used: Array
+    signatures: Array
+    """By patch: the piece that it was painted for, the last frame to use it, and the decals that it shows."""
+    hand: Array
+    """Where to look for a free patch next."""
     notes: Array
-    """[band]: a hash table from keys to patches."""
-    hands: Array
-    """[band]: where to look for a free patch next, or -1 where none was left."""
+    """[row, column, note], wrapping round the world: which patch each of a tile's pieces had."""
 
     @classmethod
-    def new(cls, bands: int, room: int) -> "Patches":
-        owners, notes = np.zeros((bands, room), _NOTE), np.zeros((bands, room * _NOTES_PER_PATCH), _NOTE)
-        return cls(aligned((bands * room * _PATCH,), np.uint32), owners, notes, np.zeros(bands, np.int64))
+    def new(cls, lens: Lens, count: int) -> "Patches":
+        return cls(
+            aligned((count * _PATCH,), np.uint32),
+            np.zeros(count, np.uint64),
+            np.zeros(count, np.int64),
+            aligned((count, SIGNATURE), np.uint64),
+            np.zeros(1, np.int64),
+            np.zeros((lens.rows + 1, lens.columns + 1, _NOTES), _NOTE),
+        )
+
+    def fits(self, lens: Lens, count: int) -> bool:
+        return (
+            len(self.keys) >= count
+            and self.notes.shape[0] >= lens.rows
+            and self.notes.shape[1] >= lens.columns
+        )
 
 
-def project(
-    threads: int, lens: Lens, scene: Scene, fragments: Fragments, decals: Decals, patches: Patches, frame: int
-) -> Patches:
-    """Point each piece that decals touch at its patch. Returns `patches`, or more of them if these ran out."""
-    if len(patches.owners) < lens.rows:
-        patches = Patches.new(lens.rows + 1, 2 * lens.columns + 8)
-    while True:
-        share(threads, _project, lens, scene, fragments, decals, patches, frame)
-        if patches.hands.min() >= 0:
-            return patches
-        patches = Patches.new(len(patches.owners), 2 * patches.owners.shape[1])
+def job(lens: Lens, scene: Scene, fragments: Fragments, decals: Decals, patches: Patches, frame: int) -> Job:
+    """Point each of a tile's pieces that decals touch at its patch. `frame` counts up from 2."""
+    return _bind, (lens, scene, fragments, decals, patches, frame)
 
 
 @inline
-def _key_of(signature: np.uint64, lens: Lens, scene: Scene, index: int, corner: Corner) -> np.uint64:
+def _key_of(lens: Lens, scene: Scene, index: int, corner: Corner) -> np.uint64:
+    """A hash of all that decides a piece's patch, but for the decals."""
     item = scene.items[index]
-    key = mix(mix(signature, scene.stamps[item.stamp].serial), item.material)
-    key = mix(mix(key, lens.left + corner.left), lens.top + corner.top)
-    key = mix(mix(key, scene.rects[index, 0] - corner.left), scene.rects[index, 1] - corner.top)
-    for number in (
-        item.x1,
-        item.y1,
-        item.z0,
-        item.z1,
-        np.float64(item.red),
-        np.float64(item.green),
-        np.float64(item.blue),
-    ):
-        key = mix_float(key, number)
-    return key
+    key = mix(
+        mix(np.uint64(item.material), scene.stamps[item.stamp].serial),
+        (lens.left + corner.left << 32) + lens.top + corner.top,
+    )
+    key = mix(key, (scene.rects[index, 0] - corner.left << 32) + scene.rects[index, 1] - corner.top)
+    box = mix_float(mix_float(mix_float(mix_float(np.uint64(0), item.x1), item.y1), item.z0), item.z1)
+    return mix(mix(key, box), mix_float(mix_float(mix_float(np.uint64(0), item.red), item.green), item.blue))
 
 
 @inline
 def _note_for(notes: Array, key: np.uint64) -> int:
-    """The note that holds a key or, failing that, the stalest of those that might."""
-    start = stalest = int64(key % np.uint64(len(notes) - _PROBES))
-    for probe in range(start, start + _PROBES):
-        if notes[probe].key == key:
-            return probe
-        if notes[probe].used < notes[stalest].used:
-            stalest = probe
+    """The note that holds a key or, failing that, the stalest."""
+    stalest = 0
+    for number in range(_NOTES):
+        if notes[number].key == key or not notes[number].used:
+            return number
+        if notes[number].used < notes[stalest].used:
+            stalest = number
     return stalest
 
 
 @inline
-def _free_patch(owners: Array, hand: int, frame: int) -> int:
-    """The next patch that neither this frame nor the last has used, or -1."""
-    for step in range(len(owners)):
-        patch = (hand + step) % len(owners)
-        if owners[patch].used < frame - 1:
-            return patch
+def _reclaim(patches: Patches, note: Record, frame: int) -> bool:
+    """Take back a note's patch, unless it has been given to another piece."""
+    if patches.keys[note.patch] != note.key:
+        return False
+    is_free = note.used == frame or atomic_swap(patches.used, note.patch, frame) != frame
+    return bool(is_free and patches.keys[note.patch] == note.key)
+
+
+@inline
+def _claim(patches: Patches, frame: int) -> int:
+    """A patch that neither this frame nor the last has used, or -1."""
+    for _ in range(len(patches.keys)):
+        patch = atomic_add(patches.hand, 0, 1) % len(patches.keys)
+        if patches.used[patch] < frame - 1 and atomic_swap(patches.used, patch, frame) != frame:
+            return int64(patch)
     return -1
 
 
@@ -211,13 +222,14 @@ def _paint(
     tile: int,
     index: int,
     corner: Corner,
+    area: tuple[int, int, int, int],
     patch: Array,
     colors: Array,
 ) -> bool:
-    """Paint all of an item that lies in a tile, hidden or not, and say whether any decal landed."""
+    """Paint all of an item that lies in an area of a tile, hidden or not, and say whether any decal landed."""
     item, rects, landed = scene.items[index], scene.rects, False
-    top, bottom = max(rects[index, 1] - corner.top, 0), min(rects[index, 3] - corner.top, TILE)
-    left, right = max(rects[index, 0] - corner.left, 0), min(rects[index, 2] - corner.left, TILE)
+    top, bottom = max(rects[index, 1] - corner.top, area[1]), min(rects[index, 3] - corner.top, area[3])
+    left, right = max(rects[index, 0] - corner.left, area[0]), min(rects[index, 2] - corner.left, area[2])
     across, down = lens.left + corner.left - decals.left, lens.top + corner.top - decals.top
     for strip in range(left // WIDTH, (right + WIDTH - 1) // WIDTH):
         surface = surface_of(lens, scene, index, corner, strip)
@@ -246,9 +258,9 @@ def _paint(
     return landed
 
 
-@kernel
+@inline
 def _project(
-    tickets: Array,
+    tile: int,
     worker: int,
     lens: Lens,
     scene: Scene,
@@ -256,35 +268,46 @@ def _project(
     decals: Decals,
     patches: Patches,
     frame: int,
-) -> None:
-    colors = scratch(4 * _CHANNEL, np.float32)
-    while True:
-        band = take(tickets)
-        if band >= lens.rows:
-            return
-        home = (lens.top // TILE + band) % len(patches.owners)
-        owners, notes = patches.owners[home], patches.notes[home]
-        for tile in range(band * lens.columns, (band + 1) * lens.columns):
-            corner = corner_of(lens, tile)
-            under = (lens.top + corner.top - decals.top) // TILE * decals.columns
-            under += (lens.left + corner.left - decals.left) // TILE
-            if decals.bins.starts[under] == decals.bins.starts[under + 1]:
-                continue
-            for piece in fragments.pieces[fragments.tiles[tile, FIRST] : fragments.tiles[tile, END]]:
-                if not piece.flags & TAKES_DECALS or patches.hands[home] < 0:
-                    continue
-                key = _key_of(decals.signatures[under], lens, scene, piece.item, corner)
-                note = notes[_note_for(notes, key)]
-                if note.key != key or (note.patch != _UNTOUCHED and owners[note.patch].key != key):
-                    patch = patches.hands[home] = _free_patch(owners, patches.hands[home], frame)
-                    if patch < 0:
-                        continue
-                    texels = patches.texels[(home * len(owners) + patch) * _PATCH :][:_PATCH]
-                    landed = _paint(lens, scene, decals, under, piece.item, corner, texels, colors)
-                    note.key, note.patch = key, patch if landed else _UNTOUCHED
-                    owners[patch].key = key
-                note.used = frame
-                if note.patch != _UNTOUCHED:
-                    owners[note.patch].used = frame
-                    piece.color, piece.stride = (home * len(owners) + note.patch) * _PATCH, TILE
-                    piece.patched = True
+) -> int:
+    colors, corner = scratch(4 * _CHANNEL, np.float32), corner_of(lens, tile)
+    row, column = (lens.top + corner.top) // TILE, (lens.left + corner.left) // TILE
+    under = (row - decals.top // TILE) * decals.signatures.shape[1] + column - decals.left // TILE
+    if decals.bins.starts[under] == decals.bins.starts[under + 1]:
+        return GO_ON
+    notes = patches.notes[row % patches.notes.shape[0], column % patches.notes.shape[1]]
+    signature = signatures.read(decals.signatures, under)
+    digest = sum_of(signature[0])
+    for piece in fragments.pieces[fragments.tiles[tile, FIRST] : fragments.tiles[tile, END]]:
+        if not piece.flags & TAKES_DECALS:
+            continue
+        item, key = scene.items[piece.item], _key_of(lens, scene, piece.item, corner)
+        note = notes[_note_for(notes, key)]
+        has_patch = note.key == key and note.patch != _UNTOUCHED and _reclaim(patches, note, frame)
+        if not (note.key == key and note.decals == digest and (has_patch or note.patch == _UNTOUCHED)):
+            patch, area = note.patch if has_patch else _claim(patches, frame), (0, 0, TILE, TILE)
+            if patch < 0:
+                return SHORT
+            # A patch rounds a tint, so a tinted piece must lose its patch with its last decal.
+            in_part = has_patch and min(item.red, item.green, item.blue) == 1
+            if in_part:
+                area = signatures.changed(signatures.read(patches.signatures, patch), signature)
+            texels = patches.texels[patch * _PATCH :][:_PATCH]
+            has_patch = (
+                _paint(lens, scene, decals, under, piece.item, corner, area, texels, colors) or in_part
+            )
+            signatures.write(patches.signatures, patch, signature)
+            note.key, note.decals, note.patch, patches.keys[patch] = (
+                key,
+                digest,
+                patch if has_patch else _UNTOUCHED,
+                key,
+            )
+        note.used = frame
+        if has_patch:
+            piece.color, piece.stride, piece.patched = note.patch * _PATCH, TILE, True
+    return GO_ON
+
+
+@kernel
+def _bind(job: Array, *arguments: object) -> None:
+    defer(job, _project, arguments)

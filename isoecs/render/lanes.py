@@ -131,7 +131,7 @@ type_callable(operator.invert)(lambda context: lambda value: _kind(value))
 lower_builtin(operator.invert, LanesType)(lambda context, builder, signature, values: builder.not_(values[0]))
 
 
-def _call(builder: Any, name: str, result: Any, *values: Any) -> Any:
+def call(builder: Any, name: str, result: Any, *values: Any) -> Any:
     signature = ir.FunctionType(result, [value.type for value in values])
     return builder.call(cgutils.get_or_insert_function(builder.module, signature, name), values)
 
@@ -154,8 +154,8 @@ def _flags(builder: Any, bits: Any) -> Any:
     )
 
 
-sqrt = _unary(_FLOATS, lambda builder, value: _call(builder, "llvm.sqrt.v8f32", _FLOATS.vector, value))
-absolute = _unary(_FLOATS, lambda builder, value: _call(builder, "llvm.fabs.v8f32", _FLOATS.vector, value))
+sqrt = _unary(_FLOATS, lambda builder, value: call(builder, "llvm.sqrt.v8f32", _FLOATS.vector, value))
+absolute = _unary(_FLOATS, lambda builder, value: call(builder, "llvm.fabs.v8f32", _FLOATS.vector, value))
 to_floats = _unary(_FLOATS, lambda builder, value: builder.sitofp(value, _FLOATS.vector))
 truncate = _unary(_INTS, lambda builder, value: builder.fptosi(value, _INTS.vector))
 bits_as_floats = _unary(_FLOATS, lambda builder, value: builder.bitcast(value, _FLOATS.vector))
@@ -164,6 +164,9 @@ to_bits = _unary(types.int64, _bits)
 from_bits = _unary(_FLAGS, _flags)
 lowest_bit = _unary(types.int64, lambda builder, bits: builder.cttz(bits, ir.IntType(1)(1)))
 """The place of the lowest bit that is set in an integer other than 0."""
+bit_length = _unary(
+    types.int64, lambda builder, bits: builder.sub(bits.type(64), builder.ctlz(bits, ir.IntType(1)(0)))
+)
 
 
 def _in_parts(kind: LanesType, parts: Any, emit: Callable[..., Any]) -> Any:
@@ -181,12 +184,12 @@ def _in_parts(kind: LanesType, parts: Any, emit: Callable[..., Any]) -> Any:
 
 
 def _by_name(name: str) -> Callable[..., Any]:
-    return lambda context, builder, a, b: _call(builder, name, a.type, a, b)
+    return lambda context, builder, a, b: call(builder, name, a.type, a, b)
 
 
 def _high_product(context: Any, builder: Any, a: Any, b: Any) -> Any:
     if "+avx2" in context.codegen().magic_tuple()[2]:  # LLVM loses sight of this instruction inside loops
-        return _call(builder, "llvm.x86.avx2.pmulhu.w", _HALVES, a, b)
+        return call(builder, "llvm.x86.avx2.pmulhu.w", _HALVES, a, b)
     wide = ir.VectorType(_I32, _HALVES.count)
     product = builder.mul(builder.zext(a, wide), builder.zext(b, wide))
     return builder.trunc(builder.lshr(product, wide([16] * wide.count)), _HALVES)
@@ -197,6 +200,7 @@ scale_halves = _in_parts(_INTS, _HALVES, _high_product)
 add_halves = _in_parts(_INTS, _HALVES, _by_name("llvm.uadd.sat.v16i16"))
 """a + b, stopping at 65535."""
 minimum_halves = _in_parts(_INTS, _HALVES, _by_name("llvm.umin.v16i16"))
+maximum_halves = _in_parts(_INTS, _HALVES, _by_name("llvm.umax.v16i16"))
 minimum_bytes = _in_parts(_WORDS, _WORD_BYTES, _by_name("llvm.umin.v64i8"))
 equal_bytes = _in_parts(
     _WORDS, _WORD_BYTES, lambda _, builder, a, b: builder.sext(builder.icmp_signed("==", a, b), a.type)
@@ -220,7 +224,7 @@ def byte_shuffle(*sources: int | None) -> Any:
 
 def _reduction(name: str) -> Any:
     def emit(builder: Any, value: Any) -> Any:
-        result = _call(builder, f"llvm.vector.reduce.{name}.v8f32", ir.FloatType(), value)
+        result = call(builder, f"llvm.vector.reduce.{name}.v8f32", ir.FloatType(), value)
         result.fastmath.add("nnan")
         return result
 
@@ -229,6 +233,10 @@ def _reduction(name: str) -> Any:
 
 least = _reduction("fmin")
 greatest = _reduction("fmax")
+sum_of = _unary(
+    types.uint64, lambda builder, value: call(builder, "llvm.vector.reduce.add.v8i64", ir.IntType(64), value)
+)
+"""Of words."""
 
 
 def _spreader(kind: LanesType) -> Any:
@@ -263,7 +271,7 @@ def where(typing: Any, flags: Any, chosen: Any, otherwise: Any) -> Any:
     return kind(flags, chosen, otherwise), lower
 
 
-def _address(context: Any, builder: Any, kind: Any, values: Any, count: int) -> Any:
+def address_of(context: Any, builder: Any, kind: Any, values: Any, count: int) -> Any:
     """Where `count` elements begin, counting through a contiguous array as if it were flat."""
     array, index = context.make_array(kind)(context, builder, values[0]), values[1]
     if context.enable_boundscheck:
@@ -282,7 +290,7 @@ def load(typing: Any, array: Any, index: Any) -> Any:
     kind, is_bytes = _lanes_of(array), array.dtype == types.uint8
 
     def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        address = _address(context, builder, array, values, WIDTH)
+        address = address_of(context, builder, array, values, WIDTH)
         return _widened(builder, address) if is_bytes else _read(builder, address, kind.vector)
 
     return (kind(array, types.intp), lower) if array.layout == "C" else None
@@ -293,9 +301,23 @@ def load_bytes(typing: Any, array: Any, index: Any) -> Any:
     """The eight bytes of one word, as ints."""
 
     def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        return _widened(builder, _address(context, builder, array, values, 1))
+        return _widened(builder, address_of(context, builder, array, values, 1))
 
     return (_INTS(array, types.intp), lower) if array.dtype == types.uint64 else None
+
+
+@intrinsic
+def store_bytes(typing: Any, array: Any, index: Any, lanes: Any) -> Any:
+    """Ints, as the eight bytes of one word."""
+
+    def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        _write(builder, address_of(context, builder, array, values, 1), builder.trunc(values[2], _BYTES))
+
+    return (types.none(array, types.intp, _INTS), lower) if array.dtype == types.uint64 else None
+
+
+def _write(builder: Any, address: Any, value: Any, align: int = 1) -> Any:
+    return builder.store(value, builder.bitcast(address, value.type.as_pointer()), align=align)
 
 
 def _read(builder: Any, address: Any, vector: Any) -> Any:
@@ -311,12 +333,24 @@ def store(typing: Any, array: Any, index: Any, lanes: Any) -> Any:
     """Write eight elements at a flat index. Ints narrow to bytes."""
 
     def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        address = _address(context, builder, array, values, WIDTH)
-        value = builder.trunc(values[2], _BYTES) if array.dtype == types.uint8 else values[2]
-        builder.store(value, builder.bitcast(address, value.type.as_pointer()), align=1)
+        address = address_of(context, builder, array, values, WIDTH)
+        _write(
+            builder, address, builder.trunc(values[2], _BYTES) if array.dtype == types.uint8 else values[2]
+        )
 
     fits = array.layout == "C" and lanes == _lanes_of(array)
     return (types.none(array, types.intp, lanes), lower) if fits else None
+
+
+@intrinsic
+def stream(typing: Any, array: Any, index: Any, lanes: Any) -> Any:
+    """Store ints, on a boundary of their own size, past the cache. Fill whole lines: then none is read first."""
+
+    def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        written = _write(builder, address_of(context, builder, array, values, WIDTH), values[2], 4 * WIDTH)
+        written.set_metadata("nontemporal", builder.module.add_metadata([_I32(1)]))
+
+    return types.none(array, types.intp, _INTS), lower
 
 
 @intrinsic
@@ -324,7 +358,7 @@ def element(typing: Any, array: Any, index: Any) -> Any:
     """One element from a flat index, without the cost of wrapping negative ones."""
 
     def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        return builder.load(_address(context, builder, array, values, 1))
+        return builder.load(address_of(context, builder, array, values, 1))
 
     return array.dtype(array, types.intp), lower
 
@@ -335,7 +369,7 @@ def prefetch(typing: Any, array: Any, index: Any) -> Any:
 
     def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         address = builder.gep(context.make_array(array)(context, builder, values[0]).data, [values[1]])
-        _call(
+        call(
             builder,
             "llvm.prefetch.p0",
             ir.VoidType(),
@@ -359,7 +393,7 @@ def gather(typing: Any, array: Any, start: Any, offsets: Any) -> Any:
             index = builder.add(
                 values[1], builder.sext(builder.extract_element(values[2], lane), values[1].type)
             )
-            value = builder.load(_address(context, builder, array, [values[0], index], 1))
+            value = builder.load(address_of(context, builder, array, [values[0], index], 1))
             result = builder.insert_element(result, value, lane)
         return result
 

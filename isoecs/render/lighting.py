@@ -10,9 +10,9 @@ from typing import NamedTuple
 import numpy as np
 
 from isoecs.arrays import Array, Record
-from isoecs.jit import inline, kernel
+from isoecs.jit import inline, int64, kernel
 from isoecs.render.bins import bin_rects
-from isoecs.render.blending import GAIN_UNIT, Wide, added, byte_share, get, put, scaled, to_share, wide
+from isoecs.render.blending import GAIN_UNIT, Wide, added, byte_share, get, less, put, scaled, to_share, wide
 from isoecs.render.buffers import Buffers
 from isoecs.render.color import clamp
 from isoecs.render.lanes import (
@@ -24,13 +24,14 @@ from isoecs.render.lanes import (
     floats,
     ints,
     load,
+    load_bytes,
     maximum,
     scale_halves,
     sqrt,
     store,
     to_bits,
 )
-from isoecs.render.records import TILE, Bins, Lens, record
+from isoecs.render.records import STRIPS, TILE, Bins, Lens, record
 from isoecs.render.surface import Bounds, Corner, Surface, normal, plane_row, position
 
 LIGHT = record(
@@ -53,14 +54,14 @@ WORK = 5 * CHANNEL
 
 _NEAR, _Z, _NORMAL = 0, CHANNEL, 2 * CHANNEL
 _LOW_SUN = 0.2
-_NO_STENCILS = np.zeros(0, np.int64), np.zeros(0, np.uint8)
+_NO_STENCILS = np.zeros(0, np.int64), np.zeros(0, np.uint64)
 
 
 class Lights(NamedTuple):
     """The lights over each tile, and their stencils.
 
-    A stencil has a byte for each of the tile's pieces, whose bits say which strips have any shadow, and then,
-    for those strips, a byte of shadow for each pixel of each row.
+    A stencil has a word for each of the tile's pieces. Its low byte says which strips have any shadow, and the
+    rest where the piece's shadow is: [strip, row] of words, with a byte for each pixel.
     """
 
     records: Array
@@ -78,12 +79,10 @@ class Strip(NamedTuple):
     strip: int
     top: int
     bottom: int
-    mask: int
-    """From the start of any of the tile's stencils to this strip's row 0."""
 
 
-def place(buffers: Buffers, lens: Lens, records: Array) -> Lights:
-    """Bin the sun, and those of the other lights that may reach a view."""
+def place(buffers: Buffers, lens: Lens, records: Array) -> tuple[Lights, Array]:
+    """Bin the sun, and those of the other lights that may reach a view. Returns their rects too."""
     seen, rects = (
         buffers.get("lights", len(records), LIGHT),
         buffers.get("light rects", len(records), np.int64, 4),
@@ -91,7 +90,7 @@ def place(buffers: Buffers, lens: Lens, records: Array) -> Lights:
     count = _find(lens, records, seen, rects)
     return Lights(
         seen[:count], bin_rects(buffers, "lights", rects[:count], lens.columns, lens.rows), *_NO_STENCILS
-    )
+    ), rects
 
 
 @kernel
@@ -116,17 +115,20 @@ def _find(lens: Lens, records: Array, seen: Array, rects: Array) -> int:
 
 
 @inline
-def shadow_rows(lights: Lights, entry: int, strip: Strip) -> tuple[bool, int]:
-    """Whether a light's stencil has any shadow on a strip, and where its row 0 is."""
-    start = lights.stencil_starts[entry] if len(lights.stencil_starts) else NO_MASK
-    return start != NO_MASK and lights.stencils[
-        start + strip.piece
-    ] >> strip.strip & 1 != 0, start + strip.mask
+def stencil_of(lights: Lights, entry: int, piece: int) -> int:
+    start = element(lights.stencil_starts, entry) if len(lights.stencil_starts) else NO_MASK
+    return 0 if start == NO_MASK else int64(element(lights.stencils, start + piece))
+
+
+@inline
+def shadow_rows(stencil: int, strip: int) -> tuple[bool, int]:
+    """Whether a piece's stencil has any shadow on a strip, and where its row 0 is."""
+    return stencil >> strip & 1 != 0, (stencil >> STRIPS) + strip * TILE
 
 
 @inline
 def shadow_share(lights: Lights, rows: int, row: int) -> Lanes:
-    return byte_share(load(lights.stencils, rows + row * WIDTH))
+    return byte_share(load_bytes(lights.stencils, rows + row))
 
 
 @inline
@@ -160,19 +162,25 @@ def _along_normal(work: Array, row: int, right: Lanes, near: Lanes, up: Lanes) -
 
 
 @inline
+def in_shadow(ambient: Wide, dark: Lanes, depth: Lanes) -> Wide:
+    loss = scale_halves(dark, depth)
+    return less(ambient, (loss, loss))
+
+
+@inline
 def write_daylight(
     ambient: Wide,
     shadow: float,
     shading: float,
     lights: Lights,
-    entry: int,
+    stencil: int,
     strip: Strip,
     work: Array,
     gains: Array,
 ) -> None:
-    """Start the gains that multiply a strip's art. `entry` is the sun's, in the tile's bin."""
+    """Start the gains that multiply a strip's art."""
     sun, depth = lights.records[SUN], to_share(floats(shadow))
-    shadowed, rows = shadow_rows(lights, entry, strip)
+    shadowed, rows = shadow_rows(stencil, strip.strip)
     right, near, up, steepness = (
         floats(sun.right),
         floats(sun.near),
@@ -184,8 +192,7 @@ def write_daylight(
         if shading > 0:
             turned = to_share(clamp((up - _along_normal(work, row, right, near, up)) * steepness) * shading)
             dark = add_halves(dark, scale_halves(~dark, turned))
-        day = ~scale_halves(dark, depth)
-        put(gains, 0, row, scaled(ambient, (day, day)))
+        put(gains, 0, row, in_shadow(ambient, dark, depth))
 
 
 @inline
@@ -220,7 +227,7 @@ def _shine(
             falloff *= clamp((0 - behind - light.cone_cosine) * light.cone_sharpness)
         share = to_share(falloff)
         if not is_plain and shadowed:
-            share = scale_halves(share, ~shadow_share(lights, rows, row))
+            share -= scale_halves(share, shadow_share(lights, rows, row))
         put(gains, 0, row, added(get(gains, 0, row), scaled(color, (share, share))))
 
 
@@ -236,7 +243,7 @@ def add_light(
     gains: Array,
 ) -> None:
     light = lights.records[element(lights.bins.entries, entry)]
-    shadow = (lights, *shadow_rows(lights, entry, strip))
+    shadow = (lights, *shadow_rows(stencil_of(lights, entry, strip.piece), strip.strip))
     # Constant flags compile the usual cases to loops with no branch in them.
     if shadow[1] or light.cone_sharpness > 0 or light.square != 1:
         _shine(light, corner, right, strip, even, False, shadow, work, gains)

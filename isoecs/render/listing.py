@@ -7,16 +7,14 @@ from numpy.typing import ArrayLike
 
 from isoecs.arrays import Array
 from isoecs.errors import InvalidValueError
-from isoecs.jit import kernel
+from isoecs.jit import int64, kernel
 from isoecs.render.color import channels, packed
 from isoecs.render.lanes import WIDTH, load, scratch, store
-from isoecs.render.lighting import NO_MASK, Lights
+from isoecs.render.lighting import Lights, shadow_rows, stencil_of
 from isoecs.render.records import (
     BOTTOM,
     END,
     FIRST,
-    GROUP,
-    GROUPS,
     STRIPS,
     TILE,
     TOP,
@@ -54,10 +52,16 @@ class FragmentList:
     piece: Array
 
 
+def shown_pieces(fragments: Fragments) -> Array:
+    """The numbers of all the tiles' pieces."""
+    return np.concatenate([np.arange(first, end) for first, end, _ in fragments.tiles.tolist()])
+
+
 def read(view: View) -> FragmentList:
     view.finish()
     lens = view.lens
-    rows = np.empty(int(view.fragments.tiles[:, GROUPS].sum()) * WIDTH, _FRAGMENT)
+    spans = view.fragments.spans[shown_pieces(view.fragments)]
+    rows = np.empty(int((spans[:, BOTTOM] - spans[:, TOP]).sum()) * WIDTH, _FRAGMENT)
     rows = rows[: _list(lens, view.scene, view.fragments, view.patches, view.lights, rows)]
     left, top, right, bottom = np.subtract(view.window, (lens.left, lens.top) * 2)
     rows = rows.compress(
@@ -110,14 +114,14 @@ def _list(lens: Lens, scene: Scene, fragments: Fragments, patches: Array, lights
     for tile in range(lens.columns * lens.rows):
         corner = corner_of(lens, tile)
         first, end = fragments.tiles[tile, FIRST], fragments.tiles[tile, END]
-        stencil = lights.stencil_starts[lights.bins.starts[tile]] if len(lights.stencil_starts) else NO_MASK
         for index in range(first, end):
             piece = fragments.pieces[index]
             item, (source, start) = scene.items[piece.item], colors_of(scene, patches, piece)
             for strip in range(STRIPS):
                 surface = surface_of(lens, scene, piece.item, corner, strip)
-                shadowed = stencil != NO_MASK and lights.stencils[stencil + index - first] >> strip & 1
-                mask = stencil + end - first + fragments.spans[index, GROUP, strip] * WIDTH
+                shadowed, mask = shadow_rows(
+                    stencil_of(lights, lights.bins.starts[tile], index - first), strip
+                )
                 for row in range(fragments.spans[index, TOP, strip], fragments.spans[index, BOTTOM, strip]):
                     near, z = position(surface, scene.texels, row)
                     for n, lanes in enumerate(
@@ -138,7 +142,7 @@ def _list(lens: Lens, scene: Scene, fragments: Fragments, patches: Array, lights
                                 corner.top + row,
                                 index,
                             )
-                            listed.shadow = lights.stencils[mask + row * WIDTH + lane] if shadowed else 0
+                            listed.shadow = int64(lights.stencils[mask + row]) >> 8 * lane if shadowed else 0
                             for n in range(6):
                                 listed.surface[n] = values[n * WIDTH + lane]
                             for n in range(4):

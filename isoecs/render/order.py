@@ -10,9 +10,7 @@ import numpy as np
 from isoecs.arrays import Array, Record
 from isoecs.jit import inline, kernel
 from isoecs.render.buffers import Buffers
-from isoecs.render.lanes import WIDTH, load, prefetch, store
 from isoecs.render.records import BACKDROP, COVER, DEEP, FLOOR, UNRANKED, Lens
-from isoecs.render.signatures import as_words
 
 TOUCHING = 1e-6
 """Boxes that overlap by no more than this only touch."""
@@ -23,7 +21,6 @@ _KEY_STEPS = 2.0**24  # to a cell: fine enough for any real gap, and coarse enou
 _STAGE_SHIFT = 48
 _INDEX_BITS = 25
 _INDEX = (1 << _INDEX_BITS) - 1
-_AHEAD = 12
 _LONGEST_RUN = 256
 
 
@@ -36,27 +33,6 @@ def front_to_back(buffers: Buffers, lens: Lens, items: Array) -> tuple[Array, bo
     in_doubt = _write_keys(lens, items, keys, order)
     order.sort()  # several times as fast as an argsort
     return order if _settle(keys, order) else np.lexsort(keys.T[::-1]), in_doubt
-
-
-def arranged(buffers: Buffers, items: Array, rects: Array, order: Array) -> tuple[Array, Array]:
-    """Copies in that order, in which what shares a tile lies close together in memory."""
-    copies = (
-        buffers.get("sorted items", len(items), items.dtype),
-        buffers.get("sorted rects", len(items), rects.dtype, WIDTH),
-    )
-    for source, target in zip((items, rects), copies, strict=True):
-        _copy_rows(as_words(source), order, as_words(target))
-    return copies
-
-
-@kernel
-def _copy_rows(source: Array, order: Array, target: Array) -> None:
-    size = source.shape[1]
-    for place, index in enumerate(order):
-        ahead = order[min(place + _AHEAD, len(order) - 1)]
-        for word in range(0, size, WIDTH):
-            prefetch(source, ahead * size + word)
-            store(target, place * size + word, load(source, index * size + word))
 
 
 @kernel

@@ -11,7 +11,8 @@ import numpy as np
 
 from isoecs.arrays import Array, Record
 from isoecs.jit import inline, kernel
-from isoecs.render.buffers import Buffers
+from isoecs.render.buffers import aligned, first_free, use_up_to
+from isoecs.render.crew import GO_ON, SHORT, Job
 from isoecs.render.lanes import (
     WIDTH,
     Lanes,
@@ -22,19 +23,20 @@ from isoecs.render.lanes import (
     minimum,
     minimum_bytes,
     prefetch,
+    ramp,
     scratch,
     store,
     to_bits,
+    where,
     words,
 )
+from isoecs.render.native import defer
 from isoecs.render.order import BEHIND, BY_DEPTH
-from isoecs.render.parallel import share, take
 from isoecs.render.records import (
     BOTTOM,
     END,
     FIRST,
-    GROUP,
-    GROUPS,
+    IS_CLOSED,
     MASK_COLUMN,
     MASK_KIND,
     MASKS,
@@ -49,6 +51,7 @@ from isoecs.render.records import (
     Bins,
     Fragments,
     Lens,
+    Room,
     Scene,
 )
 from isoecs.render.rivals import STEP, SUSPECT, find_suspects, keep_nearer, next_rival
@@ -61,8 +64,8 @@ _AHEAD = 4  # entries whose records are fetched while this one is drawn
 
 class _Job(NamedTuple):
     bins: Bins
-    stale: Array
-    """By tile: whether to draw it."""
+    areas: Array
+    room: Room
     in_doubt: bool
     """Whether the key's order may be wrong anywhere."""
     bits: Array
@@ -82,43 +85,40 @@ class _Search(NamedTuple):
     """[entry, row]: the pixels at which each item has been drawn out of its turn."""
 
 
-def rasterize(
-    buffers: Buffers, threads: int, lens: Lens, scene: Scene, bins: Bins, stale: Array, in_doubt: bool
-) -> Fragments:
-    """Find the fragments that show in the stale tiles. However many there are, none is dropped."""
-    most, room = _busiest(bins.starts, lens.columns)
-    most = most + 1 if in_doubt else 2
-    search = _Search(
-        buffers.get("steps", threads * most, STEP).reshape(threads, most),
-        buffers.get("suspects", threads * most, SUSPECT).reshape(threads, most),
-        buffers.get("wanted", threads * most, np.uint64, TILE).reshape(threads, most, TILE),
-        buffers.get("taken", threads * most, np.uint64, TILE).reshape(threads, most, TILE),
-    )
-    tiles = buffers.get("tiles", lens.rows * lens.columns, np.int64, 3)
-    while True:
-        room += TILE
-        masks = buffers.get("masks", room * lens.rows, np.uint8, TILE, STRIPS)
-        pieces, spans = (
-            buffers.get("pieces", len(masks), PIECE),
-            buffers.get("spans", len(masks), np.int32, 3, STRIPS),
+class Sheets(NamedTuple):
+    """All that the raster writes in."""
+
+    fragments: Fragments
+    search: _Search
+    mask_rows: Array
+
+    @classmethod
+    def new(cls, threads: int, room: int) -> "Sheets":
+        count, rows = threads * room, (threads, room, TILE)
+        masks, spans = aligned((count, TILE, STRIPS), np.uint8), aligned((count, 2, STRIPS), np.int32)
+        fragments = Fragments(np.zeros((0, 3), np.int64), np.zeros(count, PIECE), masks, spans)
+        steps, suspects = np.zeros((threads, room), STEP), np.zeros((threads, room), SUSPECT)
+        search = _Search(steps, suspects, aligned(rows, np.uint64), aligned(rows, np.uint64))
+        return cls(fragments, search, masks.view(np.uint64))
+
+    def fitting(self, tiles: int, threads: int, room: int) -> "Sheets":
+        had = self.search.steps.shape
+        sheets = (
+            self
+            if threads <= had[0] and room <= had[1]
+            else Sheets.new(max(threads, had[0]), max(room, had[1]))
         )
-        fragments = Fragments(tiles, pieces, masks, spans)
-        job = _Job(bins, stale, in_doubt, scene.texels.view(np.uint64), masks.view(np.uint64))
-        share(threads, _raster, lens, scene, job, search, fragments)
-        band_ends = tiles[lens.columns - 1 :: lens.columns, END].tolist() if in_doubt else []
-        if all(end < (band + 1) * room for band, end in enumerate(band_ends)):
-            return fragments
-        room *= 2  # an item that is drawn partly out of its turn makes more than one piece
+        if len(sheets.fragments.tiles) == tiles:
+            return sheets
+        return sheets._replace(fragments=sheets.fragments._replace(tiles=np.zeros((tiles, 3), np.int64)))
 
 
-@kernel
-def _busiest(starts: Array, columns: int) -> tuple[int, int]:
-    """The most entries that any tile has, and that any band of tiles has."""
-    in_tile = in_band = 0
-    for tile in range(len(starts) - 1):
-        in_tile = max(in_tile, starts[tile + 1] - starts[tile])
-        in_band = max(in_band, starts[tile + 1] - starts[tile - tile % columns])
-    return in_tile, in_band
+def job(
+    lens: Lens, scene: Scene, bins: Bins, areas: Array, room: Room, in_doubt: bool, sheets: Sheets
+) -> Job:
+    """Find the fragments that show in a tile's area. However many there are, none is dropped."""
+    work = _Job(bins, areas, room, in_doubt, scene.texels.view(np.uint64), sheets.mask_rows)
+    return _bind, (lens, scene, work, sheets.search, sheets.fragments)
 
 
 @inline
@@ -147,16 +147,14 @@ def _mask_rows(bits: Array, mask: tuple[int, int, int], row: int) -> Lanes:
 
 
 @inline
-def _close_outside(lens: Lens, corner: Corner, closed: Array) -> None:
-    left, top, right, bottom = lens.clip
+def _close_outside(lens: Lens, corner: Corner, area: Record, closed: Array) -> None:
+    left, right = max(lens.clip[0] - corner.left, area.left), min(lens.clip[2] - corner.left, area.right)
+    top, bottom = max(lens.clip[1] - corner.top, area.top), min(lens.clip[3] - corner.top, area.bottom)
     full = ~np.uint64(0)
-    outside = ~(full << max(left - corner.left, 0) & full >> max(corner.left + TILE - right, 0))
+    outside = words(~(full << np.uint64(left) & full >> np.uint64(TILE - right)))
     for row in range(0, TILE, WIDTH):
-        store(closed, row, words(outside))
-    for row in range(min(top - corner.top, TILE)):
-        closed[row] = full
-    for row in range(max(bottom - corner.top, 0), TILE):
-        closed[row] = full
+        rows = ramp() + row
+        store(closed, row, where((rows >= top) & (rows < bottom), outside, full))
 
 
 @inline
@@ -198,25 +196,19 @@ def _take_out_of_turn(suspect: Record, taken: Array, step: Record, rows: Array) 
 
 
 @inline
-def _write_spans(
-    fragments: Fragments, piece: int, firsts: Lanes, lasts: Lanes, groups: int, spare: Array
-) -> int:
-    """Record the rows that each strip uses, numbered from `groups` on, and return the next number.
+def _write_spans(fragments: Fragments, piece: int, firsts: Lanes, lasts: Lanes, spare: Array) -> bool:
+    """Record the rows that each strip uses, and say whether there are any.
 
     Each byte of `firsts` is a candidate for its strip's first row, and of `lasts` for 254 less its last.
     """
-    spans = fragments.spans
     store(spare, 0, firsts)
     store(spare, WIDTH, lasts)
     first = last = ints(255)
     for lane in range(WIDTH):
         first, last = minimum(first, load_bytes(spare, lane)), minimum(last, load_bytes(spare, WIDTH + lane))
-    store(spans, (piece * 3 + TOP) * STRIPS, minimum(first, 255 - last))
-    store(spans, (piece * 3 + BOTTOM) * STRIPS, 255 - last)
-    for strip in range(STRIPS):
-        spans[np.uint64(piece), GROUP, strip] = groups - spans[np.uint64(piece), TOP, strip]
-        groups += spans[np.uint64(piece), BOTTOM, strip] - spans[np.uint64(piece), TOP, strip]
-    return groups
+    store(fragments.spans, (piece * 2 + TOP) * STRIPS, minimum(first, 255 - last))
+    store(fragments.spans, (piece * 2 + BOTTOM) * STRIPS, 255 - last)
+    return bool(to_bits(last != 255))
 
 
 @inline
@@ -259,61 +251,58 @@ def _is_full(closed: Array) -> bool:
     return not to_bits(~every != 0)
 
 
-@kernel
+@inline
 def _raster(
-    tickets: Array, worker: int, lens: Lens, scene: Scene, job: _Job, search: _Search, fragments: Fragments
-) -> None:
-    """Fill `fragments`, a band of tiles at a time. A band that runs out of room ends on its last piece."""
+    tile: int, worker: int, lens: Lens, scene: Scene, job: _Job, search: _Search, fragments: Fragments
+) -> int:
     steps, suspects = search.steps[worker], search.suspects[worker]
     wanted, taken, closed = search.wanted[worker], search.taken[worker], scratch(TILE, np.uint64)
-    spare = scratch(2 * WIDTH, np.uint64)
-    room = len(fragments.pieces) // lens.rows
-    while True:
-        band = take(tickets)
-        if band >= lens.rows:
-            return
-        piece, last_piece = band * room, (band + 1) * room
-        for tile in range(band * lens.columns, (band + 1) * lens.columns):
-            corner, start = corner_of(lens, tile), job.bins.starts[tile]
-            entries = job.bins.entries[start : job.bins.starts[tile + 1] if job.stale[tile] else start]
-            tangled = job.in_doubt and find_suspects(scene, entries, suspects)
-            _close_outside(lens, corner, closed)
-            fragments.tiles[tile, FIRST], groups = piece, 0
-            front, depth = -1, -1  # the last entry to have had its turn, and the last step that waits
-            while piece < last_piece and (depth >= 0 or front + 1 < len(entries)):
-                step, rows, verdict = steps[depth + 1], wanted[depth + 1], BEHIND
-                if depth < 0:
-                    front += 1
-                    ahead = entries[min(front + _AHEAD, len(entries) - 1)]
-                    prefetch(scene.rects, ahead * 8)
-                    prefetch(scene.items, ahead)
-                    step.entry, step.top, step.bottom, step.ranked_only = front, 0, TILE, False
-                    if scene.rects[entries[front], TRAITS] & ONLY_COVERS:
-                        continue
-                elif tangled:
-                    verdict = next_rival(lens, scene, entries, suspects, steps[depth], step)
-                if depth < 0 or verdict != BEHIND:  # it waits in its turn, if it has any open pixel here
-                    index = entries[step.entry]
-                    waits = _want(scene, job.bits, index, corner, closed, step, rows)
-                    if waits and depth >= 0:
-                        waits = _keep(rows, step.top, step.bottom, wanted, depth * TILE, 0)
-                        if waits and verdict == BY_DEPTH:
-                            keep_nearer(lens, scene, entries, corner, step, steps[depth], rows)
-                        waits = waits and _take_out_of_turn(
-                            suspects[step.entry], taken[step.entry], step, rows
-                        )
-                    elif waits and tangled and suspects[front].has_taken:
-                        waits = _keep(rows, step.top, step.bottom, taken, front * TILE, -1)
-                    step.cursor = front + 1
-                    depth += waits
-                    continue
-                index, before, drawn = entries[steps[depth].entry], groups, fragments.pieces[piece]
-                firsts, lasts = _draw(
-                    scene, job, index, corner, steps[depth], wanted[depth], closed, drawn, piece
-                )
-                groups = _write_spans(fragments, piece, firsts, lasts, groups, spare)
-                piece += groups > before
-                depth -= 1
-                if scene.items[index].alpha == 1 and _is_full(closed):
-                    break
-            fragments.tiles[tile, END], fragments.tiles[tile, GROUPS] = piece, groups
+    spare, corner, area = scratch(2 * WIDTH, np.uint64), corner_of(lens, tile), job.areas[tile]
+    entries = job.bins.entries[job.bins.starts[tile] : job.bins.starts[tile + 1]]
+    if len(entries) >= job.room.size:
+        return SHORT
+    tangled = job.in_doubt and find_suspects(scene, entries, suspects)
+    _close_outside(lens, corner, area, closed)
+    fragments.tiles[tile, FIRST] = piece = first_free(job.room, worker)
+    front, depth = -1, -1  # the last entry to have had its turn, and the last step that waits
+    while depth >= 0 or front + 1 < len(entries):
+        step, rows, verdict = steps[depth + 1], wanted[depth + 1], BEHIND
+        if depth < 0:
+            front += 1
+            ahead = entries[min(front + _AHEAD, len(entries) - 1)]
+            prefetch(scene.rects, ahead * 8)
+            prefetch(scene.items, ahead)
+            step.entry, step.top, step.bottom, step.ranked_only = front, area.top, area.bottom, False
+            if scene.rects[entries[front], TRAITS] & ONLY_COVERS:
+                continue
+        elif tangled:
+            verdict = next_rival(lens, scene, entries, suspects, steps[depth], step)
+        if depth < 0 or verdict != BEHIND:  # it waits in its turn, if it has any open pixel here
+            index = entries[step.entry]
+            waits = _want(scene, job.bits, index, corner, closed, step, rows)
+            if waits and depth >= 0:
+                waits = _keep(rows, step.top, step.bottom, wanted, depth * TILE, 0)
+                if waits and verdict == BY_DEPTH:
+                    keep_nearer(lens, scene, entries, corner, step, steps[depth], rows)
+                waits = waits and _take_out_of_turn(suspects[step.entry], taken[step.entry], step, rows)
+            elif waits and tangled and suspects[front].has_taken:
+                waits = _keep(rows, step.top, step.bottom, taken, front * TILE, -1)
+            step.cursor = front + 1
+            depth += waits
+            continue
+        if piece == (worker + 1) * job.room.size:
+            return SHORT
+        index, drawn = entries[steps[depth].entry], fragments.pieces[piece]
+        firsts, lasts = _draw(scene, job, index, corner, steps[depth], wanted[depth], closed, drawn, piece)
+        piece += _write_spans(fragments, piece, firsts, lasts, spare)
+        depth -= 1
+        if scene.items[index].alpha == 1 and _is_full(closed):
+            break
+    fragments.tiles[tile, END], fragments.tiles[tile, IS_CLOSED] = piece, _is_full(closed)
+    use_up_to(job.room, worker, piece)
+    return GO_ON
+
+
+@kernel
+def _bind(job: Array, *arguments: object) -> None:
+    defer(job, _raster, arguments)

@@ -84,8 +84,12 @@ MASKS, MASK_COLUMN, MASK_KIND, TRAITS = range(4, 8)
 """After an item's rect comes all that the raster needs to find it hidden: its masks' start and strides."""
 SOLID, ONLY_COVERS = 1, 2
 
-TOP, BOTTOM, GROUP = range(3)
-FIRST, END, GROUPS = range(3)
+TOP, BOTTOM = range(2)
+FIRST, END, IS_CLOSED = range(3)
+
+
+AREA = record(("u1", "left", "top", "right", "bottom"))
+"""The pixels of a tile that are to be painted: whole pairs of strips, and whole bands of eight rows."""
 
 
 class Lens(NamedTuple):
@@ -114,6 +118,14 @@ class Bins(NamedTuple):
     entries: Array
 
 
+class Room(NamedTuple):
+    """Each worker's part of an array. It is used again for every tile, unless the results are to be kept."""
+
+    size: int
+    used: Array
+    """By worker: how much is kept so far. Empty where nothing is."""
+
+
 class Scene(NamedTuple):
     """What is in view. `rects` holds each item's left, top, right and bottom, from the first tile's corner."""
 
@@ -131,9 +143,9 @@ class Fragments(NamedTuple):
     """
 
     tiles: Array
-    """[tile, FIRST | END]: its pieces. [tile, GROUPS]: how many rows their strips have in all."""
+    """[tile, FIRST | END]: its pieces. [tile, IS_CLOSED]: whether every pixel has an opaque fragment."""
     pieces: Array
     masks: Array
     """[piece, row, strip]: a bit for each pixel."""
     spans: Array
-    """[piece, TOP | BOTTOM, strip]: the rows that have any. Row + [piece, GROUP, strip] numbers them in the tile."""
+    """[piece, TOP | BOTTOM, strip]: the rows that have any."""

@@ -2,10 +2,12 @@
 
 from typing import NamedTuple
 
+import numpy as np
+
 from isoecs.arrays import Array
 from isoecs.jit import float32, inline, int64
 from isoecs.render import lighting
-from isoecs.render.air import Air, fogged, outside_hole
+from isoecs.render.air import Air, fogged, inside_hole
 from isoecs.render.blending import (
     GAIN_UNIT,
     WHOLE,
@@ -14,30 +16,37 @@ from isoecs.render.blending import (
     blend_into,
     dimmed,
     get,
+    less,
     lit,
-    scaled,
     to_share,
     wide,
     widened,
 )
-from isoecs.render.lanes import WIDTH, Lanes, element, floats, load, lowest_bit, scale_halves, to_bits, where
-from isoecs.render.lighting import Lights, Strip, reached_strips, shadow_rows, shadow_share
+from isoecs.render.lanes import WIDTH, Lanes, element, floats, load, lowest_bit, scale_halves, to_bits
+from isoecs.render.lighting import Lights, Strip, reached_strips, stencil_of
 from isoecs.render.records import (
     BOTTOM,
-    END,
     FIGURE,
     FIRST,
-    GROUP,
     MULTIPLY,
     NORMAL,
     STRIPS,
     TAKES_LIGHT,
+    TILE,
     TOP,
     Fragments,
     Lens,
     Scene,
 )
-from isoecs.render.surface import Corner, bounds_of, colors_of, position, spans_of, surface_of, visible
+from isoecs.render.surface import (
+    Corner,
+    bounds_of,
+    colors_of,
+    position,
+    rows_of,
+    spans_of,
+    surface_of,
+)
 from isoecs.render.veil import write_veil
 
 
@@ -48,6 +57,8 @@ class Work(NamedTuple):
     gains: Array
     surface: Array
     veil: Array
+    lanes_of_byte: Array
+    """[a byte of a mask]: all the bits of each lane that it has."""
 
 
 class _Source(NamedTuple):
@@ -57,21 +68,29 @@ class _Source(NamedTuple):
     start: int
     stride: int
     masks: Array
-    piece: int
+    first_mask: int
+    lanes_of_byte: Array
+
+
+class _Paint(NamedTuple):
+    """What an item does to its colours. Each is a share that is lost, so that 0 is exact."""
+
+    tint: Wide
+    clearness: Lanes
+    blend: int
 
 
 @inline
 def _texels(source: _Source, strip: int, row: int) -> Lanes:
     texels = load(source.texels, source.start + row * source.stride + strip * WIDTH)
-    return where(visible(source.masks, source.piece, strip, row), texels, 0)
+    mask = element(source.masks, source.first_mask + row * STRIPS + strip)
+    return texels & load(source.lanes_of_byte, mask * WIDTH)
 
 
 @inline
-def _strip_of(fragments: Fragments, tile: int, index: int, column: int) -> Strip:
-    first, at = fragments.tiles[tile, FIRST], index * 3 * STRIPS + column
-    top, bottom = element(fragments.spans, at + TOP * STRIPS), element(fragments.spans, at + BOTTOM * STRIPS)
-    mask = fragments.tiles[tile, END] - first + element(fragments.spans, at + GROUP * STRIPS) * WIDTH
-    return Strip(index - first, column, int64(top), int64(bottom), mask)
+def _alpha(texels: Lanes, loss: Lanes) -> Lanes:
+    alpha = alpha_share(texels)
+    return alpha - scale_halves(alpha, loss)
 
 
 @inline
@@ -82,34 +101,19 @@ def _draw_painted(source: _Source, strip: Strip, sums: Array) -> None:
 
 
 @inline
-def _draw_in_daylight(
-    source: _Source,
-    strip: Strip,
-    gain: Wide,
-    opacity: Lanes,
-    blend: int,
-    depth: Lanes,
-    lights: Lights,
-    shadow: tuple[bool, int],
-    sums: Array,
-) -> None:
-    """Blend a strip that has one gain all over, less any of the sun's shadow."""
+def _draw_evenly(source: _Source, strip: Strip, gain: Wide, paint: _Paint, sums: Array) -> None:
     for row in range(strip.top, strip.bottom):
         texels = _texels(source, strip.strip, row)
-        color = scaled(widened(texels), gain)
-        if shadow[0]:
-            color = dimmed(color, ~scale_halves(shadow_share(lights, shadow[1], row), depth))
-        blend_into(sums, strip.strip, row, color, scale_halves(alpha_share(texels), opacity), blend)
+        blend_into(sums, strip.strip, row, lit(texels, gain), _alpha(texels, paint.clearness), paint.blend)
 
 
 @inline
-def _draw_lit(source: _Source, strip: Strip, is_tinted: bool, tint: Wide, opacity: Lanes, work: Work) -> None:
+def _draw_lit(source: _Source, strip: Strip, work: Work) -> None:
     for row in range(strip.top, strip.bottom):
         texels = _texels(source, strip.strip, row)
-        color, alpha = widened(texels), alpha_share(texels)
-        if is_tinted:
-            color, alpha = scaled(color, tint), scale_halves(alpha, opacity)
-        blend_into(work.sums, strip.strip, row, lit(color, get(work.gains, 0, row)), alpha, NORMAL)
+        blend_into(
+            work.sums, strip.strip, row, lit(texels, get(work.gains, 0, row)), alpha_share(texels), NORMAL
+        )
 
 
 @inline
@@ -125,22 +129,24 @@ def draw_piece(
     index: int,
     work: Work,
 ) -> None:
-    piece = fragments.pieces[index]
-    item = scene.items[piece.item]
-    source = _Source(*colors_of(scene, patches, piece), piece.stride, fragments.masks, index)
-    strips = to_bits(spans_of(fragments, index, TOP) < spans_of(fragments, index, BOTTOM))
-    red, green, blue = (
-        (float32(1), float32(1), float32(1)) if piece.patched else (item.red, item.green, item.blue)
+    piece, number = fragments.pieces[np.uint64(index)], index - element(fragments.tiles, 3 * tile + FIRST)
+    item = scene.items[np.uint32(piece.item)]
+    source = _Source(
+        *colors_of(scene, patches, piece),
+        piece.stride,
+        fragments.masks,
+        index * TILE * STRIPS,
+        work.lanes_of_byte,
     )
+    strips = to_bits(spans_of(fragments, index, TOP) < spans_of(fragments, index, BOTTOM))
+    is_tinted = not piece.patched and min(item.red, item.green, item.blue) < 1
+    is_plain = not is_tinted and item.alpha == 1 and item.blend == NORMAL
     takes_light = air.lit and item.flags & TAKES_LIGHT != 0
     ambient, shadow = (air.ambient, air.shadow) if takes_light else ((1.0, 1.0, 1.0), 0.0)
-    as_painted = min(red, green, blue, item.alpha) == 1 and min(ambient) == 1 and item.blend == NORMAL
 
-    sun, end_light = lights.bins.starts[tile], lights.bins.starts[tile + 1] * takes_light
-    shading, glows = (
-        item.shading * float32(shadow > 0),
-        takes_light and scene.stamps[item.stamp].emissive != 0,
-    )
+    sun, end_light = element(lights.bins.starts, tile), element(lights.bins.starts, tile + 1) * takes_light
+    stencil, shading = stencil_of(lights, sun, number) if shadow else 0, item.shading * float32(shadow > 0)
+    glows = takes_light and scene.stamps[np.uint32(item.stamp)].emissive != 0
     has_veil, foggy = air.veil.brightness.size > 0 and item.blend != MULTIPLY, air.fog_density > 0
     shaded, reached = 255 if shading > 0 or glows or foggy or item.cut else 0, 0
     if end_light > sun + 1:
@@ -150,17 +156,21 @@ def draw_piece(
             shaded |= found
             if entry - sun <= 8:  # the first eight lights' strips are remembered, a byte each
                 reached |= found << 8 * (entry - sun - 1)
-    if as_painted and not (shaded or has_veil or (shadow and len(lights.stencil_starts))):
+    if is_plain and min(ambient) == 1 and not (shaded or has_veil or stencil):
         while strips:
-            _draw_painted(source, _strip_of(fragments, tile, index, lowest_bit(strips)), work.sums)
+            _draw_painted(
+                source,
+                Strip(number, lowest_bit(strips), *rows_of(fragments, index, lowest_bit(strips))),
+                work.sums,
+            )
             strips &= strips - 1
         return
 
-    tint, daylight = wide(red, green, blue, 1, WHOLE), wide(*ambient, 0, GAIN_UNIT)
-    even_gain = wide(red * ambient[0], green * ambient[1], blue * ambient[2], 1, WHOLE)
-    opacity, depth, even = to_share(floats(item.alpha)), to_share(floats(shadow)), item.flags & FIGURE != 0
+    tint = wide(1 - item.red, 1 - item.green, 1 - item.blue, 0, WHOLE * is_tinted)
+    paint = _Paint(tint, to_share(floats(1 - item.alpha)), int64(item.blend))
+    daylight, even = wide(*ambient, 0, GAIN_UNIT), item.flags & FIGURE != 0
     while strips:
-        strip = _strip_of(fragments, tile, index, lowest_bit(strips))
+        strip = Strip(number, lowest_bit(strips), *rows_of(fragments, index, lowest_bit(strips)))
         strips &= strips - 1
         is_shaded, veiled = shaded >> strip.strip & 1, False
         if is_shaded or has_veil:
@@ -168,21 +178,13 @@ def draw_piece(
             veiled = has_veil and write_veil(
                 lens, air.veil, corner, surface, strip.top, strip.bottom, work.veil
             )
-        if not (is_shaded or veiled):
-            shadowed, rows = shadow_rows(lights, sun, strip)
-            if shadowed and shadow:
-                _draw_in_daylight(
-                    source, strip, even_gain, opacity, item.blend, depth, lights, (True, rows), work.sums
-                )
-            else:
-                _draw_in_daylight(
-                    source, strip, even_gain, opacity, item.blend, depth, lights, (False, rows), work.sums
-                )
+        if not (is_shaded or veiled or stencil >> strip.strip & 1):
+            _draw_evenly(source, strip, less(daylight, tint), paint, work.sums)
             continue
 
         if is_shaded:
             lighting.write_surface(lens, surface, scene.texels, strip, shading > 0 or not even, work.surface)
-        lighting.write_daylight(daylight, shadow, shading, lights, sun, strip, work.surface, work.gains)
+        lighting.write_daylight(daylight, shadow, shading, lights, stencil, strip, work.surface, work.gains)
         for entry in range(sun + 1, end_light * is_shaded):
             if entry - sun > 8 or reached >> 8 * (entry - sun - 1) + strip.strip & 1:
                 lighting.add_light(
@@ -190,24 +192,18 @@ def draw_piece(
                 )
         if glows:
             lighting.add_glow(surface, scene.texels, strip, work.gains)
-        if not (foggy or veiled or item.cut or item.blend != NORMAL):
-            if min(red, green, blue, item.alpha) < 1:
-                _draw_lit(source, strip, True, tint, opacity, work)
-            else:
-                _draw_lit(source, strip, False, tint, opacity, work)
+        if is_plain and not (foggy or veiled or item.cut):
+            _draw_lit(source, strip, work)
             continue
         for row in range(strip.top, strip.bottom):
             texels = _texels(source, strip.strip, row)
-            color, alpha = (
-                lit(scaled(widened(texels), tint), get(work.gains, 0, row)),
-                scale_halves(alpha_share(texels), opacity),
-            )
+            color, alpha = lit(texels, less(get(work.gains, 0, row), tint)), _alpha(texels, paint.clearness)
             if foggy:
                 color = fogged(air, corner, *position(surface, scene.texels, row), color, item.blend)
             if veiled:
                 color = dimmed(color, to_share(load(work.veil, row * WIDTH)))
             if item.cut:
-                alpha = scale_halves(
-                    alpha, to_share(outside_hole(air.holes, item.cut - 1, corner, strip.strip, row))
+                alpha -= scale_halves(
+                    alpha, to_share(inside_hole(air.holes, item.cut - 1, corner, strip.strip, row))
                 )
             blend_into(work.sums, strip.strip, row, color, alpha, item.blend)

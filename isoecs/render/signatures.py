@@ -1,13 +1,49 @@
-"""Hashes of all that goes into a tile. Where one is as it was in the last frame, so are the tile's pixels."""
+"""Hashes of all that goes into a tile. Where one is as it was in the last frame, so are the pixels under it.
+
+A tile's signature is a hash for each of its strips and then one for each band of eight rows. What has changed
+lies where the strips that differ cross the bands that differ.
+"""
+
+from typing import NamedTuple
 
 import numpy as np
 
 from isoecs.arrays import Array
 from isoecs.jit import inline, kernel
-from isoecs.render.records import ITEM, Bins, Lens, Scene
+from isoecs.render.crew import DONE, GO_ON, Job
+from isoecs.render.lanes import (
+    WIDTH,
+    Lanes,
+    bit_length,
+    element,
+    load,
+    lowest_bit,
+    prefetch,
+    store,
+    sum_of,
+    to_bits,
+)
+from isoecs.render.native import defer
+from isoecs.render.records import ITEM, TAKES_DECALS, TILE, Bins, Lens, Scene
+
+SIGNATURE = 2 * WIDTH
+"""In words."""
+Signature = tuple[Lanes, Lanes]
 
 _ITEM_WORDS = ITEM.itemsize // 8
+_AHEAD = 8
+_LINE = 2 * WIDTH  # pixels
 _ODD = np.uint64(0x9E3779B97F4A7C15)
+_SALTS = np.random.default_rng(0).integers(2**64, size=_ITEM_WORDS, dtype=np.uint64)
+_STEP = np.repeat(np.array([0, 2**64 - 1], np.uint64), WIDTH)
+
+
+class Past(NamedTuple):
+    """The signatures of the tiles that are on the canvas, whose first is so many tiles before the view's."""
+
+    signatures: Array
+    down: int
+    across: int
 
 
 @inline
@@ -21,56 +57,152 @@ def mix_float(key: np.uint64, value: float) -> np.uint64:
     return mix(key, np.float64(value).view(np.uint64))
 
 
+def as_words(records: Array) -> Array:
+    return records.view(np.uint64).reshape(len(records), records.itemsize // 8)
+
+
 @inline
-def sign_row(words: Array, row: int, count: int) -> np.uint64:
-    """Hash one record, of an array that is seen as rows of uint64. The words are mixed apart, and so at once."""
+def _key_of_row(words: Array, row: int) -> np.uint64:
     key = np.uint64(0)
-    for word in range(count):
-        key += mix(np.uint64(word) * _ODD, words[row, word] ^ words[row, word] >> np.uint64(32)) * np.uint64(
-            2 * word + 1
-        )
+    for word in range(words.shape[1]):
+        key = mix(key, words[row, word])
     return key
 
 
-def as_words(records: Array) -> Array:
-    return records.view(np.uint64).reshape(
-        len(records), records.strides[0] // 8 if len(records) else records.itemsize // 8
+@inline
+def _key_of_item(lens: Lens, scene: Scene, words: Array, index: int) -> np.uint64:
+    """An item's record is long, so its words are mixed at once, each as the product of its salted halves."""
+    first = load(words, index * _ITEM_WORDS) + load(_SALTS, 0)
+    second = load(words, index * _ITEM_WORDS + WIDTH) + load(_SALTS, WIDTH)
+    key = sum_of((first & 0xFFFFFFFF) * (first >> 32) + (second & 0xFFFFFFFF) * (second >> 32))
+    place = (
+        (lens.left + element(scene.rects, index * 8) << 32) + lens.top + element(scene.rects, index * 8 + 1)
+    )
+    return mix(mix(key, scene.stamps[np.uint32(scene.items[np.uint32(index)].stamp)].serial), place)
+
+
+@inline
+def _mixed_in(hashes: Lanes, key: np.uint64, start: int, end: int) -> Lanes:
+    """Mix a key into the hashes of the eighths of a tile that some pixels touch, so that order counts."""
+    first, last = min(max(start >> 3, 0), WIDTH), min(max(end + WIDTH - 1 >> 3, 0), WIDTH)
+    return hashes + ((hashes << 2) + key & load(_STEP, WIDTH - first) & ~load(_STEP, WIDTH - last))
+
+
+@inline
+def _signed(signature: Signature, key: np.uint64, rects: Array, index: int, left: int, top: int) -> Signature:
+    at = index * rects.shape[1]
+    return (
+        _mixed_in(signature[0], key, element(rects, at) - left, element(rects, at + 2) - left),
+        _mixed_in(signature[1], key, element(rects, at + 1) - top, element(rects, at + 3) - top),
+    )
+
+
+@inline
+def read(signatures: Array, tile: int) -> Signature:
+    return load(signatures, tile * SIGNATURE), load(signatures, tile * SIGNATURE + WIDTH)
+
+
+@inline
+def write(signatures: Array, tile: int, signature: Signature) -> None:
+    store(signatures, tile * SIGNATURE, signature[0])
+    store(signatures, tile * SIGNATURE + WIDTH, signature[1])
+
+
+@inline
+def changed(before: Signature, after: Signature) -> tuple[int, int, int, int]:
+    """The left, top, right and bottom of what differs, or zeros."""
+    strips, bands = to_bits(before[0] != after[0]), to_bits(before[1] != after[1])
+    if not (strips and bands):
+        return 0, 0, 0, 0
+    return (
+        lowest_bit(strips) * WIDTH,
+        lowest_bit(bands) * WIDTH,
+        bit_length(strips) * WIDTH,
+        bit_length(bands) * WIDTH,
     )
 
 
 @kernel
 def sign_records(words: Array, keys: Array) -> None:
     for row in range(len(words)):
-        keys[row] = sign_row(words, row, words.shape[1])
+        keys[row] = _key_of_row(words, row)
 
 
 @kernel
-def sign_items(lens: Lens, scene: Scene, words: Array, holes: Array, keys: Array) -> None:
-    for index, item in enumerate(scene.items):
-        key = mix(sign_row(words, index, _ITEM_WORDS), scene.stamps[item.stamp].serial)
-        key = mix(mix(key, lens.left + scene.rects[index, 0]), lens.top + scene.rects[index, 1])
-        keys[index] = mix(key, sign_row(holes, item.cut - 1, 4)) if item.cut else key
-
-
-@kernel
-def sign_tiles(bins: Bins, keys: Array, signatures: Array) -> None:
-    """Mix into each tile's signature the keys of what is binned on it, in order."""
-    for tile in range(len(signatures)):
-        key = mix(signatures[tile], 1)
+def sign_tiles(bins: Bins, rects: Array, keys: Array, signatures: Array) -> None:
+    """Mix into [row, column] of the signatures the keys of what is binned there."""
+    rows, columns, _ = signatures.shape
+    for tile in range(rows * columns):
+        signature, left, top = read(signatures, tile), tile % columns * TILE, tile // columns * TILE
         for entry in range(bins.starts[tile], bins.starts[tile + 1]):
-            key = mix(key, keys[bins.entries[entry]])
-        signatures[tile] = key
+            index = element(bins.entries, entry)
+            signature = _signed(signature, mix(_ODD, element(keys, index)), rects, index, left, top)
+        write(signatures, tile, signature)
+
+
+def job(
+    lens: Lens,
+    scene: Scene,
+    bins: Bins,
+    holes: Array,
+    others: Array,
+    past: Past,
+    signatures: Array,
+    areas: Array,
+) -> Job:
+    """Sign a tile with its items, after all that is in `others`, and pass on the area that differs from the past."""
+    return _bind, (
+        lens,
+        scene,
+        bins,
+        scene.items.view(np.uint64),
+        holes.view(np.uint64),
+        others,
+        past,
+        signatures,
+        areas,
+    )
+
+
+@inline
+def _compare(
+    tile: int,
+    worker: int,
+    lens: Lens,
+    scene: Scene,
+    bins: Bins,
+    words: Array,
+    holes: Array,
+    others: Array,
+    past: Past,
+    signatures: Array,
+    areas: Array,
+) -> int:
+    row, column, signature = tile // lens.columns, tile % lens.columns, read(others, tile)
+    # A decal anywhere on a piece changes how its tint is rounded.
+    all_others, last = sum_of(signature[0]), len(bins.entries) - 1
+    for entry in range(bins.starts[tile], bins.starts[tile + 1]):
+        ahead = element(bins.entries, min(entry + _AHEAD, last))
+        prefetch(scene.rects, ahead * 8)
+        prefetch(words, ahead * _ITEM_WORDS)
+        prefetch(words, ahead * _ITEM_WORDS + WIDTH)
+        index = element(bins.entries, entry)
+        item, key = scene.items[np.uint32(index)], _key_of_item(lens, scene, words, index)
+        if item.cut:
+            key = mix(key, _key_of_row(holes, item.cut - 1))
+        if item.flags & TAKES_DECALS and min(item.red, item.green, item.blue) < 1:
+            key = mix(key, all_others)
+        signature = _signed(signature, key, scene.rects, index, column * TILE, row * TILE)
+    write(signatures, tile, signature)
+    area, (rows, columns, _) = areas[tile], past.signatures.shape
+    area.left, area.top, area.right, area.bottom = 0, 0, TILE, TILE
+    if 0 <= row + past.down < rows and 0 <= column + past.across < columns:
+        before = read(past.signatures, (row + past.down) * columns + column + past.across)
+        left, area.top, right, area.bottom = changed(before, signature)
+        area.left, area.right = left & -_LINE, right + WIDTH & -_LINE
+    return GO_ON if area.right else DONE
 
 
 @kernel
-def compare(signatures: Array, painted: Array, down: int, across: int, stale: Array) -> int:
-    """Flag the tiles whose signatures differ from what `painted` holds so far along, and count them."""
-    count = 0
-    for row in range(signatures.shape[0]):
-        for column in range(signatures.shape[1]):
-            kept = 0 <= row + down < painted.shape[0] and 0 <= column + across < painted.shape[1]
-            stale[row, column] = not (
-                kept and painted[row + down, column + across] == signatures[row, column]
-            )
-            count += stale[row, column]
-    return count
+def _bind(job: Array, *arguments: object) -> None:
+    defer(job, _compare, arguments)

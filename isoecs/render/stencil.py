@@ -6,8 +6,9 @@ import numpy as np
 
 from isoecs.arrays import Array, Record
 from isoecs.jit import inline, int64, kernel
-from isoecs.render.buffers import Buffers
+from isoecs.render.buffers import first_free, use_up_to
 from isoecs.render.color import blended, corners
+from isoecs.render.crew import GO_ON, SHORT, Job
 from isoecs.render.lanes import (
     WIDTH,
     Lanes,
@@ -23,33 +24,33 @@ from isoecs.render.lanes import (
     minimum,
     scratch,
     store,
+    store_bytes,
     to_bits,
     truncate,
     where,
 )
 from isoecs.render.lighting import CHANNEL, NO_MASK, Lights
-from isoecs.render.parallel import share, take
+from isoecs.render.native import defer
 from isoecs.render.planes import BLOCK, CONSTANT, FLAT_SCALE, NEAR, RIGHT, UPRIGHT_SCALE, Z
 from isoecs.render.records import (
-    BOTTOM,
     DEEP,
     END,
     FIRST,
-    GROUP,
-    GROUPS,
     STRIPS,
     TAKES_SHADOWS,
-    TOP,
+    TILE,
     Bins,
     Fragments,
     Lens,
+    Room,
     Scene,
 )
-from isoecs.render.surface import Bounds, Corner, bounds_of, corner_of, normal, position, surface_of
+from isoecs.render.surface import Bounds, Corner, bounds_of, corner_of, normal, position, rows_of, surface_of
 from isoecs.render.volumes import MOST_PLANES, Volumes
 
 _FLUSH = 1e-5
-_RUN = 2  # tiles to a ticket
+SHADOW_WORDS = (TILE + 1) * STRIPS
+"""What one light's shadow on one piece takes."""
 _PASS = 4  # planes that are tested together
 _SIEVE = 63  # volumes that are sifted together
 _FAR = 1e30
@@ -66,37 +67,15 @@ class _Box(NamedTuple):
     flat: bool
 
 
-def mark(
-    buffers: Buffers,
-    threads: int,
-    lens: Lens,
-    scene: Scene,
-    fragments: Fragments,
-    lights: Lights,
-    volumes: Volumes,
-    bins: Bins,
-) -> Lights:
-    """`lights`, with a stencil on each tile for each light that casts shadows."""
-    starts = buffers.get("stencil starts", len(lights.bins.entries), np.int64)
-    size = _allot(fragments.tiles, lights, starts)
-    lights = lights._replace(stencil_starts=starts, stencils=buffers.get("stencils", size, np.uint8))
-    share(threads, _mark, lens, scene, fragments, lights, volumes, bins)
-    return lights
-
-
-@kernel
-def _allot(tiles: Array, lights: Lights, starts: Array) -> int:
-    size = 0
-    for tile in range(len(tiles)):
-        for entry in range(lights.bins.starts[tile], lights.bins.starts[tile + 1]):
-            casts = lights.records[lights.bins.entries[entry]].shadows
-            starts[entry] = size if casts else NO_MASK
-            size += casts * (tiles[tile, END] - tiles[tile, FIRST] + tiles[tile, GROUPS] * WIDTH)
-    return size
+def job(
+    lens: Lens, scene: Scene, fragments: Fragments, lights: Lights, volumes: Volumes, bins: Bins, room: Room
+) -> Job:
+    """Give a tile a stencil for each light that casts shadows."""
+    return _bind, (lens, scene, fragments, lights, volumes, bins, room)
 
 
 @inline
-def _box_round(bounds: Bounds) -> _Box:
+def _box_round(bounds: Bounds, item: Record) -> _Box:
     used, half = bounds.top < bounds.bottom, np.float32(0.5)
     left, right = least(where(used, bounds.right, _FAR)), greatest(where(used, bounds.right, -_FAR))
     far, near = least(where(used, bounds.far, _FAR)), greatest(where(used, bounds.near, -_FAR))
@@ -105,7 +84,7 @@ def _box_round(bounds: Bounds) -> _Box:
     return _Box(
         middle,
         ((right - left) * half + bounds.half_width, (near - far) * half, (high - low) * half),
-        low == high,
+        item.z0 == item.z1 and not item.flags & DEEP,
     )
 
 
@@ -259,7 +238,7 @@ def _open_strip(
     """Write a strip's positions on the sheet, with no shadow yet."""
     surface = surface_of(lens, scene, fragments.pieces[piece].item, corner, strip)
     store(sheet, _RIGHT + strip * WIDTH, surface.right)
-    for row in range(fragments.spans[piece, TOP, strip], fragments.spans[piece, BOTTOM, strip]):
+    for row in range(*rows_of(fragments, piece, strip)):
         near, z = position(surface, scene.texels, row)
         at = strip * CHANNEL + row * WIDTH
         store(sheet, _NEAR + at, near)
@@ -338,26 +317,20 @@ def _darken(
 
 @inline
 def _close_strips(
-    fragments: Fragments, tile: int, piece: int, strips: int, sheet: Array, stencils: Array, start: int
+    fragments: Fragments, piece: int, strips: int, sheet: Array, stencils: Array, start: int
 ) -> None:
-    """Move the open strips' shadow from the sheet to a light's stencil."""
-    first, spans = fragments.tiles[tile, FIRST], fragments.spans
-    stencils[start + piece - first] = strips
+    """Move the open strips' shadow from the sheet to a stencil."""
     while strips:
         strip = lowest_bit(strips)
         strips &= strips - 1
-        mask = start + fragments.tiles[tile, END] - first + spans[piece, GROUP, strip] * WIDTH
-        for row in range(spans[piece, TOP, strip], spans[piece, BOTTOM, strip]):
-            store(
-                stencils,
-                mask + row * WIDTH,
-                truncate(load(sheet, _DARK + strip * CHANNEL + row * WIDTH) * 255 + 0.5),
-            )
+        for row in range(*rows_of(fragments, piece, strip)):
+            dark = load(sheet, _DARK + strip * CHANNEL + row * WIDTH)
+            store_bytes(stencils, start + strip * TILE + row, truncate(dark * 255 + 0.5))
 
 
-@kernel
+@inline
 def _mark(
-    tickets: Array,
+    tile: int,
     worker: int,
     lens: Lens,
     scene: Scene,
@@ -365,80 +338,86 @@ def _mark(
     lights: Lights,
     volumes: Volumes,
     bins: Bins,
-) -> None:
+    room: Room,
+) -> int:
     sheet, cutting = scratch(_SHEET, np.float32), scratch(4 * (MOST_PLANES + _PASS), np.float32)
     spare, rows = scratch(4 * WIDTH, np.float32), scratch(2 * STRIPS, np.int32)
-    while True:
-        run = take(tickets) * _RUN
-        if run >= len(fragments.tiles):
-            return
-        for tile in range(run, min(run + _RUN, len(fragments.tiles))):
-            corner = corner_of(lens, tile)
-            for piece in range(fragments.tiles[tile, FIRST], fragments.tiles[tile, END]):
-                item = scene.items[fragments.pieces[piece].item]
-                bounds = bounds_of(lens, scene, fragments, piece, corner)
-                box = _box_round(bounds)
-                # Both bins are in the lights' order, so one walk through the volumes serves all the lights.
-                cursor, end = bins.starts[tile], bins.starts[tile + 1] if item.flags & TAKES_SHADOWS else 0
-                sifted, found = cursor - _SIEVE, 0
-                for entry in range(lights.bins.starts[tile], lights.bins.starts[tile + 1]):
-                    if lights.stencil_starts[entry] == NO_MASK:
-                        continue
-                    light, opened = lights.bins.entries[entry], 0
-                    while found or sifted + _SIEVE < end:
-                        if not found:
-                            sifted += _SIEVE
-                            found = _sift(
-                                volumes, bins.entries, sifted, min(sifted + _SIEVE, end), item, corner, box
-                            )
-                            continue
-                        volume = volumes.records[element(bins.entries, sifted + lowest_bit(found))]
-                        if volume.light > light:
-                            break
-                        found &= found - 1
-                        if volume.light < light:
-                            continue
-                        count, ceiling = (
-                            _cutting_planes(volumes.planes, volume, corner, box, spare, cutting),
-                            _spared(item, volume)[2],
-                        )
-                        top, bottom = _narrow(
-                            lens,
-                            bounds,
-                            box.flat,
-                            ceiling,
-                            bool(ceiling > np.float32(item.z1)),
-                            cutting,
-                            count,
-                        )
-                        strips = to_bits(top < bottom)
-                        store(rows, 0, truncate(minimum(top, bounds.bottom)))
-                        store(rows, STRIPS, truncate(maximum(bottom, 0)))
-                        if volume.stamp:
-                            for n, coefficient in enumerate(
-                                _block(volumes.planes, volume.first - 1, volume, corner)
-                            ):
-                                store(spare, n * WIDTH, coefficient)
-                        while strips:
-                            strip = lowest_bit(strips)
-                            strips &= strips - 1
-                            if not opened >> strip & 1:
-                                _open_strip(lens, scene, fragments, piece, corner, strip, sheet)
-                                opened |= 1 << strip
-                            _darken(
-                                lens,
-                                scene,
-                                fragments.pieces[piece].item,
-                                corner,
-                                volume,
-                                cutting,
-                                count,
-                                spare,
-                                strip,
-                                element(rows, strip),
-                                element(rows, STRIPS + strip),
-                                sheet,
-                            )
-                    _close_strips(
-                        fragments, tile, piece, opened, sheet, lights.stencils, lights.stencil_starts[entry]
+    corner, first, last = corner_of(lens, tile), fragments.tiles[tile, FIRST], fragments.tiles[tile, END]
+    free, limit = first_free(room, worker), (worker + 1) * room.size - SHADOW_WORDS
+    entries, has_volumes = (
+        range(lights.bins.starts[tile], lights.bins.starts[tile + 1]),
+        bins.starts[tile] < bins.starts[tile + 1],
+    )
+    for entry in entries:
+        casts = has_volumes and lights.records[lights.bins.entries[entry]].shadows
+        lights.stencil_starts[entry] = free if casts else NO_MASK
+        free += casts * (last - first)
+    for piece in range(first, last * has_volumes):
+        index = fragments.pieces[piece].item
+        item, bounds = scene.items[index], bounds_of(lens, scene, fragments, piece, corner)
+        box = _box_round(bounds, item)
+        # Both bins are in the lights' order, so one walk through the volumes serves all the lights.
+        cursor, end = bins.starts[tile], bins.starts[tile + 1] if item.flags & TAKES_SHADOWS else 0
+        sifted, found = cursor - _SIEVE, 0
+        for entry in entries:
+            if lights.stencil_starts[entry] == NO_MASK:
+                continue
+            if free > limit:
+                return SHORT
+            light, opened = lights.bins.entries[entry], 0
+            while found or sifted + _SIEVE < end:
+                if not found:
+                    sifted += _SIEVE
+                    found = _sift(volumes, bins.entries, sifted, min(sifted + _SIEVE, end), item, corner, box)
+                    continue
+                volume = volumes.records[element(bins.entries, sifted + lowest_bit(found))]
+                if volume.light > light:
+                    break
+                found &= found - 1
+                if volume.light < light:
+                    continue
+                count, ceiling = (
+                    _cutting_planes(volumes.planes, volume, corner, box, spare, cutting),
+                    _spared(item, volume)[2],
+                )
+                top, bottom = _narrow(
+                    lens, bounds, box.flat, ceiling, bool(ceiling > np.float32(item.z1)), cutting, count
+                )
+                strips = to_bits(top < bottom)
+                store(rows, 0, truncate(minimum(top, bounds.bottom)))
+                store(rows, STRIPS, truncate(maximum(bottom, 0)))
+                if volume.stamp:
+                    for n, coefficient in enumerate(_block(volumes.planes, volume.first - 1, volume, corner)):
+                        store(spare, n * WIDTH, coefficient)
+                while strips:
+                    strip = lowest_bit(strips)
+                    strips &= strips - 1
+                    if not opened >> strip & 1:
+                        _open_strip(lens, scene, fragments, piece, corner, strip, sheet)
+                        opened |= 1 << strip
+                    _darken(
+                        lens,
+                        scene,
+                        index,
+                        corner,
+                        volume,
+                        cutting,
+                        count,
+                        spare,
+                        strip,
+                        element(rows, strip),
+                        element(rows, STRIPS + strip),
+                        sheet,
                     )
+            _close_strips(fragments, piece, opened, sheet, lights.stencils, free)
+            lights.stencils[lights.stencil_starts[entry] + piece - first] = (
+                free << STRIPS | opened if opened else 0
+            )
+            free += SHADOW_WORDS if opened else 0
+    use_up_to(room, worker, free)
+    return GO_ON
+
+
+@kernel
+def _bind(job: Array, *arguments: object) -> None:
+    defer(job, _mark, arguments)

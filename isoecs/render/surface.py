@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from isoecs.arrays import Array, Record
-from isoecs.jit import inline
+from isoecs.jit import inline, int64
 from isoecs.render.color import channels
 from isoecs.render.lanes import (
     WIDTH,
@@ -18,7 +18,6 @@ from isoecs.render.lanes import (
     bits_as_floats,
     element,
     floats,
-    from_bits,
     load,
     maximum,
     minimum,
@@ -185,7 +184,15 @@ def bounds_of(lens: Lens, scene: Scene, fragments: Fragments, piece: int, corner
 
 @inline
 def spans_of(fragments: Fragments, piece: int, kind: int) -> Lanes:
-    return load(fragments.spans, (piece * 3 + kind) * STRIPS)
+    return load(fragments.spans, (piece * 2 + kind) * STRIPS)
+
+
+@inline
+def rows_of(fragments: Fragments, piece: int, strip: int) -> tuple[int, int]:
+    at = piece * 2 * STRIPS + strip
+    return int64(element(fragments.spans, at + TOP * STRIPS)), int64(
+        element(fragments.spans, at + BOTTOM * STRIPS)
+    )
 
 
 @inline
@@ -193,9 +200,4 @@ def colors_of(scene: Scene, patches: Array, piece: Record) -> tuple[Array, int]:
     """The array that holds a piece's colours, and where the tile's corner is in it."""
     if piece.patched:
         return patches, piece.color
-    return scene.texels, scene.stamps[scene.items[piece.item].stamp].start + piece.color
-
-
-@inline
-def visible(masks: Array, piece: int, strip: int, row: int) -> Lanes:
-    return from_bits(element(masks, (piece * TILE + row) * STRIPS + strip))
+    return scene.texels, scene.stamps[np.uint32(scene.items[np.uint32(piece.item)].stamp)].start + piece.color

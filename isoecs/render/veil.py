@@ -56,38 +56,54 @@ class Veil:
 
 
 @inline
+def _between(first: Lanes, second: Lanes, share: Lanes) -> Lanes:
+    return first + (second - first) * share
+
+
+@inline
 def _sample(lens: Lens, veil: Samples, corner: Corner, right: Lanes, near: Lanes) -> Lanes:
     (x_right, x_near), (y_right, y_near), (height, width) = lens.x_axis, lens.y_axis, veil.brightness.shape
     x = right * x_right + near * x_near + (corner.right * x_right + corner.near * x_near - veil.x)
     y = right * y_right + near * y_near + (corner.right * y_right + corner.near * y_near - veil.y)
     left, after, across = neighbours(x * veil.per_cell + 0.5, width)
     upper, lower, down = neighbours(y * veil.per_cell + 0.5, height)
-    total = floats(0)
-    for row, share in ((upper * width, 1 - down), (lower * width, down)):
-        first = gather(veil.brightness, 0, row + left)
-        total += (first + (gather(veil.brightness, 0, row + after) - first) * across) * share
-    return clamp(total)
+    above, below = (
+        _between(
+            gather(veil.brightness, 0, upper * width + left),
+            gather(veil.brightness, 0, upper * width + after),
+            across,
+        ),
+        _between(
+            gather(veil.brightness, 0, lower * width + left),
+            gather(veil.brightness, 0, lower * width + after),
+            across,
+        ),
+    )
+    return clamp(_between(above, below, down))
+
+
+@inline
+def _ground(surface: Surface, row: int) -> Lanes:
+    return floats((row + 0.5) * surface.near_per_pixel + surface.z0 * surface.near_per_z)
 
 
 @inline
 def write_veil(
     lens: Lens, veil: Samples, corner: Corner, surface: Surface, top: int, bottom: int, rows: Array
 ) -> bool:
-    """Write the brightness of some rows of a strip, and say whether any is dimmed.
+    """Write how far some rows of a strip are dimmed, and say whether any is.
 
     What stands up takes that of its foot, all the way up.
     """
     is_flat = surface.z0 == surface.z1
     first = top - top % _ROWS_TO_A_SAMPLE
-    near = floats((first + 0.5) * surface.near_per_pixel + surface.z0 * surface.near_per_z)
-    after = _sample(lens, veil, corner, surface.right, near if is_flat else surface.wall)
-    dimmed = after < 0.999
+    after = _sample(lens, veil, corner, surface.right, _ground(surface, first) if is_flat else surface.wall)
+    dimmed = after < 1
     for start in range(first, bottom, _ROWS_TO_A_SAMPLE):
         before = after
         if is_flat:
-            near += _ROWS_TO_A_SAMPLE * surface.near_per_pixel
-            after = _sample(lens, veil, corner, surface.right, near)
-            dimmed |= after < 0.999
+            after = _sample(lens, veil, corner, surface.right, _ground(surface, start + _ROWS_TO_A_SAMPLE))
+            dimmed |= after < 1
         for row in range(_ROWS_TO_A_SAMPLE):
-            store(rows, (start + row) * WIDTH, before + (after - before) * (row / _ROWS_TO_A_SAMPLE))
+            store(rows, (start + row) * WIDTH, 1 - _between(before, after, floats(row / _ROWS_TO_A_SAMPLE)))
     return bool(to_bits(dimmed))

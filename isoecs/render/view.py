@@ -1,31 +1,39 @@
-"""One view of the world on its way to pixels. Each method is a stage, and fills in what the next one reads."""
+"""One view of the world on its way to pixels. Each method is a stage, and fills in what the next one reads.
 
+The stages' work on pixels is put off until it is needed, so that each tile can go through them all at once.
+"""
+
+import functools
 from collections.abc import Callable
+from time import perf_counter
 from typing import Any
 
 import numpy as np
 
 from isoecs.arrays import Array, Pixels
-from isoecs.render import composite, culling, lighting, order, raster
+from isoecs.render import composite, crew, culling, lighting, order, raster
 from isoecs.render.air import Air
 from isoecs.render.art import Art
 from isoecs.render.bins import bin_rects
-from isoecs.render.buffers import Buffers, counting
+from isoecs.render.buffers import Buffers
 from isoecs.render.composite import Canvas
+from isoecs.render.crew import Job
 from isoecs.render.culling import Batch
 from isoecs.render.lighting import LIGHT, Lights
-from isoecs.render.records import TILE, Bins, Fragments, Lens, Scene
+from isoecs.render.raster import Sheets
+from isoecs.render.records import AREA, TILE, Bins, Fragments, Lens, Room, Scene
 from isoecs.render.resample import Style, Window
 from isoecs.render.spatial import Rect
 
 _ONLY_THE_SUN = np.zeros(1, LIGHT)
 _NO_TEXELS = np.zeros(0, np.uint32)
+_NOT_KEPT = np.zeros(0, np.int64)
 _CLEAR_AIR = Air()
-_ENTRIES_TO_A_THREAD = 1500
-_FIT_THE_CACHE = 4000  # items
+_FIRST_ROOM = 256
+_TILES_TO_A_THREAD = 8
 
-Task = Callable[[Array], None]
-"""A stage's work on pixels, given a flag for each tile that needs it."""
+Stage = Callable[[Room], Job]
+"""Makes a stage's job on tiles, given how much it may use. It is asked again, with more, if that runs short."""
 
 
 class View:
@@ -36,24 +44,29 @@ class View:
     items: Array
     rects: Array
     _order: Array | None
-    fragments: Fragments
+    bins: Bins
+    areas: Array
+    """By tile: what is to be painted."""
     patches: Array
     """The colours of the pieces that are `patched`."""
     lights: Lights
     air: Air
-    stale_share = 1.0
-    """The share of the tiles that its stages are to work on."""
 
     def __init__(self) -> None:
         self.buffers = Buffers()
         self.threads = 1
+        self.seconds: dict[str, float] = {}
+        """What each stage's work on pixels took, in the last `composite`."""
+        self._stages: dict[str, Stage] = {}
+        self._rooms: dict[tuple[str, bool], int] = {}
+        self._sheets, self._sums = Sheets.new(0, 0), composite.new_sums(0)
         self._placed: tuple[object, Any] = None, None
 
     def aim(self, art: Art, style: Style, window: Window, threads: int = 1) -> Rect:
         """Look at a window of the output, and return the part of the plane whose art may reach it."""
         self.style, self.window, self.threads = style, window, threads
         self.lens = culling.lens_for(art.projection, style.zoom, self._covered(window))
-        self.patches, self.air = _NO_TEXELS, _CLEAR_AIR
+        self.patches, self.air, self._stages, self.seconds = _NO_TEXELS, _CLEAR_AIR, {}, {}
         return culling.seen_by(self.lens, style.zoom)
 
     def cull(self, art: Art, materials: Array, batches: list[Batch]) -> None:
@@ -81,46 +94,41 @@ class View:
         state = records.tobytes(), (self.lens.columns, self.lens.rows) if len(records) == 1 else self.lens
         if state != self._placed[0]:
             self._placed = state, lighting.place(self.buffers, self.lens, records)
-        self.lights = self._placed[1]
+        self.lights, self.light_rects = self._placed[1]
 
     def sort(self) -> None:
         self.order, self._in_doubt = order.front_to_back(self.buffers, self.lens, self.items)
-        if len(self.items) > _FIT_THE_CACHE:
-            self.items, self.rects = order.arranged(self.buffers, self.items, self.rects, self.order)
-            self.order = counting(len(self.items))
 
-    def rasterize(self) -> Bins:
-        bins = bin_rects(self.buffers, "items", self.rects, self.lens.columns, self.lens.rows, self.order)
+    def rasterize(self) -> None:
+        self.bins = bin_rects(
+            self.buffers, "items", self.rects, self.lens.columns, self.lens.rows, self.order
+        )
+        self.areas = _whole_areas(self.lens.columns * self.lens.rows)
+        self.submit("raster", self._raster_job)
 
-        def task(stale: Array) -> None:
-            self.fragments = raster.rasterize(
-                self.buffers,
-                self.threads_for(len(bins.entries), _ENTRIES_TO_A_THREAD),
-                self.lens,
-                self.scene,
-                bins,
-                stale,
-                self._in_doubt,
-            )
-
-        self.submit("raster", task)
-        return bins
-
-    def threads_for(self, work: float, worth_a_thread: float) -> int:
-        """Small jobs are done sooner than a thread is woken."""
-        return min(self.threads, 1 + int(work * self.stale_share / worth_a_thread))
-
-    def submit(self, name: str, task: Task) -> None:
-        task(self._every_tile())
+    def submit(self, name: str, stage: Stage) -> None:
+        self._stages[name] = stage
 
     def finish(self) -> None:
-        """Have every stage that has been submitted done, on every tile."""
+        """Have every stage that has been submitted done, on every tile, and keep what they make."""
+        if self._stages:
+            self._run_stages(keeps=True)
+
+    @property
+    def fragments(self) -> Fragments:
+        self.finish()
+        return self.current_fragments
+
+    @property
+    def current_fragments(self) -> Fragments:
+        """For a stage's job, which may read only the tile that it is given."""
+        return self._sheets.fragments
 
     def composite(self) -> Pixels:
         """The window's pixels, premultiplied. They are valid until the next call."""
         stride = self.stride(self.lens.columns)
         canvas = Canvas(self.buffers.get("canvas", self.lens.rows * TILE * stride, np.uint32), 0, stride)
-        return self._paint(self._every_tile(), canvas)
+        return self._paint(canvas)
 
     @staticmethod
     def stride(columns: int) -> int:
@@ -129,24 +137,56 @@ class View:
     def _covered(self, window: Window) -> Window:
         return window
 
-    def _every_tile(self) -> Array:
-        return np.ones(self.lens.rows * self.lens.columns, bool)
+    def _raster_job(self, room: Room) -> Job:
+        self._sheets = self._sheets.fitting(len(self.areas), self.threads, room.size)
+        return raster.job(self.lens, self.scene, self.bins, self.areas, room, self._in_doubt, self._sheets)
 
-    def _paint(self, stale: Array | None, canvas: Canvas) -> Pixels:
+    def _threads_worth_waking(self) -> int:
+        return 1 + len(self.areas) // _TILES_TO_A_THREAD
+
+    def _run_stages(self, keeps: bool) -> None:
+        stages, self._stages, began = self._stages, {}, perf_counter()
+        self.threads = min(self.threads, self._threads_worth_waking())
+        while True:
+            rooms = [self._rooms.get((name, keeps), _FIRST_ROOM) for name in stages]
+            jobs = [
+                stage(Room(room, np.zeros(self.threads, np.int64) if keeps else _NOT_KEPT))
+                for stage, room in zip(stages.values(), rooms, strict=True)
+            ]
+            short, cycles = crew.run(self.threads, len(self.areas), jobs)
+            if not short:
+                break
+            for number, name in enumerate(stages):
+                self._rooms[name, keeps] = rooms[number] << 2 * (short >> number & 1)
+        if not keeps:
+            per_cycle = (perf_counter() - began) / max(sum(cycles), 1)
+            self.seconds = {name: taken * per_cycle for name, taken in zip(stages, cycles, strict=True)}
+
+    def _paint(self, canvas: Canvas) -> Pixels:
         lens, (left, top, right, bottom) = self.lens, self.window
-        if stale is not None:
-            composite.composite(
-                self.threads,
+        if len(self._sums) < self.threads:
+            self._sums = composite.new_sums(self.threads)
+        self.submit(
+            "composite",
+            lambda room: composite.job(
                 lens,
                 self.scene,
-                self.fragments,
+                self.current_fragments,
                 self.patches,
                 self.lights,
                 self.air,
-                stale,
+                self.areas,
                 canvas,
-            )
+                self._sums,
+            ),
+        )
+        self._run_stages(keeps=False)
         start = canvas.start + (top - lens.top) * canvas.stride + left - lens.left
         return np.ndarray(
             (bottom - top, right - left, 4), np.uint8, canvas.pixels, 4 * start, (4 * canvas.stride, 4, 1)
         )
+
+
+@functools.lru_cache(16)
+def _whole_areas(tiles: int) -> Array:
+    return np.array([(0, 0, TILE, TILE)] * tiles, AREA)

@@ -1,0 +1,155 @@
+"""Running a chain of jobs over many units of work, such as tiles, on all cores.
+
+Each unit goes through the whole chain on one thread, while what it works on is in that thread's cache. The
+helpers live inside a kernel and never take the GIL, so waking one costs a few microseconds.
+"""
+
+import os
+import threading
+from collections.abc import Callable, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from isoecs.arrays import Array
+from isoecs.jit import inline, kernel
+from isoecs.render.buffers import aligned
+from isoecs.render.native import (
+    FAILED,
+    JOB_WORDS,
+    acquire,
+    atomic_add,
+    atomic_swap,
+    cycles,
+    new_lock,
+    perform,
+    release,
+)
+
+GO_ON, DONE, SHORT = range(3)
+"""What a job says of a unit: pass it to the next job; it needs no more; or there was too little room."""
+
+Job = tuple[Callable[..., None], tuple[Any, ...]]
+"""A kernel that hands its arguments to `native.defer`, and those arguments."""
+
+_MOST_THREADS = 64
+_MOST_JOBS = 8
+_SPINS = 20_000  # about as long as the last unit should take
+_NAP = 50  # microseconds
+
+# The board has a row for each worker, and a last for the run as a whole.
+_BELL, _ASLEEP, _TICKET, _SHORT, _FAILED, _CYCLES = range(6)
+_JOBS, _UNITS, _WORKERS, _IS_OPEN, _BUSY = range(5)
+_ROW = 16
+_RUN = _MOST_THREADS * _ROW
+
+
+class Report(NamedTuple):
+    short: int
+    """A bit for each job that had too little room."""
+    cycles: list[int]
+    """What each job took, on all threads together."""
+
+
+def run(threads: int, units: int, jobs: Sequence[Job]) -> Report:
+    """Take units 0, 1, 2... through the jobs, on so many threads, this one among them."""
+    try:
+        crew = _idle.pop()
+    except IndexError:
+        crew = _Crew()
+    try:
+        return crew.run(max(min(threads, units, _MOST_THREADS), 1), units, jobs)
+    finally:
+        _idle.append(crew)
+
+
+class _Crew:
+    def __init__(self) -> None:
+        self._board = aligned((_RUN + _ROW,), np.int64)
+        self._jobs = aligned((_MOST_JOBS, JOB_WORDS), np.int64)
+        self._slots, self._hired = list(self._jobs), 0
+
+    def run(self, workers: int, units: int, jobs: Sequence[Job]) -> Report:
+        while self._hired < workers:
+            _hire(self._board, self._hired)
+            if self._hired:
+                place = self._board, self._jobs, self._hired
+                _serve(*place, False)  # so that it is compiled before anyone waits for it
+                threading.Thread(target=_serve, args=(*place, True), name="isoecs", daemon=True).start()
+            self._hired += 1
+        for number, (bind, arguments) in enumerate(jobs):
+            bind(self._slots[number], *arguments)
+        _lead(self._board, self._jobs, len(jobs), units, workers)
+        short, failed, *taken = self._board[_SHORT : _CYCLES + len(jobs)].tolist()
+        if failed:
+            raise IndexError(f"{jobs[failed.bit_length() - 1][0].__module__} went outside an array")
+        return Report(short, taken)
+
+
+_idle: list[_Crew] = []
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=_idle.clear)  # a child inherits none of the threads
+
+
+@kernel
+def _hire(board: Array, worker: int) -> None:
+    board[worker * _ROW + _BELL] = bell = new_lock()
+    board[worker * _ROW + _ASLEEP] = 1
+    acquire(bell, -1)
+
+
+@inline
+def _work(board: Array, jobs: Array, worker: int) -> None:
+    """Do one's own stretch of the units, which is then in the same cache in every frame, and then others'."""
+    units, workers, desk = board[_RUN + _UNITS], board[_RUN + _WORKERS], worker * _ROW
+    for turn in range(workers):
+        owner = (worker + turn) % workers
+        while True:
+            unit = units * owner // workers + atomic_add(board, owner * _ROW + _TICKET, 1)
+            if unit >= units * (owner + 1) // workers:
+                break
+            for job in range(board[_RUN + _JOBS]):
+                start = cycles()
+                result = perform(jobs, job * JOB_WORDS, unit, worker)
+                board[desk + _CYCLES + job] += cycles() - start
+                if result != GO_ON:
+                    board[desk + _SHORT] |= (result == SHORT) << job
+                    board[desk + _FAILED] |= (result == FAILED) << job
+                    break
+
+
+@kernel
+def _serve(board: Array, jobs: Array, worker: int, for_ever: bool) -> None:
+    while for_ever:
+        acquire(board[worker * _ROW + _BELL], -1)
+        atomic_swap(board, worker * _ROW + _ASLEEP, 1)
+        atomic_add(board, _RUN + _BUSY, 1)
+        # One that wakes late finds the run closed, and nobody has waited for it.
+        if atomic_add(board, _RUN + _IS_OPEN, 0) and worker < board[_RUN + _WORKERS]:
+            _work(board, jobs, worker)
+        atomic_add(board, _RUN + _BUSY, -1)
+
+
+@kernel
+def _lead(board: Array, jobs: Array, count: int, units: int, workers: int) -> None:
+    """Work with the helpers, and leave their tallies summed in the first row."""
+    board[_RUN + _JOBS], board[_RUN + _UNITS], board[_RUN + _WORKERS] = count, units, workers
+    for worker in range(workers):
+        for field in range(_TICKET, _ROW):
+            board[worker * _ROW + field] = 0
+    atomic_swap(board, _RUN + _IS_OPEN, 1)
+    for worker in range(1, workers):
+        if atomic_swap(board, worker * _ROW + _ASLEEP, 0):
+            release(board[worker * _ROW + _BELL])
+    _work(board, jobs, np.int64(0))
+    atomic_swap(board, _RUN + _IS_OPEN, 0)
+    spins = 0
+    while atomic_add(board, _RUN + _BUSY, 0):
+        spins += 1
+        if spins > _SPINS:
+            acquire(board[_BELL], _NAP)  # nobody rings the leader's
+    for desk in range(_ROW, workers * _ROW, _ROW):
+        board[_SHORT] |= board[desk + _SHORT]
+        board[_FAILED] |= board[desk + _FAILED]
+        for job in range(count):
+            board[_CYCLES + job] += board[desk + _CYCLES + job]
