@@ -7,7 +7,7 @@ from isoecs.render import composite, decals, listing, post, raster, stencil
 
 rehearse()
 print([len(each.signatures) for each in (
-    composite._composite, decals._project, listing._list, post._apply, raster._raster, stencil._mark
+    composite._bind, decals._bind, listing._list, post._apply, raster._bind, stencil._bind
 )])
 """
 
