@@ -38,7 +38,7 @@ def read_pixels(source: PathLike | bytes, label: str | None = None) -> Pixels:
     """Decode a file or its bytes to H x W x 4 uint8, straight alpha. Errors name `label`, or the file."""
     with _opened(source, label) as picture:
         if not picture.mode.startswith("I"):
-            return np.array(picture.convert("RGBA"))
+            return np.array(picture if picture.mode == "RGBA" else picture.convert("RGBA"))
         grey = np.asarray(picture)  # 16 bits, which Pillow would clip rather than scale
         alpha = np.where(grey == picture.info.get("transparency", -1), 0, 255)
         return np.dstack([grey >> 8] * 3 + [alpha]).astype(np.uint8)
@@ -127,7 +127,7 @@ def find_file(reference: str, folder: Path, within: Path | None = None) -> Path 
     Letter case matters only between files that differ in nothing else. Nothing outside `within` is found.
     """
     written = Path(reference.replace("\\", "/"))
-    for parts in (written.parts, (written.name,)):
+    for parts in dict.fromkeys([written.parts, (written.name,)]):
         path = folder
         with contextlib.suppress(OSError, ValueError):
             for part in parts:

@@ -8,6 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from isoecs.assets import Assets
+from isoecs.garbage import uncollected
 from isoecs.maps.files import Blame, Files
 from isoecs.maps.level import Layers, Level
 from isoecs.maps.loose import LooseLayer
@@ -22,6 +23,7 @@ from isoecs.maps.terrain import Sheet, Terrain
 from isoecs.render.layers import Layer, PictureLayer, TileLayer
 
 
+@uncollected()
 def load_level(
     path: str | os.PathLike[str],
     assets: Assets,
@@ -68,7 +70,7 @@ def load_level(
             scenery,
         )
     for message in tiles.warnings:
-        warnings.warn(message, MapWarning, stacklevel=2)
+        warnings.warn(message, MapWarning, stacklevel=3)
     tiles.pictures.register(assets)
     return level
 

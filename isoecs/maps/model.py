@@ -188,8 +188,11 @@ class MapData(Described):
 def find_tile(tilesets: dict[int, TilesetData], gid: int) -> TileRef:
     """The tile that a global id stands for. Only the image tells whether its tileset has that many."""
     number = gid & ID_MASK
-    first = max((first for first in tilesets if first <= number), default=None)
-    if first is None:
+    first = -1
+    for each in tilesets:
+        if first < each <= number:
+            first = each
+    if first < 0:
         raise ContentError(f"gid {number} is in no tileset")
     return TileRef(tilesets[first], number - first, gid >> 28 & 15)
 

@@ -53,7 +53,8 @@ class Tiles:
             image = self.pictures.altered(image, opacity=item.opacity if item else 1, tinted=tinted)
             if item is None:
                 made = self.space.on_cell(tile, image, self.pictures.size(image), drawn)
-                return made._replace(image=self.pictures.slid(image, self.space.slid_axes(made, shift)))
+                axes = self.space.slid_axes(made, shift)
+                return made._replace(image=self.pictures.slid(image, axes)) if axes else made
             return self.space.as_object(tile, image, self.pictures.size(image), drawn, item.rotation)
 
         frames = tuple(
@@ -76,7 +77,7 @@ class Tiles:
         return self._silhouettes.of(self.pictures[look.image], look)
 
     def settings(self, properties: Properties, place: str) -> Settings:
-        return settings_in(properties, self._materials, partial(self.warn, place))
+        return settings_in(properties, self._materials, partial(self.warn, place)) if properties else {}
 
     def tile_settings(self, tile: TileRef, layer: Settings) -> Settings:
         """The more particular wins: a tile over its layer, and that over the tileset."""

@@ -38,8 +38,11 @@ def read_properties(owner: Raw, locate: Callable[[str], Path]) -> Properties:
     properties = {}
     for entry in checked(entries, list[Raw], "properties"):
         name = str(entry.get("name", ""))
-        with Blame(f'property "{name}"'):
-            properties[name] = _value(entry, locate)
+        if "type" in entry:
+            with Blame(f'property "{name}"'):
+                properties[name] = _value(entry, locate)
+        else:
+            properties[name] = entry.get("value", "")
     return properties
 
 

@@ -80,8 +80,10 @@ class _Reader:
         # "type" was the class of tiles and objects before and after Tiled 1.9.
         fields["class_name"] = raw.get("class") or (kind in (TileData, ObjectData) and raw.get("type")) or ""
         fields["properties"] = read_properties(raw, partial(self._files.locate, referrer=file))
-        fields["image"] = self._image(raw, file)
-        return checked(fields | more, kind)
+        if kind is not ObjectData:
+            fields["image"] = self._image(raw, file)
+        fields |= more
+        return checked(fields, kind)
 
     def _image(self, raw: Raw, file: Path) -> ImageData | None:
         reference, embedded = str(raw.get("image") or ""), raw.get("imagedata")
@@ -139,7 +141,7 @@ class _Reader:
 
     def _object(self, raw: Raw, file: Path, tilesets: dict[int, TilesetData] | None) -> ObjectData:
         """Without `tilesets` it is a tile's collision shape, which can show no tile."""
-        with Blame(f"object {raw.get('id', '')}".strip()):
+        with Blame(f"object {raw['id']}" if "id" in raw else "object"):
             if tilesets is None or not raw.get("template"):
                 item = self._part(raw, ObjectData, file)
             else:

@@ -83,10 +83,10 @@ def _setting(key: str, value: object, materials: Collection[str] | None) -> Any:
 def stood(tile: Tile, stance: Stance, settings: Settings, grid: Grid) -> Tile:
     """A flat tile, made as tall as its settings say or, where they are silent, as its art suggests."""
     material, height = settings.get("material"), settings.get("height")
-    tile = replace(tile, **{key: settings[key] for key in ("solid", "ramp", "cost") if key in settings})
+    traits = {key: settings[key] for key in ("solid", "ramp", "cost") if key in settings}
     tall = (stance.tall and material != "ground") or material in _STANDING or "footprint" in settings
     if not (tall if height is None else height > 0):
-        return replace(tile, material=material or "ground")
+        return replace(tile, material=material or "ground", **traits) if material or traits else tile
     size_x, size_y = settings.get("footprint", (stance.side, stance.side))
     shadow = settings.get(
         "shadow", "none" if material == "effect" else "box" if height or stance.block else "silhouette"
@@ -98,4 +98,5 @@ def stood(tile: Tile, stance: Stance, settings: Settings, grid: Grid) -> Tile:
         material=material or ("wall" if stance.side >= 0.45 else "prop"),
         shadow=None if shadow == "none" else shadow,
         keeps_order=height is None,
+        **traits,
     )

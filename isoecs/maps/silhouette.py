@@ -65,7 +65,7 @@ class Silhouettes:
                 self._samplers.clear()
             self._samplers[placing] = _sampler(width, height, look, self._grid)
         sampler = self._samplers[placing]
-        alpha = pixels[..., 3][sampler.v, sampler.u] * sampler.inside
+        alpha = pixels[..., 3].take(sampler.places) * sampler.inside
         mask = alpha > int(_SOLID * alpha.max(initial=0))
         if (key := (placing, np.packbits(mask).tobytes())) not in self._known:
             self._known[key] = _measured(mask, sampler.rights, sampler.downs, sampler.step, self._grid)
@@ -78,8 +78,7 @@ class _Sampler(NamedTuple):
     rights: Array
     downs: Array
     step: Pair
-    u: Array
-    v: Array
+    places: Array
     inside: Array
 
 
@@ -138,9 +137,10 @@ def _sampler(width: int, height: int, look: Look, grid: Grid) -> _Sampler:
     rights, downs = np.arange(left + across / 2, right, across), np.arange(top + down / 2, bottom, down)
     a, b, c, d = look.matrix
     x, y = (rights - look.offset[0]) / (a * d - b * c), (downs[:, None] - look.offset[1]) / (a * d - b * c)
-    u, v = np.floor(d * x - b * y).astype(np.intp), np.floor(a * y - c * x).astype(np.intp)
-    inside = (u >= 0) & (u < width) & (v >= 0) & (v < height)
-    return _Sampler(rights, downs, (across, down), u * inside, v * inside, inside)
+    u, v = (d * x - b * y, a * y - c * x) if b or c else (d * x, a * y)
+    u, v = np.floor(u).astype(np.intp), np.floor(v).astype(np.intp)
+    u_inside, v_inside = (u >= 0) & (u < width), (v >= 0) & (v < height)
+    return _Sampler(rights, downs, (across, down), v * v_inside * width + u * u_inside, u_inside & v_inside)
 
 
 @cache

@@ -94,12 +94,12 @@ class _Survey:
         """By sample: whether it is amid floors or blocks as high, as ground is and a wall is not."""
         rows, columns = self.sheet.cells.shape
         left, top = self.sheet.origin
-        amid = np.full(len(self.kinds), min(rows, columns) > 1 and not _UPRIGHT_NAMES.search(self.sheet.name))
-        for down, across in np.ndindex(3, 3):
-            i = np.clip(self.i + across - 1, left, left + columns - 1)
-            j = np.clip(self.j + down - 1, top, top + rows - 1)
-            amid &= self.surfaces[self.kinds_at(i, j)] >= self.surfaces[self.kinds] - within
-        return amid
+        if min(rows, columns) < 2 or _UPRIGHT_NAMES.search(self.sheet.name):
+            return np.zeros(len(self.kinds), bool)
+        round_it = np.arange(-1, 2)[:, None]
+        i, j = (self.i - left + round_it).clip(0, columns - 1), (self.j - top + round_it).clip(0, rows - 1)
+        surfaces = self.surfaces.take(self.sheet.cells.take(j[:, None] * columns + i))
+        return np.asarray((surfaces >= self.surfaces[self.kinds] - within).all(axis=(0, 1)))
 
 
 class Terrain:

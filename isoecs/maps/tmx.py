@@ -42,7 +42,9 @@ def _converted(element: Element) -> Raw:
     for child in element:
         tag = child.tag
         if tag == "properties":
-            raw[tag] = [_property(entry) for entry in element.iterfind("properties/property")]
+            raw[tag] = [
+                _property(entry) for group in element.findall(tag) for entry in group.findall("property")
+            ]
         elif (element.tag, tag) in (("tile", "objectgroup"), ("template", "object"), ("template", "tileset")):
             raw[tag] = _converted(child)
         elif tag in _LAYER_TYPES:

@@ -1,13 +1,12 @@
 """Reading a game's content and its mods, as often as they change."""
 
-import contextlib
 import contextvars
-import gc
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Collection
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+from isoecs.garbage import uncollected
 from isoecs.mods.build import Build
 from isoecs.mods.documents import Document, Layer, read_document
 from isoecs.mods.kinds import Kind, component_kinds, engine_kinds
@@ -68,7 +67,7 @@ class Library:
     def read(self, *, is_final: bool, kept: Collection[Path] = ()) -> Build:
         """Read everything. A player's mod that causes errors is left out, unless it is among `kept`."""
         self._kept, left_out = kept, dict[Path, list[Problem]]()
-        with _without_collecting():
+        with uncollected():
             while True:
                 build = self._read(is_final, left_out)
                 errors = build.problems.errors
@@ -200,18 +199,6 @@ class Library:
                 )
         problems.add(*mod.problems)
         return layers
-
-
-@contextlib.contextmanager
-def _without_collecting() -> Iterator[None]:
-    """A reading makes many objects and no cycles, so the collector's passes over them would only double its time."""
-    was_on = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if was_on:
-            gc.enable()
 
 
 def _errors_in(mod: Mod, errors: list[Problem]) -> list[Problem]:

@@ -4,13 +4,13 @@ Both sides decode the images and cut them into tiles. Without arguments it makes
 """
 
 import base64
+import gc
 import os
 import sys
 import tempfile
 import zlib
 from pathlib import Path
-from statistics import median
-from time import perf_counter
+from time import thread_time
 
 os.environ |= {"SDL_VIDEODRIVER": "dummy", "PYGAME_HIDE_SUPPORT_PROMPT": "1"}
 sys.path.insert(0, str(Path(__file__).parents[1]))
@@ -20,8 +20,10 @@ import pygame
 from pytmx.util_pygame import load_pygame
 from tiled_files import Folder, block, element, layer, objects, properties, tree
 
-from isoecs.assets import Assets
+from isoecs.assets import Assets, read_pixels
+from isoecs.assets.files import IMAGE_SUFFIXES
 from isoecs.maps import load_level
+from isoecs.maps.files import Files
 
 REPEATS = 5
 
@@ -48,22 +50,39 @@ def generated(path, side, write_layer, object_count):
     return folder.tmx(sheet, layers, objects(*things), width=side, height=side)
 
 
+class Noting(Files):
+    """Keeps the images that a map needs, whose decoding no loader can avoid."""
+
+    def __init__(self):
+        self.images = []
+
+    def read(self, path):
+        content = super().read(path)
+        self.images += [content] * (path.suffix.lower() in IMAGE_SUFFIXES)
+        return content
+
+
+def seconds(run):
+    gc.collect()
+    start = thread_time()
+    run()
+    return thread_time() - start
+
+
 def compare(name, path):
-    ours, theirs = [], []
-    for _ in range(REPEATS):
-        start = perf_counter()
-        load_level(path, Assets())
-        middle = perf_counter()
-        load_pygame(str(path))
-        ours.append(middle - start)
-        theirs.append(perf_counter() - middle)
-    ours, theirs = median(ours), median(theirs)
-    print(f"{name:44} {ours * 1e3:8.1f} {theirs * 1e3:8.1f} {theirs / ours:7.2f}x")
+    load_level(path, Assets(), files=(files := Noting()))
+    runs = (
+        lambda: load_level(path, Assets()),
+        lambda: [read_pixels(content) for content in files.images],
+        lambda: load_pygame(str(path)),
+    )
+    ours, images, theirs = np.median([[seconds(run) for run in runs] for _ in range(REPEATS)], axis=0) * 1e3
+    print(f"{name:44} {ours:8.1f} {images:8.1f} {theirs:8.1f} {theirs / ours:7.2f}x")
 
 
 def main():
     pygame.display.set_mode((1, 1))
-    print(f"{'ms to load':44} {'isoecs':>8} {'pytmx':>8}")
+    print(f"{'ms to load':44} {'isoecs':>8} {'(images)':>8} {'pytmx':>8}")
     for path in sys.argv[1:]:
         try:
             compare(Path(path).name, path)
