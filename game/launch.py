@@ -2,7 +2,20 @@
 
 from isoecs import App
 
-from . import casting, controls, effects, enemies, interface, nights, quests, settings, spells, things, voyage
+from . import (
+    casting,
+    controls,
+    effects,
+    enemies,
+    ground,
+    interface,
+    nights,
+    quests,
+    settings,
+    spells,
+    things,
+    voyage,
+)
 from .components import IN_PLAY, IN_PREFABS
 from .definitions import KINDS
 from .files import CONTENT
@@ -13,14 +26,25 @@ def build(seed: int | None = None) -> App:
     seed = voyage.new_seed() if seed is None else seed
     # Frames are drawn between ticks, so thirty a second look as smooth as sixty.
     app = App(content=CONTENT, seed=seed, title="Castaway", tick_rate=30)
-    app.assets.budget = 512 * 2**20  # room for every frame of the surf, zoomed in
     for component in (*IN_PREFABS, *IN_PLAY):
         app.content.component(component)
     for kind, schema in KINDS.items():
         app.content.kind(kind, schema)
 
     app.scenes.add("play")
-    for part in (controls, enemies, casting, spells, things, nights, quests, effects, interface, voyage):
+    for part in (
+        ground,
+        controls,
+        enemies,
+        casting,
+        spells,
+        things,
+        nights,
+        quests,
+        effects,
+        interface,
+        voyage,
+    ):
         part.install(app)
     voyage.wash_ashore(app, seed)
 

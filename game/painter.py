@@ -21,6 +21,7 @@ SURF = (-4.5, 0.9)
 
 _TEXTURES = {Biome.MEADOW: "meadow", Biome.JUNGLE: "jungle", Biome.TRAIL: "trail", Biome.RUINS: "paving"}
 _DETAIL = 4  # samples to a cell, between which it is enough to blend straight
+_GLANCE = 8  # pixels between the samples that tell whether a page has any of something
 _MARGIN = 12  # cells of open sea round the island, for pages that overhang it
 _SHADE, _SUNLIGHT = (26, 66, 58), (232, 226, 112)
 _STEPS = 256
@@ -52,32 +53,37 @@ class Painter:
         self._shade = _shade_of(island)
         depths = np.linspace(*SHALLOWS, _STEPS)
         water = [np.interp(depths, list(_WATER), channel) for channel in zip(*_WATER.values(), strict=True)]
-        self._water = np.transpose(water).astype(np.uint8)
+        self._water, self._opacity = _packed(np.transpose(water[:4])), water[4].astype(np.uint8)
         self._surf_places = functools.lru_cache(64)(self._find_surf_places)
 
     def ground(self, corner: tuple[int, int]) -> Image:
-        sand = self._texture("sand", corner)
-        page = PIL.Image.fromarray(sand).convert("RGB")
+        page = PIL.Image.fromarray(self._texture("sand", corner))
         for name, cover in self._covers.items():
-            if self._sample(cover, corner, 8).max() > 0.02:
+            rough = self._sample(cover, corner, _GLANCE)
+            if rough.min() > 0.99:
+                page = PIL.Image.fromarray(self._texture(name, corner))
+            elif rough.max() > 0.02:
                 texture = self._texture(name, corner)
                 share = (
                     self._sample(cover, corner) + texture[..., 3] * np.float32(0.75 / 255) - 0.875
                 ) * 5 + 0.5
-                mask = PIL.Image.fromarray((share.clip(0, 1) * 255).astype(np.uint8))
-                page.paste(PIL.Image.fromarray(texture), mask=mask)
-        shade = self._sample(self._shade, corner)
-        page.paste(_SHADE, mask=PIL.Image.fromarray((shade.clip(0, 1) * 255).astype(np.uint8)))
-        page.paste(_SUNLIGHT, mask=PIL.Image.fromarray((-shade.clip(-1, 0) * 255).astype(np.uint8)))
-        water = self._water.take(self._steps(corner, SHALLOWS), axis=0)
-        page.paste(PIL.Image.fromarray(water[..., :3]), mask=PIL.Image.fromarray(water[..., 3]))
-        page.putalpha(PIL.Image.fromarray(water[..., 4]))
+                page = PIL.Image.composite(PIL.Image.fromarray(texture), page, _mask(share))
+        page, shade = page.convert("RGB"), self._sample(self._shade, corner, 2)
+        for color, share in ((_SHADE, shade), (_SUNLIGHT, -shade)):
+            if share.max() > 1 / 255:
+                page.paste(color, mask=_mask(share).resize(PAGE, PIL.Image.Resampling.BILINEAR))
+        if self._sample(self._shore, corner, _GLANCE).min() > SHALLOWS[1] + 0.5:
+            return Image(np.array(page.convert("RGBA")))
+        steps = self._steps(corner, SHALLOWS)
+        water = PIL.Image.fromarray(self._water.take(steps)[..., None].view(np.uint8))
+        page.paste(water, mask=water)
+        page.putalpha(PIL.Image.fromarray(self._opacity.take(steps)))
         return Image(np.array(page))
 
     def surf(self, corner: tuple[int, int], frame: int) -> Image:
         foam = _foam()
         places = self._surf_places(corner) + frame * len(foam) // SURF_FRAMES
-        return Image(foam.take(places, axis=0, mode="wrap"))
+        return Image(foam.take(places, mode="wrap")[..., None].view(np.uint8))
 
     def _find_surf_places(self, corner: tuple[int, int]) -> Array:
         """Where each pixel is in the table of foam, at the first frame."""
@@ -106,6 +112,15 @@ class Painter:
         size = PAGE[0] // step, PAGE[1] // step
         affine, bilinear = PIL.Image.Transform.AFFINE, PIL.Image.Resampling.BILINEAR
         return np.asarray(values.transform(size, affine, (axes * _DETAIL).ravel().tolist(), bilinear))
+
+
+def _mask(share: Array) -> PIL.Image.Image:
+    return PIL.Image.fromarray((share.clip(0, 1) * 255).astype(np.uint8))
+
+
+def _packed(colors: Array) -> Array:
+    """A flat table with a uint32 for each RGBA colour, which is far quicker to look up in."""
+    return np.ascontiguousarray(colors, np.uint8).view(np.uint32).ravel()
 
 
 def _enlarged(cells: Array) -> PIL.Image.Image:
@@ -145,4 +160,4 @@ def _foam() -> Array:
     film = (wash / 0.05).clip(0, 1) * np.interp(shore, (-0.8, 0.1), (0, 0.42))
     alpha = white + film * (1 - white)
     color = (140, 224, 212) + (white / np.maximum(alpha, 1e-6))[..., None] * (112, 31, 38)
-    return np.concatenate([color, alpha[..., None] * 255], axis=-1).astype(np.uint8).reshape(-1, 4)
+    return _packed(np.concatenate([color, alpha[..., None] * 255], axis=-1))

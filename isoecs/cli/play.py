@@ -1,6 +1,7 @@
 """isoecs play: the project's game, or else the sample."""
 
 import contextlib
+import gc
 import os
 import tempfile
 from collections.abc import Iterator
@@ -35,7 +36,8 @@ def play(
     if autoplay and headless and frames is not None:
         raise typer.BadParameter("a headless --autoplay runs to the end of the game", param_hint="--frames")
     with _scratch_home() if headless or autoplay else contextlib.nullcontext():
-        app, is_won = _build(seed, is_sample=autoplay), True
+        with _uncollected():
+            app, is_won = _build(seed, is_sample=autoplay), True
         if inspect:
             app.inspector.open()
         if not headless and app.inspector.key is None:
@@ -88,6 +90,17 @@ def _autoplay(app: "App") -> bool:
     typer.echo(f"The bot {'won' if is_won else 'lost'} after {minutes} min {seconds} s of game time.")
     app.tick(round(3 * app.tick_rate))  # so that the last frame shows how it ended
     return is_won
+
+
+@contextlib.contextmanager
+def _uncollected() -> Iterator[None]:
+    """Modules and content last as long as the process, so looking for garbage among them only takes time."""
+    gc.disable()
+    try:
+        yield
+    finally:
+        gc.freeze()
+        gc.enable()
 
 
 @contextlib.contextmanager

@@ -25,6 +25,9 @@ def bars() -> "Progress":
 
 
 def counted(steps: Iterable[Step], doing: str, total: int) -> Iterator[Step]:
+    if not sys.stderr.isatty():  # so a script does not wait for rich to be imported
+        yield from steps
+        return
     with bars() as progress:
         yield from progress.track(steps, total, description=doing)
 

@@ -139,14 +139,12 @@ def _open_face(path: str, size: int, bold: bool) -> "FreeTypeFont":
 
 
 def _outline_font(face: "FreeTypeFont", path: str) -> Font:
-    from PIL import Image, ImageDraw
-
     @_reading(path)
     def glyph(character: str) -> Glyph:
-        left, top, right, bottom = (int(edge) for edge in face.getbbox(character, anchor="ls"))
-        mask = Image.new("L", (max(right - left, 1), max(bottom - top, 1)))
-        ImageDraw.Draw(mask).text((-left, -top), character, 255, face, anchor="ls")
-        return Glyph(np.repeat(np.asarray(mask)[..., None], 4, axis=2), left, top, face.getlength(character))
+        mask, (left, top) = face.getmask2(character, "L", anchor="ls")
+        (width, height), ink = mask.size, np.frombuffer(bytes(mask), np.uint8)
+        ink = ink.reshape(height, width, 1) if ink.size else np.zeros((1, 1, 1), np.uint8)
+        return Glyph(ink.repeat(4, axis=2), left, top, face.getlength(character))
 
     @_reading(path)
     def kerning(first: str, second: str) -> float:

@@ -1,6 +1,7 @@
 """An open window: its events go to the host's input, and the host's frames go to it."""
 
 import contextlib
+import gc
 import sys
 import time
 from typing import TYPE_CHECKING
@@ -49,11 +50,13 @@ class Session:
         try:
             self._window.push_handlers(self)
             self._controllers.watch()
+            gc.freeze()  # a full collection of all that has been loaded would drop several frames
             rate = max_fps or self._refresh_rate() * (_AHEAD_OF_VSYNC if self._vsync else 1)
             self._last_frame = self._last_stir = time.perf_counter()
             pyglet.clock.schedule_interval(self._frame, 1 / rate)
             pyglet.app.run(None)
         finally:
+            gc.unfreeze()
             pyglet.clock.unschedule(self._frame)
             self._controllers.close()
             self._window.close()

@@ -1,4 +1,4 @@
-"""A world and a GUI that change at random. As a script it runs in a window, and pauses on F1 and saves its frame on F2."""
+"""A world and a GUI that change at random. In a window, F1 pauses it and F2 saves its frame."""
 
 import sys
 from pathlib import Path
