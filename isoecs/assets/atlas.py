@@ -1,6 +1,7 @@
 """Cutting frames out of the one big image that holds them."""
 
 import functools
+from collections import defaultdict
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
@@ -26,6 +27,8 @@ class Cut(NamedTuple):
     anchor: Anchor | None = None
     rotated: bool = False
     """It lies on the page turned a quarter clockwise."""
+    triangles: tuple[tuple[Anchor, ...], ...] = ()
+    """Where frames are packed as polygons, the part of the page that is its own."""
 
     @property
     def bounds(self) -> Bounds:
@@ -34,7 +37,23 @@ class Cut(NamedTuple):
 
     def of(self, page: Array) -> Array:
         left, top, right, bottom = self.bounds
-        return np.rot90(page[top:bottom, left:right], int(self.rotated))
+        part = page[top:bottom, left:right]
+        if self.triangles:
+            part = part.copy()
+            part[~self._inside()] = 0
+        return np.rot90(part) if self.rotated else part
+
+    def _inside(self) -> Array:
+        """Which pixels of its bounds have their centres in one of its triangles."""
+        left, top, right, bottom = self.bounds
+        x, y = np.arange(left, right) + 0.5, np.arange(top, bottom)[:, None] + 0.5
+        inside = np.zeros((len(y), len(x)), bool)
+        for a, b, c in self.triangles:
+            sides = [
+                (q[0] - p[0]) * (y - p[1]) - (q[1] - p[1]) * (x - p[0]) for p, q in ((a, b), (b, c), (c, a))
+            ]
+            inside |= (np.min(sides, axis=0) >= 0) | (np.max(sides, axis=0) <= 0)
+        return inside
 
 
 @dataclass(eq=False)
@@ -80,16 +99,23 @@ class Atlas:
         """Frames of one size share their bounds, so as to infer one anchor and box. Slices do not."""
         pixels, slices = self.read_page().pixels, set(self.sheet.slices.values())
         groups = {name: name if name in slices else cut.size for name, cut in self.cuts.items()}
-        shared: dict[object, Bounds] = {}
+        alike: defaultdict[tuple[object, tuple[int, int], tuple[int, int]], list[Cut]] = defaultdict(list)
         for name, cut in self.cuts.items():
-            left, top, right, bottom = content_bounds(cut.of(pixels))
+            alike[groups[name], cut.offset, cut.kept].append(cut)
+        shared: dict[object, Bounds] = {}
+        for (group, (x, y), _), cuts in alike.items():
+            left, top, right, bottom = content_bounds(
+                functools.reduce(np.maximum, (cut.of(pixels) for cut in cuts))
+            )
             if right:
-                x, y = cut.offset
                 own = left + x, top + y, right + x, bottom + y
-                old = shared.get(groups[name], own)
-                shared[groups[name]] = (
-                    min(old[0], own[0]), min(old[1], own[1]), max(old[2], own[2]), max(old[3], own[3])
-                )  # fmt: skip
+                old = shared.get(group, own)
+                shared[group] = (
+                    min(old[0], own[0]),
+                    min(old[1], own[1]),
+                    max(old[2], own[2]),
+                    max(old[3], own[3]),
+                )
         return {name: shared.get(group, (0, 0, 0, 0)) for name, group in groups.items()}
 
     def _check(self, cut: Cut) -> None:

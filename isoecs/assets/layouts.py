@@ -2,7 +2,7 @@
 
 import itertools
 import re
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Annotated, NamedTuple
 
@@ -21,6 +21,7 @@ TAGGED_LIMIT = 10 * FRAME_LIMIT
 """The frames of all of a sheet's tags together, and the facings of all its clips."""
 
 _FRAME_NUMBER = re.compile(r"( \(.*\))?( #.*?)?( \d+)?\.(aseprite|ase|png|gif)$")  # with its layer and tag
+_TRIANGLE_LIMIT = 1000  # to a frame
 _Number = Annotated[float, msgspec.Meta(ge=-1e9, le=1e9)]
 
 
@@ -48,6 +49,12 @@ class _Frame(msgspec.Struct, rename="camel"):
     duration: Annotated[float, msgspec.Meta(ge=0, le=1e9)] = DEFAULT_DURATION * 1000
     pivot: _Point | None = None
     anchor: _Point | None = None  # the pivot, as TexturePacker writes it for PixiJS
+    vertices_uv: list[tuple[_Number, _Number]] = msgspec.field(default_factory=list, name="verticesUV")
+    triangles: Annotated[list[tuple[int, int, int]], msgspec.Meta(max_length=_TRIANGLE_LIMIT)] = []
+
+    def __post_init__(self) -> None:
+        if not all(0 <= corner < len(self.vertices_uv) for corners in self.triangles for corner in corners):
+            raise ValueError('a triangle has a corner that is not in "verticesUV"')
 
 
 class _Tag(msgspec.Struct):
@@ -66,7 +73,7 @@ class _SliceKey(msgspec.Struct):
 
 class _Slice(msgspec.Struct):
     name: str
-    keys: list[_SliceKey]
+    keys: list[_SliceKey] = []
 
 
 class _Own(msgspec.Struct, forbid_unknown_fields=True):
@@ -182,8 +189,7 @@ def json_layout(name: str, path: Path, within: Path | None) -> Layout:
 
     tags: dict[str, Tag] = {}
     free_tag = _unused(tags)
-    for tag, start in zip(meta.frame_tags, _tag_starts(keys, meta.frame_tags), strict=True):
-        span = range(start + tag.first, start + tag.last + 1)
+    for tag, span in _tag_spans(keys, meta.frame_tags):
         made = _tag(path, tag.name, span, frames, durations, tag.direction, tag.repeat)
         tags[free_tag(tag.name)] = made
     indices = {key: index for index, key in enumerate(keys)}
@@ -230,7 +236,8 @@ def _cut(frame: _Frame, anchor: Anchor | None) -> Cut:
     if not anchor and (pivot := frame.pivot or frame.anchor):
         anchor = pivot.x * whole.w, pivot.y * whole.h
     place = packed.x + pad_x, packed.y + pad_y
-    return Cut(place, (width, height), (kept.x, kept.y), (whole.w, whole.h), anchor, frame.rotated)
+    triangles = tuple(tuple(frame.vertices_uv[corner] for corner in corners) for corners in frame.triangles)
+    return Cut(place, (width, height), (kept.x, kept.y), (whole.w, whole.h), anchor, frame.rotated, triangles)
 
 
 def _slice_pivot(slices: Sequence[_Slice]) -> Anchor | None:
@@ -254,6 +261,20 @@ def _slice_cut(frame: Cut, key: _SliceKey) -> Cut:
     across, down = (frame.kept[1] - top - height, left) if frame.rotated else (left, top)
     place = frame.place[0] + across, frame.place[1] + down
     return Cut(place, (width, height), (left - x, top - y), size, anchor, frame.rotated)
+
+
+def _tag_spans(keys: Sequence[str], tags: Sequence[_Tag]) -> Iterator[tuple[_Tag, range]]:
+    """The frames of each tag. Split by tags, a sheet names its frames for them and `from` and `to` mislead."""
+    named: dict[str, list[int]] = {}
+    for index, key in enumerate(keys):
+        if "#" in key and (found := _FRAME_NUMBER.search(key)) and found[2]:
+            named.setdefault(found[2][2:], []).append(index)
+    tags = [tag for tag in tags if tag.last != tag.first - 1]  # "Ignore Empty" has left these no frames
+    for tag, start in zip(tags, _tag_starts(keys, tags), strict=True):
+        first, count = start + tag.first, tag.last - tag.first + 1
+        if len(own := named.get(tag.name, [])) == count and own[-1] - own[0] == count - 1:
+            first = own[0]
+        yield tag, range(first, first + count)
 
 
 def _tag_starts(keys: Sequence[str], tags: Sequence[_Tag]) -> list[int]:

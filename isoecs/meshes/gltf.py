@@ -24,6 +24,7 @@ from .surface import is_solid, unit
 
 _TRIANGLES, _STRIP = 4, 5  # lower modes are points and lines, and 6 is a fan
 _LIMITS = {"triangles": TRIANGLE_LIMIT, "vertices": 3 * TRIANGLE_LIMIT, "parts": 100_000}
+_USED = "POSITION", "NORMAL", "TEXCOORD_", "COLOR_0", "JOINTS_", "WEIGHTS_"
 _NEAREST = 9728
 _WRAPS: dict[int, Wrap] = {10497: "repeat", 33071: "clamp", 33648: "mirror"}
 
@@ -123,8 +124,7 @@ class Gltf:
         return self._meshes[index]
 
     def _primitive(self, primitive: Json) -> _Primitive:
-        read = self._data.array
-        values = {name: read(index) for name, index in primitive["attributes"].items()}
+        read, values = self._data.array, self._attributes(primitive["attributes"])
         points, count = values["POSITION"], len(values["POSITION"])
         order = read(primitive["indices"])[:, 0] if "indices" in primitive else np.arange(count)
         triangles = order[_corners(primitive.get("mode", _TRIANGLES), len(order))]
@@ -151,7 +151,7 @@ class Gltf:
             model = replace(
                 model, materials=(Material(two_sided=not is_solid(model.points, model.triangles)),)
             )
-        targets = [{name: read(at) for name, at in target.items()} for target in primitive.get("targets", ())]
+        targets = list(map(self._attributes, primitive.get("targets", ())))
         joints, weights = (
             np.hstack(
                 [values[name] for name in sorted(values) if name.startswith(kind)] or [np.zeros((count, 0))]
@@ -160,13 +160,20 @@ class Gltf:
         )
         return _Primitive(model, targets, joints, weights)
 
+    def _attributes(self, accessors: Json) -> dict[str, Array]:
+        """Only those that are used: a program's own may be of any type."""
+        return {name: self._data.array(index) for name, index in accessors.items() if name.startswith(_USED)}
+
     def _finish(self, material: Json) -> _Finish:
-        old = material.get("extensions", {}).get("KHR_materials_pbrSpecularGlossiness", {})
+        extensions = material.get("extensions", {})
+        old = extensions.get("KHR_materials_pbrSpecularGlossiness", {})
         base = material.get("pbrMetallicRoughness", {})
         color = np.array(base.get("baseColorFactor") or old.get("diffuseFactor", (1, 1, 1, 1)), float)
         info = base.get("baseColorTexture") or old.get("diffuseTexture", {})
         texture, sampler = self._texture(info) if info else (None, {})
         light, glow = np.array(material.get("emissiveFactor", (0, 0, 0)), float), None
+        light *= extensions.get("KHR_materials_emissive_strength", {}).get("emissiveStrength", 1)
+        light /= max(light.max(), 1)  # nothing is brighter than white, but its hue is kept
         if light.any() and (light_info := material.get("emissiveTexture")):
             info = info or light_info
             texture, glow = _with_light(
@@ -190,9 +197,8 @@ class Gltf:
     def _texture(self, info: Json) -> tuple[Array, Json]:
         texture = self._data.item("textures", info["index"])
         source = texture.get("extensions", {}).get("EXT_texture_webp", texture)["source"]
-        return self._data.pixels(source), self._data.item(
-            "samplers", texture["sampler"]
-        ) if "sampler" in texture else {}
+        sampler = self._data.item("samplers", texture["sampler"]) if "sampler" in texture else {}
+        return self._data.pixels(source), sampler
 
 
 def _world_matrices(nodes: list[Json], roots: list[int]) -> dict[int, Array]:
@@ -235,11 +241,14 @@ def _uvs(info: Json, values: dict[str, Array]) -> Array:
 
 def _morphed(primitive: _Primitive, weights: Array) -> Model:
     model = primitive.model
+    points, normals = model.points, model.normals
     for weight, target in zip(weights, primitive.targets, strict=False):
         if weight:
-            points, normals = (weight * target.get(name, 0) for name in ("POSITION", "NORMAL"))
-            model = replace(model, points=model.points + points, normals=unit(model.normals + normals))
-    return model
+            points, normals = (
+                points + weight * target.get("POSITION", 0),
+                normals + weight * target.get("NORMAL", 0),
+            )
+    return model if points is model.points else replace(model, points=points, normals=unit(normals))
 
 
 def _skinned(model: Model, primitive: _Primitive, joints: Array) -> Model:

@@ -226,3 +226,27 @@ def test_frames_stay_the_same_under_a_small_budget(load):
     for at in [*range(16)] * 2:
         assert (assets.image(f"hero/{at}").pixels == PAGE[:8, at : at + 8]).all()
         assert assets.loaded_bytes <= assets.budget
+
+
+def test_a_sheet_that_was_split_by_tags_finds_them_by_name(load):
+    """Frames 0 to 1 had no tag, and "hit" lay inside "walk 2"; Aseprite still states the sprite's own numbers."""
+    names = ["hero #walk 2 0.ase", "hero #walk 2 1.ase", "hero #walk 2 2.ase", "hero #hit 0.ase"]
+    tags = [tag("walk 2", 2, 4), tag("hit", 3, 3)]
+    sheet = load({name: frame() for name in names}, app=ASEPRITE, frameTags=tags).sheet("hero")
+    assert sheet.tag("walk 2").frames == ("hero/0", "hero/1", "hero/2")
+    assert sheet.tag("hit").frames == ("hero/3",)
+
+
+def test_a_tag_of_ignored_frames_and_a_slice_without_keys_are_left_out(load):
+    tags = [tag("walk", 0, 1), tag("unseen", 2, 1)]
+    sheet = load([frame()] * 2, app=ASEPRITE, frameTags=tags, slices=[{"name": "none"}]).sheet("hero")
+    assert (list(sheet.tags), sheet.slices) == (["walk"], {})
+
+
+def test_a_polygon_leaves_out_the_neighbours_in_its_rectangle(load):
+    outline = {"verticesUV": [[2, 3], [10, 3], [2, 7]], "triangles": [[0, 1, 2]]}
+    pixels = load([frame((2, 3, 8, 4), **outline)]).image("hero").pixels
+    y, x = np.indices((4, 8)) + 0.5
+    assert (pixels == PAGE[3:7, 2:10] * (x / 8 + y / 4 < 1)[..., None]).all()
+    with pytest.raises(ContentError, match=r"hero\.json.*verticesUV"):
+        load([frame(**outline | {"triangles": [[0, 1, 3]]})])

@@ -289,3 +289,23 @@ def test_a_broken_gltf_is_named_with_the_cause(tmp_path, spoil, cause):
     spoil(gltf)
     with pytest.raises(ContentError, match=rf"sign\.gltf: .*{cause}"):
         load_model(gltf.save(tmp_path))
+
+
+def test_morphed_normals_are_summed_before_they_are_made_of_unit_length(tmp_path):
+    gltf = Gltf()
+    gltf.attributes["NORMAL"] = gltf.add([(0, 0, 1)] * 4)
+    gltf.primitive["targets"] = [{"NORMAL": gltf.add([change] * 4)} for change in [(2, 0, 0), (0, 2, 0)]]
+    gltf.json["meshes"][0]["weights"] = [1, 1]
+    assert load_model(gltf.save(tmp_path)).normals[0] * 3 == pytest.approx((1, -2, 2), abs=1e-5)
+
+
+def test_a_programs_own_attributes_are_passed_over(tmp_path):
+    gltf = Gltf()
+    gltf.attributes["_STRAIN"] = gltf.add([(1, 0, 0, 1)] * 4, type="MAT2")
+    assert len(load_model(gltf.save(tmp_path)).triangles) == 2
+
+
+def test_emissive_strength_multiplies_the_glow(tmp_path):
+    gltf, strength = Gltf(), {"KHR_materials_emissive_strength": {"emissiveStrength": 10}}
+    gltf.finish(emissiveFactor=[0.1, 0.1, 0.1], extensions=strength)
+    assert load_model(gltf.save(tmp_path)).emissive == pytest.approx(1)
