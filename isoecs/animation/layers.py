@@ -64,12 +64,29 @@ class Figures:
 def composed(images: Sequence[Image], places: Array, size: tuple[int, int]) -> Image:
     """Stack images, the last on top. At each pixel, those with depth maps trade places by them."""
 
+    shown = np.zeros(size[::-1], bool)
+    for image, (x, y) in zip(images, places, strict=True):
+        shown[y : y + image.size[1], x : x + image.size[0]] |= image.pixels[..., 3] > 0
+    at = np.flatnonzero(shown)  # only these pixels are worked on, and most of a frame is clear
+
     def stacked(maps: Sequence[Array | None], *blank: int) -> Array:
-        stack = np.full((len(images), size[1], size[0], len(blank)), blank, np.float32)
+        """Layers x channels x pixels."""
+        stack = np.empty((len(images), len(blank), len(at)), np.float32)
         for plane, values, (x, y) in zip(stack, maps, places, strict=True):
-            if values is not None:
-                plane[y : y + values.shape[0], x : x + values.shape[1]] = np.atleast_3d(values)
+            if values is None:
+                plane.T[:] = blank
+                continue
+            if values.shape[:2] != shown.shape:
+                values, part = np.zeros(shown.shape + values.shape[2:], values.dtype), values
+                values[y : y + part.shape[0], x : x + part.shape[1]] = part
+            plane.T[:] = values.reshape(shown.size, -1).take(at, axis=0)
         return stack
+
+    def spread(values: Array) -> Array:
+        """From channels x pixels to a whole image."""
+        whole = np.zeros((len(values), shown.size), values.dtype)
+        whole[:, at] = values
+        return np.dstack(whole.reshape(-1, *shown.shape))
 
     colors = stacked([image.pixels for image in images], 0, 0, 0, 0) / 255
     depths = stacked([image.depth for image in images], 0)
@@ -77,7 +94,7 @@ def composed(images: Sequence[Image], places: Array, size: tuple[int, int]) -> I
     order = np.indices(depths.shape)[0]
     order[deep] = deep[depths[deep].argsort(axis=0, kind="stable")]
 
-    alphas = np.take_along_axis(colors[..., 3:], order, 0)
+    alphas = np.take_along_axis(colors[:, 3:], order, 0)
     let_through = np.ones_like(alphas)
     let_through[-2::-1] = np.cumprod(1 - alphas[:0:-1], axis=0)
     shares = np.empty_like(alphas)
@@ -88,13 +105,13 @@ def composed(images: Sequence[Image], places: Array, size: tuple[int, int]) -> I
     def mixed(maps: Sequence[Array | None], *blank: int) -> Array | None:
         if all(values is None for values in maps):
             return None
-        return to_bytes((stacked(maps, *blank) * shares).sum(axis=0) / 255)
+        return spread(to_bytes((stacked(maps, *blank) * shares).sum(axis=0) / 255))
 
     glow = mixed([image.emissive for image in images], 0)
-    depth = np.take_along_axis(depths, shares.argmax(axis=0, keepdims=True), 0)[0, ..., 0]
+    depth = np.take_along_axis(depths, shares.argmax(axis=0, keepdims=True), 0)[0]
     return Image(
-        to_bytes(np.dstack([(colors[..., :3] * shares).sum(axis=0), alpha])),
-        depth=depth if len(deep) == len(images) else None,
+        spread(to_bytes(np.vstack([(colors[:, :3] * shares).sum(axis=0), alpha]))),
+        depth=spread(depth)[..., 0] if len(deep) == len(images) else None,
         normals=mixed([image.normals for image in images], *_FACING_THE_CAMERA),
         emissive=None if glow is None else glow[..., 0],
     )

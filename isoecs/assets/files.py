@@ -44,12 +44,17 @@ def read_pixels(source: PathLike | bytes, label: str | None = None) -> Pixels:
         return np.dstack([grey >> 8] * 3 + [alpha]).astype(np.uint8)
 
 
+def _read_normals(source: PathLike | bytes, label: str) -> Array:
+    with _opened(source, label) as picture:
+        return np.array(picture if picture.mode == "RGB" else picture.convert("RGB"))
+
+
 def _read_shares(source: PathLike | bytes, label: str) -> Array:
     """Decode a grey file to H x W float32, 0..1, keeping all of its 8 or 16 bits."""
     with _opened(source, label) as picture:
         if picture.mode.startswith("I"):
-            return np.asarray(picture, np.float32) / 65535
-        return np.asarray(picture.convert("L"), np.float32) / 255
+            return np.divide(np.asarray(picture), 65535, dtype=np.float32)
+        return np.divide(np.asarray(picture.convert("L")), 255, dtype=np.float32)
 
 
 def read_size(path: PathLike) -> tuple[int, int]:
@@ -81,7 +86,7 @@ def with_side_maps(
     """The image of the file `path`. `sides` are by kind, and `read` may give their bytes."""
     maps, (low, high) = {}, depth_range
     for kind, side in sides.items():
-        maps[kind] = (read_pixels if kind == "normals" else _read_shares)(read(side), str(side))
+        maps[kind] = (_read_normals if kind == "normals" else _read_shares)(read(side), str(side))
         if (size := maps[kind].shape[1::-1]) != pixels.shape[1::-1]:
             raise ContentError(
                 f"{side}: its size is {size}, but that of {path.name} is {pixels.shape[1::-1]}"
@@ -90,7 +95,7 @@ def with_side_maps(
         return Image(
             pixels,
             depth=maps["depth"] * (high - low) + low if "depth" in maps else None,
-            normals=maps["normals"][..., :3].copy() if "normals" in maps else None,
+            normals=maps.get("normals"),
             emissive=to_bytes(maps["emissive"]) if "emissive" in maps else None,
         )
     except InvalidValueError as error:

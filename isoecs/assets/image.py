@@ -43,8 +43,9 @@ class Image:
         check_size(width, height)
         if self.depth is not None:
             _check_array("depth", self.depth, (height, width), np.float32)
-            if (wild := self.depth[~(np.abs(self.depth) <= COORDINATE_LIMIT)]).size:
-                raise InvalidValueError(f"depth must be within {COORDINATE_LIMIT:g} cells, not {wild[0]}")
+            for wild in (self.depth.min(), self.depth.max()):
+                if not abs(wild) <= COORDINATE_LIMIT:
+                    raise InvalidValueError(f"depth must be within {COORDINATE_LIMIT:g} cells, not {wild}")
         if self.normals is not None:
             _check_array("normals", self.normals, (height, width, 3), np.uint8)
         if self.emissive is not None:

@@ -71,7 +71,8 @@ def _to_world(up: str) -> Array:
 
 
 def _with_area(model: Model) -> Model:
-    if not model.flat().normals.any():
+    a, b, c = model.points.take(model.triangles.T, axis=0)
+    if not np.cross(b - a, c - a).any():
         raise InvalidValueError("the model is empty: none of its triangles has any area")
     return model
 

@@ -15,7 +15,7 @@ from isoecs.errors import InvalidValueError
 from isoecs.geometry.projection import COORDINATE_LIMIT
 
 from .material import Material
-from .surface import creased_normals, is_solid, smooth_normals, unit
+from .surface import creased_normals, is_solid, product, smooth_normals, unit
 
 GREY = (170, 170, 170)
 TRIANGLE_LIMIT = 4_000_000
@@ -167,8 +167,8 @@ class Model:
         mirrors = x @ cofactors[0] < 0
         return replace(
             self,
-            points=self.points @ matrix[:3, :3].T + matrix[:3, 3],
-            normals=unit(self.normals @ (-cofactors if mirrors else cofactors)),
+            points=product(self.points, matrix[:3, :3].T) + matrix[:3, 3],
+            normals=unit(product(self.normals, -cofactors if mirrors else cofactors)),
             triangles=self.triangles[:, ::-1] if mirrors else self.triangles,
         )
 
@@ -213,9 +213,9 @@ class Model:
 
     def flat(self) -> "Model":
         """Shade each triangle as a facet."""
-        corners = self.points[self.triangles]
+        corners = self.points.take(self.triangles, axis=0)
         facing = unit(np.cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0]))
-        apart = {name: getattr(self, name)[self.triangles.ravel()] for name in _PER_VERTEX}
+        apart = {name: getattr(self, name).take(self.triangles.ravel(), axis=0) for name in _PER_VERTEX}
         apart["normals"] = facing.repeat(3, axis=0)
         return replace(self, **apart, triangles=np.arange(self.triangles.size).reshape(-1, 3))
 

@@ -2,6 +2,7 @@
 
 import io
 import re
+from collections import defaultdict
 from pathlib import Path
 from typing import Any
 
@@ -46,17 +47,22 @@ def _tidied(path: Path) -> tuple[str, list[str], list[str]]:
     """The geometry, checked and in the plain form that trimesh reads rightly; its materials; their files."""
     lines, libraries, material = [], [], ""
     vertices: dict[str, list[list[float]]] = {keyword: [] for keyword in _LENGTHS}
-    faces: dict[tuple[str, int, bool], list[str]] = {}  # by material, and by what a corner lists
+    faces: dict[tuple[str, int, bool], list[str]] = defaultdict(list)  # by material, and what corners list
+    checked: dict[str, str] = {}
+
+    def check(word: str) -> str:
+        corner = _corner(word, vertices)
+        return corner if "-" in word else checked.setdefault(word, corner)
+
     for number, keyword, rest in _statements(path):
         try:
             if keyword in vertices:
                 vertices[keyword].append(numbers := _vertex(keyword, rest))
                 lines.append(" ".join([keyword, *map(str, numbers)]))
             elif keyword == "f":
-                corners = [_corner(word, vertices) for word in rest.partition("#")[0].split()]
-                outline = [vertices["v"][int(corner.partition("/")[0]) - 1] for corner in corners]
-                triangles = [f"f {corners[a]} {corners[b]} {corners[c]}" for a, b, c in triangulated(outline)]
-                faces.setdefault((material, corners[0].count("/"), "//" in corners[0]), []).extend(triangles)
+                corners = [checked.get(word) or check(word) for word in rest.partition("#")[0].split()]
+                first = "".join(corners[:1])
+                _add_face(faces[material, first.count("/"), "//" in first], corners, vertices["v"])
             elif keyword == "usemtl":
                 material = rest
             elif keyword == "mtllib":
@@ -123,6 +129,14 @@ def _corner(corner: str, vertices: dict[str, list[list[float]]]) -> str:
             raise ValueError(f'there is no "{keyword}" {word}; {len(known)} come before it')
         indices.append(str(len(known) + 1 + int(word)) if word.startswith("-") else word)
     return "/".join(indices).rstrip("/")
+
+
+def _add_face(lines: list[str], corners: list[str], points: list[list[float]]) -> None:
+    if len(corners) == 3:
+        lines.append("f " + " ".join(corners))
+    else:
+        outline = [points[int(corner.partition("/")[0]) - 1] for corner in corners]
+        lines += [f"f {corners[a]} {corners[b]} {corners[c]}" for a, b, c in triangulated(outline)]
 
 
 def _library_files(names: str, folder: Path, within: Path | None) -> list[Path]:

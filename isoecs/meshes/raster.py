@@ -10,7 +10,8 @@ from isoecs.arrays import Array
 from isoecs.assets.image import Anchor, Image, check_size
 from isoecs.errors import InvalidValueError
 from isoecs.geometry.projection import COORDINATE_LIMIT, Projection
-from isoecs.render.stamps import lone_stamp, planes_in
+from isoecs.render.parallel import available_cores
+from isoecs.render.stamps import loose_stamps, planes_in
 
 from .batch import NOTHING, Batch, plane_view
 from .model import Model
@@ -37,7 +38,7 @@ def rasterize(
         raise InvalidValueError(f"supersample must be from 1 to {SUPERSAMPLE_LIMIT}, not {supersample!r}")
     size, anchor = frame or extent(model, projection, heading=heading, scale=scale)
     check_size(*size)
-    memory = lone_stamp(*size, (True, True, True, bool(model.emissive.any())))
+    memory = loose_stamps(1, *size, (True, True, True, bool(model.emissive.any())))
     floor = min(float(model.bounds[0, 2]) * scale, 0)
     _batch(model, projection, heading, scale, anchor).draw(
         memory, [0], _view_axes(projection), 127.5, floor, projection.rise, supersample
@@ -72,13 +73,9 @@ def depth_maps(model: Model, matrices: ArrayLike, size: Size) -> Array:
     if views.shape[1:] != (4, 4) or not len(views) or not np.isfinite(views).all():
         raise InvalidValueError(f"the matrices must be N x 4 x 4 finite numbers, not {views.tolist()}")
     check_size(*size)
-    memory, maps = (
-        lone_stamp(*size, (False, True, False, False)),
-        np.empty((len(views), *size[::-1]), np.float32),
-    )
-    for depths, view in zip(maps, views, strict=True):
-        Batch([model], 0, 1, view).draw_depths(memory, [0], -math.inf)
-        depths[:] = planes_in(memory, 0)[0].view(np.float32)
+    memory, slots = loose_stamps(len(views), *size, (False, True, False, False)), list(range(len(views)))
+    Batch([model] * len(views), 0, 1, views).draw_depths(memory, slots, -math.inf, available_cores())
+    maps = np.array([planes_in(memory, slot)[0] for slot in slots]).view(np.float32)
     maps[maps >= NOTHING] = np.inf
     return maps
 

@@ -13,7 +13,13 @@ CORNER_LIMIT = 2000
 
 def unit(vectors: Array) -> Array:
     """Scale vectors to length 1, leaving those of length 0."""
-    return np.asarray(vectors / np.maximum(np.linalg.norm(vectors, axis=-1, keepdims=True), 1e-30))
+    lengths = np.sqrt(np.einsum("...a,...a", vectors, vectors))
+    return np.asarray(vectors / np.maximum(lengths, 1e-30)[..., None])
+
+
+def product(vectors: Array, matrix: Array) -> Array:
+    """N x 3 `vectors @ matrix`. That would wake numpy's threads, which on a busy machine takes ten times longer."""
+    return np.asarray(np.einsum("ab,an->bn", matrix, np.ascontiguousarray(vectors.T, float)).T)
 
 
 def smooth_normals(points: Array, triangles: Array, creases: Array | None = None) -> Array:
@@ -53,7 +59,8 @@ def is_solid(points: Array, triangles: Array) -> bool:
     ends = np.roll(starts, 1, axis=1)
     there, back = starts * len(points) + ends, ends * len(points) + starts
     closed = np.array_equal(np.sort(there, axis=None), np.sort(back, axis=None))
-    return closed and bool(np.linalg.det(points[triangles].astype(float)).sum() > 0)
+    a, b, c = points.astype(float)[triangles.T]
+    return closed and bool((a * np.cross(b, c)).sum() > 0)
 
 
 def triangulated(outline: Sequence[Sequence[float]]) -> list[tuple[int, int, int]]:

@@ -25,6 +25,7 @@ BLOCK = 512
 IN_BLOCKS = -1
 _UNKNOWN = -2  # tables hold each slot less this, so that they start as zeros
 _STYLES_REMEMBERED = 8
+_TELLING_SHARE = 1 / 64  # of the budget is loaded between one report of what was drawn and the next
 _NO_SLOTS = np.zeros(0, np.int32)
 
 
@@ -46,7 +47,7 @@ class Art:
         self._tables: dict[Style, Array] = {}
         self._generation = 0
         self._drawn = np.zeros(64, np.int64)  # by look: the last frame that asked for it
-        self._told = 1
+        self._told, self._fetched = 1, 0  # the frame that the assets know of, and the bytes asked for since
         self._replaced = len(assets.replaced)
 
     def catch_up(self) -> set[str]:
@@ -125,12 +126,14 @@ class Art:
 
     def _image(self, name: str) -> Image:
         """Tell the assets what has been drawn first, since loading one image may unload another."""
-        if self._told < self.atlas.frame and self.assets.loaded_bytes:
+        if self._fetched > self.assets.budget * _TELLING_SHARE and self.assets.loaded_bytes:
             numbers = np.flatnonzero(self._drawn >= self._told)
             numbers = numbers[self._drawn[numbers].argsort(kind="stable")]
             self.assets.touch([self._looks[number].image for number in numbers.tolist()])
-            self._told = self.atlas.frame
-        return self.assets.image(name)
+            self._told, self._fetched = self.atlas.frame, 0
+        image = self.assets.image(name)
+        self._fetched += image.nbytes
+        return image
 
     def _window(self, number: int, style: Style) -> Window:
         look = self._looks[number]

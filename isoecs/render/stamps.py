@@ -68,11 +68,12 @@ def lay_out(width: int, height: int, parts: Parts) -> tuple[int, ...]:
     return -(-size // step) * step, *offsets, end
 
 
-def lone_stamp(width: int, height: int, parts: Parts) -> Memory:
-    """Room for one stamp, in slot 0, outside any atlas."""
-    stamps, layout = np.zeros(1, STAMP), lay_out(width, height, parts)
-    stamps[0] = 0, *layout, 0, 0, 0, 0, width, height, 0, 0, 0, False, False
-    return Memory.of(stamps, np.empty(layout[0], np.uint32))
+def loose_stamps(count: int, width: int, height: int, parts: Parts) -> Memory:
+    """Room for some stamps of one size, in slots from 0, outside any atlas."""
+    stamps, layout = np.zeros(count, STAMP), lay_out(width, height, parts)
+    stamps[:] = 0, *layout, 0, 0, 0, 0, width, height, 0, 0, 0, False, False
+    stamps["start"] = np.arange(count) * layout[0]
+    return Memory.of(stamps, np.empty(count * layout[0], np.uint32))
 
 
 def planes_in(memory: Memory, slot: int) -> list[Array]:
