@@ -41,5 +41,5 @@ def union(*rows: Array) -> Array:
 
 
 def _merged(first: Array, second: Array) -> Array:
-    both = np.sort(np.concatenate([first, second]))
+    both = np.sort(np.concatenate([first, second]), kind="stable")  # which merges the two runs
     return np.asarray(both[np.append(True, both[1:] != both[:-1])])

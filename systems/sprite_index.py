@@ -9,7 +9,7 @@ from isoecs.components import Box, Cylinder, MaterialClass, Prism, ShadowCaster,
 from isoecs.ecs import World
 from isoecs.errors import naming
 from isoecs.geometry import Projection
-from isoecs.jit import kernel
+from isoecs.jit import inline, kernel
 from isoecs.render import shapes, spatial
 from isoecs.render.art import Art
 from isoecs.render.buffers import grown
@@ -30,18 +30,27 @@ from isoecs.render.records import (
 )
 from isoecs.render.spatial import Buckets, Rect, SpatialIndex
 
-from .appearances import APPEARANCE, Appearances
+from .appearances import Appearances
 from .motion import Motion
 from .rows import NO_ROWS, showing, union
 
 
-class _Styles(NamedTuple):
-    """What some rows' other components say, row by row, beside the Sprite columns that need no translating."""
+class _Coded(NamedTuple):
+    """A column of codes, and the number that each stands for. The last is for rows that are not present."""
 
+    present: Array
+    codes: Array
+    numbers: Array
+
+
+class _Styles(NamedTuple):
+    """What rows' components say. `places` has some rows' places among the `appearances`."""
+
+    places: Array
     appearances: Array
-    materials: Array
-    shadows: Array
-    blends: Array
+    materials: _Coded
+    shadows: _Coded
+    blends: _Coded
     concealed: Array
     has_sprite: Array
     box: Array
@@ -64,7 +73,7 @@ class SpriteIndex:
         self._appearances = Appearances(self._sprites, art)
         self._index = SpatialIndex()
         self._sizes = np.zeros((0, 3))
-        self._shadow_of_code = np.zeros(0, np.int32)
+        self._shadow_of_code: list[int] = []
         self.is_concealed = np.zeros(0, bool)
         self._unstyled = self._glided = self._concealed = NO_ROWS
 
@@ -88,7 +97,9 @@ class SpriteIndex:
         if len(restyled):
             _restyle(restyled, self._styles(restyled), self.items, self._sizes)
         gliding = self._motion.gliding()
-        if len(rows := union(restyled, self._moves.take(), self._glided, gliding)):
+        moved = union(self._moves.take(), self._glided, gliding)
+        # Placing a row twice costs less than finding that it is in both.
+        if len(rows := np.concatenate([moved, restyled]) if len(restyled) else moved):
             place = self._transforms.present, self._transforms.columns["heading"], self._world.entity_of_row
             reach = self._art.extents, self._art.shapes.shapes.radii, self._art.shapes.shapes.heights
             at = np.ascontiguousarray(self._motion.at(rows).T)  # another layout would compile again
@@ -113,41 +124,33 @@ class SpriteIndex:
         return np.asarray(self.items.take(rows[self.items["shadow"][rows] != NO_SHADOW]))
 
     def _styles(self, rows: Array) -> _Styles:
-        sprites, columns = self._sprites, self._sprites.columns
-        drawn = sprites.present[rows]
-        if drawn.all():
-            appearances = self._appearances.of(rows)
-        else:
-            appearances = np.zeros(len(rows), APPEARANCE)
-            appearances[drawn] = self._appearances.of(rows[drawn])
-        blends = np.array(
-            [*(AUTOMATIC if name is None else BLENDS.index(name) for name in sprites.values("blend")), 0]
-        )
+        sprites, casters, columns = self._sprites, self._casters, self._sprites.columns
+        self._shadow_of_code += map(self._shadow_of, casters.values("shape")[len(self._shadow_of_code) :])
+        blends = [AUTOMATIC if name is None else BLENDS.index(name) for name in sprites.values("blend")]
         return _Styles(
-            appearances,
-            self.material_numbers(rows),
-            self._shadows(rows),
-            blends[columns["blend"][rows]],
+            self._appearances.of(rows),
+            self._appearances.known,
+            self._material_codes(rows),
+            _Coded(casters.present, casters.columns["shape"], np.array([*self._shadow_of_code, NO_SHADOW])),
+            _Coded(sprites.present, columns["blend"], np.array([*blends, AUTOMATIC])),
             self.is_concealed,
             sprites.present,
             *(columns[name] for name in ("box", "alpha", "tint", "visible")),
         )
 
     def material_numbers(self, rows: Array) -> Array:
-        names, known = [*self._classes.values("name"), "actor"], self._materials.numbers
-        codes = np.where(self._classes.present[rows], self._classes.columns["name"][rows], -1)
-        numbers = np.array([known.get(name, -1) for name in names])[codes]
-        if numbers.min() < 0:
-            with naming(f"entity {self._classes.entity(rows[numbers.argmin()])}"):
-                self._materials.number(names[codes[numbers.argmin()]])
-        return np.asarray(numbers)
+        present, codes, numbers = self._material_codes(rows)
+        return np.asarray(numbers[np.where(present[rows], codes[rows], -1)])
 
-    def _shadows(self, rows: Array) -> Array:
-        new = self._casters.values("shape")[len(self._shadow_of_code) :]
-        if new:
-            self._shadow_of_code = np.append(self._shadow_of_code, [self._shadow_of(shape) for shape in new])
-        codes = np.where(self._casters.present[rows], self._casters.columns["shape"][rows], -1)
-        return np.asarray(np.append(self._shadow_of_code, NO_SHADOW).astype(np.int64)[codes])
+    def _material_codes(self, rows: Array) -> _Coded:
+        """Raises if any of the rows names a class that there is not."""
+        classes, known = self._classes, self._materials.numbers
+        names, codes = [*classes.values("name"), "actor"], classes.columns["name"]
+        for code in (code for code, name in enumerate(names) if name not in known):
+            for row in rows[classes.present[rows] & (codes[rows] == code)]:
+                with naming(f"entity {classes.entity(row)}"):
+                    self._materials.number(names[code])
+        return _Coded(classes.present, codes, np.array([known.get(name, -1) for name in names]))
 
     def _shadow_of(self, shape: object) -> int:
         match shape:
@@ -160,16 +163,22 @@ class SpriteIndex:
         return SILHOUETTE_SHADOW if isinstance(shape, Silhouette) else AUTOMATIC
 
 
+@inline
+def _number(column: _Coded, row: int) -> int:
+    return int(column.numbers[column.codes[row] if column.present[row] else -1])
+
+
 @kernel
 def _restyle(rows: Array, styles: _Styles, items: Array, sizes: Array) -> None:
     for n, row in enumerate(rows):
-        item, appearance = items[row], styles.appearances[n]
+        item, appearance = items[row], styles.appearances[styles.places[n]]
         has_sprite = styles.has_sprite[row]
         given = has_sprite and not np.isnan(styles.box[row, 0])
         for axis in range(3):
             sizes[row, axis] = styles.box[row, axis] if given else appearance.box[axis]
         shown = has_sprite and styles.visible[row] and styles.alpha[row] > 0 and not styles.concealed[row]
-        item.look, item.material, item.blend = appearance.look, styles.materials[n], styles.blends[n]
+        item.look, item.material = appearance.look, _number(styles.materials, row)
+        item.blend = _number(styles.blends, row)
         item.red, item.green, item.blue = (
             styles.tint[row, 0] / 255,
             styles.tint[row, 1] / 255,
@@ -177,7 +186,7 @@ def _restyle(rows: Array, styles: _Styles, items: Array, sizes: Array) -> None:
         )
         item.alpha, item.shading, item.rank = styles.alpha[row], AUTOMATIC, UNRANKED
         item.flags = (0 if shown else HIDDEN) | (FLOOR if sizes[row, 2] == 0 else 0)
-        shadow = styles.shadows[n]
+        shadow = _number(styles.shadows, row)
         if shadow == AUTOMATIC:
             shadow = BOX_SHADOW if given else SILHOUETTE_SHADOW
         # A shape with no sprite at all is an unseen caster, such as a roof that is left out.
