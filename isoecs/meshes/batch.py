@@ -16,7 +16,9 @@ from isoecs.meshes.model import Model
 from isoecs.meshes.planes import PLANE
 from isoecs.meshes.resolve import Encoding, resolve
 from isoecs.meshes.tables import MATERIAL_IDS, POINTS, Tables, addresses_of, tables_at
+from isoecs.render import crew
 from isoecs.render.buffers import Buffers
+from isoecs.render.crew import DONE
 from isoecs.render.lanes import (
     WIDTH,
     Lanes,
@@ -30,7 +32,7 @@ from isoecs.render.lanes import (
     store,
     where,
 )
-from isoecs.render.parallel import share, take
+from isoecs.render.native import defer
 from isoecs.render.records import record
 from isoecs.render.stamps import Memory, Window, finish
 
@@ -149,7 +151,7 @@ class Batch:
             rows("owners", samples, np.int32),
             rows("planes", (int(triangles.max()) + 1) * PLANE, np.float32),
         )
-        share(threads, _draw, jobs, memory, work, side, float(rise), float(zero))
+        crew.run(threads, len(jobs), [(_bind, (jobs, memory, work, side, float(rise), float(zero)))])
 
 
 @inline
@@ -194,38 +196,31 @@ def _copy_depths(samples: Samples, least: float, memory: Memory, stamp: Record, 
             store(memory.floats, stamp.start + stamp.depth + (top + row) * stamp.width + left, depths)
 
 
-@kernel
+@inline
 def _draw(
-    tickets: Array, worker: int, jobs: Array, memory: Memory, work: _Work, side: int, rise: float, zero: float
-) -> None:
-    corners, planes, sums = work.corners[worker], work.planes[worker], scratch(64, np.float32)
+    unit: int, worker: int, jobs: Array, memory: Memory, work: _Work, side: int, rise: float, zero: float
+) -> int:
+    job, corners, planes, sums = jobs[unit], work.corners[worker], work.planes[worker], scratch(64, np.float32)
+    model, stamp, zoom = tables_at(job.tables), memory.stamps[job.slot], max(side, 1)
+    encoding = Encoding(job.floor, _STEP_PIXELS / rise, zero)
     for at in range(0, PLANE, WIDTH):
         store(planes, at, floats(0))  # for samples that no triangle covers
-    while True:
-        ticket = take(tickets)
-        if ticket >= len(jobs):
-            return
-        job, zoom = jobs[ticket], max(side, 1)
-        model, stamp = tables_at(job.tables), memory.stamps[job.slot]
-        stride = (stamp.width + WIDTH - 1) // WIDTH * WIDTH * max(4 * side, 1)
-        band = work.depths.shape[1] // (stride * zoom)
-        for top in range(0, stamp.height, band):
-            rows = min(band, stamp.height - top) * zoom
-            samples = Samples(work.depths[worker], work.owners[worker], stride, rows, side)
-            _project(model.points, job.matrix, stamp.left, stamp.top + top, zoom, corners)
-            cover(model, corners, samples, job.turn, planes)
-            if side:
-                resolve(
-                    model,
-                    planes,
-                    samples,
-                    Encoding(job.floor, _STEP_PIXELS / rise, zero),
-                    memory,
-                    stamp,
-                    top,
-                    sums,
-                )
-            else:
-                _copy_depths(samples, job.floor, memory, stamp, top)
+    stride = (stamp.width + WIDTH - 1) // WIDTH * WIDTH * max(4 * side, 1)
+    band = work.depths.shape[1] // (stride * zoom)
+    for top in range(0, stamp.height, band):
+        rows = min(band, stamp.height - top) * zoom
+        samples = Samples(work.depths[worker], work.owners[worker], stride, rows, side)
+        _project(model.points, job.matrix, stamp.left, stamp.top + top, zoom, corners)
+        cover(model, corners, samples, job.turn, planes)
         if side:
-            finish(memory, stamp, rise)
+            resolve(model, planes, samples, encoding, memory, stamp, top, sums)
+        else:
+            _copy_depths(samples, job.floor, memory, stamp, top)
+    if side:
+        finish(memory, stamp, rise)
+    return DONE
+
+
+@kernel
+def _bind(job: Array, *arguments: object) -> None:
+    defer(job, _draw, arguments)

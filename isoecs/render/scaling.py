@@ -7,7 +7,9 @@ import numpy as np
 
 from isoecs.arrays import Array, Pixels, Record
 from isoecs.jit import inline, kernel
+from isoecs.render import crew
 from isoecs.render.color import Channels, channels, packed, to_byte
+from isoecs.render.crew import DONE
 from isoecs.render.lanes import (
     WIDTH,
     bits_as_floats,
@@ -21,7 +23,7 @@ from isoecs.render.lanes import (
     to_floats,
     where,
 )
-from isoecs.render.parallel import share, take
+from isoecs.render.native import defer
 from isoecs.render.stamps import LEVEL_BYTE, Memory, Parts, finish, packed_normal
 
 _COLOR, _DEPTH, _NORMALS, _EMISSIVE = range(4)
@@ -105,17 +107,13 @@ def write(memory: Memory, slots: list[int], planes: Planes, fit: Fit, threads: i
     down = _axis(fit.zoom_y, fit.down, planes.top, height, fit.smooth)
     first = memory.stamps[slots[0]]
     wide, high = -(-int(first["width"]) // WIDTH) * WIDTH, int(first["height"])
-    share(
-        threads,
-        _write,
-        memory,
-        np.array(slots),
-        _Source(sources, stride, across, down, fit.smooth, planes.premultiplied, planes.to_view),
-        float(planes.rise),
+    source = _Source(sources, stride, across, down, fit.smooth, planes.premultiplied, planes.to_view)
+    work = (
         (np.empty((threads, wide), np.int32), np.empty((threads, wide * across.taps), np.float32)),
         (np.empty((threads, high), np.int32), np.empty((threads, high * down.taps), np.float32)),
         (np.empty((threads, down.taps), np.int32), np.empty((threads, 4 * wide * down.taps), np.float32)),
     )
+    crew.run(threads, len(slots), [(_bind, (memory, np.array(slots), source, float(planes.rise), *work))])
 
 
 def _axis(zoom: float, offset: float, origin: int, length: int, smooth: bool) -> _Axis:
@@ -140,9 +138,9 @@ def _widened(values: Array | None) -> Array:
     return np.ndarray(values.size // 3, np.uint32, values.tobytes() + b"\0", strides=(3,)).copy()
 
 
-@kernel
+@inline
 def _write(
-    tickets: Array,
+    unit: int,
     worker: int,
     memory: Memory,
     slots: Array,
@@ -151,24 +149,25 @@ def _write(
     across: tuple[Array, Array],
     down: tuple[Array, Array],
     recent: tuple[Array, Array],
-) -> None:
+) -> int:
+    stamp = memory.stamps[slots[unit]]
     columns = _Taps(across[0][worker], across[1][worker], source.across.taps)
     rows = _Taps(down[0][worker], down[1][worker], source.down.taps)
-    while True:
-        ticket = take(tickets)
-        if ticket >= len(slots):
-            return
-        stamp = memory.stamps[slots[ticket]]
-        _place(columns, source.across, stamp.left, source.smooth)
-        _place(rows, source.down, stamp.top, source.smooth)
-        for kind, offset in enumerate((stamp.color, stamp.depth, stamp.normals, stamp.emissive)):
-            if not (offset and len(source.planes[kind])):
-                continue
+    _place(columns, source.across, stamp.left, source.smooth)
+    _place(rows, source.down, stamp.top, source.smooth)
+    for kind, offset in enumerate((stamp.color, stamp.depth, stamp.normals, stamp.emissive)):
+        if offset and len(source.planes[kind]):
             if source.smooth:
                 _filter(memory, stamp, source, kind, columns, rows, recent[0][worker], recent[1][worker])
             else:
                 _pick(memory, stamp, source, kind, columns, rows)
-        finish(memory, stamp, rise)
+    finish(memory, stamp, rise)
+    return DONE
+
+
+@kernel
+def _bind(job: Array, *arguments: object) -> None:
+    defer(job, _write, arguments)
 
 
 @inline

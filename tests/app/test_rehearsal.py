@@ -39,7 +39,7 @@ from isoecs.meshes import batch
 from isoecs.render import mesh_volumes, scaling
 
 rehearse()
-print([len(each.signatures) for each in (batch._bound, batch._draw, mesh_volumes.build, scaling._write)])
+print([len(each.signatures) for each in (batch._bound, batch._bind, mesh_volumes.build, scaling._bind)])
 """
     result = subprocess.run([sys.executable, "-P", "-c", script], capture_output=True, text=True, check=True)
     assert result.stdout.strip() == "[1, 1, 1, 1]"
