@@ -20,8 +20,10 @@ class WalkTo(Component):
         step: The rise that it climbs with no ramp. None is that of its Body, or 0.3.
         drop: How far it will jump down. None is the same as `step`.
         turns: Whether it sets the Transform's heading.
-        patience: How long a body may be held up by others before it gives up.
+        patience: How long a body may be held up by others before it gives up. In a queue it waits
+            as long again for every two others who are held up near it, up to ten times.
         stalled: How long it has been held up. It wears off while it makes way.
+        spare: What is left of that longer wait, once it has begun.
         search_in: After an edit of the map near its way, the seconds until it looks for another.
     """
 
@@ -36,6 +38,7 @@ class WalkTo(Component):
     turns: bool = True
     patience: Seconds = 3
     stalled: Seconds = 0
+    spare: Annotated[float | None, Range(0)] = None
     search_in: Annotated[float | None, Range(0)] = None
 
 

@@ -36,7 +36,6 @@ class SightSystem(RenderSystem):
             self.renderer.conceal(NO_ROWS)
 
     def _look(self, time: float) -> None:
-        from isoecs.navigation.fog import Viewer
         from isoecs.navigation.land import find_nodes
 
         fog, transforms, columns = self._fog, self.world.table(Transform), self._viewers.table.columns
@@ -48,7 +47,7 @@ class SightSystem(RenderSystem):
         viewers = zip(
             nodes.tolist(), columns["radius"][rows].tolist(), columns["eye"][rows].tolist(), strict=True
         )
-        fog.look([Viewer(*viewer) for viewer in viewers if viewer[0] >= 0], time)
+        fog.look([viewer for viewer in viewers if viewer[0] >= 0], time)
 
     def _hide(self) -> None:
         from isoecs.navigation.veiling import hide

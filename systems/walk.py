@@ -103,7 +103,8 @@ class WalkSystem(esper.Processor):
 
         columns = self._transforms.columns | self.world.table(Body).columns
         columns |= {
-            name: self._table.columns[name] for name in ("speed", "within", "turns", "patience", "stalled")
+            name: self._table.columns[name]
+            for name in ("speed", "within", "turns", "patience", "stalled", "spare")
         }
         walkers = stepping.Walkers(self._legs, *(columns[name] for name in stepping.Walkers._fields[1:]))
         is_new_tick = True
@@ -163,6 +164,8 @@ class WalkSystem(esper.Processor):
             self._stop(row)
             return
         walk, route = self.world.get(entity, WalkTo), self.world.try_get(entity, Route)
+        if route is not None and route.goal != (walk.x, walk.y):
+            walk.spare = None
         if (
             must_search
             or route is None

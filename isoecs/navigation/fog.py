@@ -3,7 +3,7 @@
 import math
 import zlib
 from collections.abc import Callable, Iterable, Mapping
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -18,6 +18,7 @@ from isoecs.navigation.survey import Survey
 from isoecs.navigation.veiling import PATCH, REMEMBERED, SOFTNESS, UNSEEN, VISIBLE, Cells, Moment
 from isoecs.render.layers import MAX_CELLS, CellRange
 from isoecs.render.veil import Veil
+from isoecs.terrain.blocks import NOWHERE, cells_in, cells_round, overlap
 
 __all__ = ["REMEMBERED", "UNSEEN", "VISIBLE", "FogOfWar", "Viewer"]
 
@@ -25,10 +26,8 @@ _MOST_SAMPLES = 1 << 25
 _LIMITS = {"unseen": 1, "remembered": 1, "fade": 60}
 
 
-class Viewer(NamedTuple):
-    node: int
-    radius: float
-    eye: float
+Viewer = tuple[int, float, float]
+"""A node, how far it sees from there, and the height of its eyes."""
 
 
 class FogOfWar:
@@ -81,10 +80,10 @@ class FogOfWar:
         return self.look_up(*np.ascontiguousarray(points.reshape(-1, 2).T)).reshape(points.shape[:-1])[()]
 
     def is_visible(self, x: float, y: float) -> bool:
-        return bool(self.at(x, y) == VISIBLE)
+        return self._at_one(x, y) == VISIBLE
 
     def is_explored(self, x: float, y: float) -> bool:
-        return bool(self.at(x, y) != UNSEEN)
+        return self._at_one(x, y) != UNSEEN
 
     @property
     def known(self) -> Array:
@@ -101,11 +100,14 @@ class FogOfWar:
     def explore(self, center: Any = (0, 0), radius: float = math.inf) -> None:
         """Have the cells within `radius` of a point, or all of them, count as seen, whatever is in the way."""
         (x, y), land = given.point("center", center), self.land()
-        nodes = np.flatnonzero(self.cells.known == UNSEEN)
-        if checks.number("radius", radius, 0, math.inf) < math.inf:
-            xs, ys = self._survey.terrain.grid.centers(*land.cells(nodes).T)
-            nodes = nodes[np.hypot(xs - x, ys - y) <= radius]
-        self._count(nodes, 0, self.fade)
+        if checks.number("radius", radius, 0, math.inf) == math.inf:
+            self._count(np.flatnonzero(self.cells.known == UNSEEN), 0, self.fade)
+            return
+        reach = min(radius, 4 * COORDINATE_LIMIT)
+        block = overlap(cells_round(self._grid, x - reach, y - reach, x + reach, y + reach), self._extent)
+        cells = np.column_stack(cells_in(block or NOWHERE))
+        xs, ys = self._grid.centers(*cells.T)
+        self._count(land.nodes(cells[np.hypot(xs - x, ys - y) <= radius]), 0, self.fade)
 
     def forget(self) -> None:
         """Make every cell unseen, until the next tick shows what is in sight."""
@@ -161,11 +163,11 @@ class FogOfWar:
         for viewer in viewers:
             if viewer in self._seen:
                 continue
-            if viewer in before and not _is_near(land, viewer, edits):
+            if viewer in before and not (edits and _is_near(land, viewer, edits)):
                 self._seen[viewer] = before.pop(viewer)
                 continue
-            x, y = sight.center_of(land, viewer.node)
-            self._seen[viewer] = nodes = sight.field_of_view(land, x, y, viewer.radius, viewer.eye)
+            node, radius, eye = viewer
+            self._seen[viewer] = nodes = sight.field_of_view(land, *sight.center_of(land, node), radius, eye)
             self._count(nodes, 1, fade)
         for nodes in before.values():
             self._count(nodes, -1, fade)
@@ -196,6 +198,10 @@ class FogOfWar:
             fading = nodes[(since > 0) & (time - since < self.fade)]
             self._changed = [fading] if len(fading) else []
         return self._veil
+
+    def _at_one(self, x: float, y: float) -> int:
+        x, y = given.point("x and y", (x, y))
+        return int(self.look_up(np.array([x]), np.array([y]))[0])
 
     def _moment(self, time: float, fade: float) -> Moment:
         return Moment(float(time), fade, (self.unseen, self.remembered, 1.0))
@@ -245,6 +251,6 @@ class FogOfWar:
 
 
 def _is_near(land: Land, viewer: Viewer, edits: list[CellRange]) -> bool:
-    row, column = divmod(viewer.node, land.columns)
-    i, j, reach = land.first_i + column, land.first_j + row, viewer.radius * 1.5 + 2
+    row, column = divmod(viewer[0], land.columns)
+    i, j, reach = land.first_i + column, land.first_j + row, viewer[1] * 1.5 + 2
     return any(a - reach <= i < c + reach and b - reach <= j < d + reach for a, b, c, d in edits)

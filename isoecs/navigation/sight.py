@@ -14,6 +14,7 @@ from isoecs.navigation.search import separation
 EYE = 0.75
 """How far over the ground eyes are, unless one says otherwise."""
 MAX_SIGHT = 128
+_IN_SIGHT, _PLAIN = 1, 2
 _GRAZE = 1e-4  # a line that only just clears a top is blocked, so that rounding never decides
 
 
@@ -74,32 +75,67 @@ def center_of(land: Land, node: int) -> tuple[float, float]:
 def field_of_view(land: Land, x: float, y: float, radius: float, eye: float) -> Array:
     """The nodes seen from the centre of the cell that holds a point, and the walls that border their ground."""
     side = 2 * math.ceil(radius * 1.16) + 3  # a and b reach farther than the radius between hexagons' axes
-    nodes = np.empty(side * side, np.int64)
-    return nodes[: _look_round(land, x, y, radius, eye, np.zeros((side, side), bool), nodes)].copy()
+    nodes, seen = np.empty(side * side, np.int64), np.zeros((side, side), np.uint8)
+    return nodes[: _look_round(land, x, y, radius, eye, seen, nodes)].copy()
+
+
+@inline
+def _outward(n: int) -> int:
+    """0, -1, 1, -2, 2, ..."""
+    return n >> 1 ^ -(n & 1)
+
+
+@inline
+def _is_plain(land: Land, seen: Array, node: int, da: int, db: int, level: float) -> bool:
+    """Whether all is open, and level with the viewer, from it to this cell and as far to either side.
+
+    The line between them keeps to those cells, and need not be walked. Between hexagons that is not so.
+    """
+    middle = len(seen) // 2
+    if land.axes.is_hexagonal or land.opaque[node] or land.height[node] != level:
+        return False
+    nearer_a, nearer_b = middle + da - np.sign(da), middle + db - np.sign(db)
+    return (not da or seen[middle + db, nearer_a] == _PLAIN) and (
+        not db or seen[nearer_b, middle + da] == _PLAIN
+    )
+
+
+@inline
+def _borders_seen_ground(land: Land, seen: Array, own_a: int, own_b: int, da: int, db: int) -> bool:
+    axes, middle = land.axes, len(seen) // 2
+    for way in range(6 if axes.is_hexagonal else 8):
+        a, b = da + step(axes, way)[0], db + step(axes, way)[1]
+        is_nearer = seen[middle + b, middle + a] and separation(axes, a, b) < separation(axes, da, db)
+        if is_nearer and not land.opaque[node_of(land, own_a + a, own_b + b)]:
+            return True
+    return False
 
 
 @kernel
-def _look_round(land: Land, x: float, y: float, radius: float, eye: float, lit: Array, nodes: Array) -> int:
-    axes, middle, count = land.axes, len(lit) // 2, 0
+def _look_round(land: Land, x: float, y: float, radius: float, eye: float, seen: Array, nodes: Array) -> int:
+    axes, middle, count = land.axes, len(seen) // 2, 0
     own_a, own_b = holding(axes, x, y)
-    x, y = center(axes, own_a, own_b)
+    (x, y), level = center(axes, own_a, own_b), _ground(land, node_of(land, own_a, own_b))
     for is_border in (False, True):
-        for db in range(1 - middle, middle):
-            for da in range(1 - middle, middle):
-                node, apart = node_of(land, own_a + da, own_b + db), separation(axes, da, db)
-                if node == OFF_MAP or apart > radius * radius or lit[middle + db, middle + da]:
+        for row in range(2 * middle - 1):
+            for column in range(2 * middle - 1):
+                da, db = _outward(column), _outward(row)
+                node = node_of(land, own_a + da, own_b + db)
+                if (
+                    node == OFF_MAP
+                    or separation(axes, da, db) > radius * radius
+                    or seen[middle + db, middle + da]
+                ):
                     continue
                 if is_border:
-                    is_seen = False
-                    for way in range(6 if axes.is_hexagonal else 8):
-                        a, b = da + step(axes, way)[0], db + step(axes, way)[1]
-                        if lit[middle + b, middle + a] and separation(axes, a, b) < apart:
-                            before = node_of(land, own_a + a, own_b + b)
-                            is_seen |= land.opaque[node] and not land.opaque[before]
+                    if not (land.opaque[node] and _borders_seen_ground(land, seen, own_a, own_b, da, db)):
+                        continue
+                elif _is_plain(land, seen, node, da, db, level):
+                    seen[middle + db, middle + da] = _PLAIN
+                elif sees(land, (x, y, *center(axes, own_a + da, own_b + db)), eye):
+                    seen[middle + db, middle + da] = _IN_SIGHT
                 else:
-                    far_x, far_y = center(axes, own_a + da, own_b + db)
-                    is_seen = lit[middle + db, middle + da] = sees(land, (x, y, far_x, far_y), eye)
-                if is_seen:
-                    nodes[count] = node
-                    count += 1
+                    continue
+                nodes[count] = node
+                count += 1
     return count

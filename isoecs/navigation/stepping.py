@@ -19,6 +19,9 @@ GOING, AT_END, STRAYED, STUCK = range(4)
 _ASTRAY = 0.2  # cells off its line, past which a body looks again at the way ahead
 _NEAR_ENOUGH = 0.03
 _ROUND_A_TURN = 1.5
+_PRESSING = 0.7  # of each second that a body is held up. For the rest it backs off, which loosens a jam
+_MOST_WAITS = 10
+_QUEUE = 4.0  # cells round a body, within which others who are held up count as a queue
 
 
 class Walkers(NamedTuple):
@@ -33,6 +36,7 @@ class Walkers(NamedTuple):
     turns: Array
     patience: Array
     stalled: Array
+    spare: Array
     walk: Array
     velocity: Array
     acceleration: Array
@@ -43,6 +47,37 @@ def _off_line(leg: Record, x: float, y: float) -> float:
     dx, dy, x, y = leg.x - leg.from_x, leg.y - leg.from_y, x - leg.from_x, y - leg.from_y
     along = min(max((x * dx + y * dy) / max(dx * dx + dy * dy, 1e-30), 0.0), 1.0)
     return math.hypot(x - along * dx, y - along * dy)
+
+
+@inline
+def _steer(at: Walkers, row: int, leg: Record, dx: float, dy: float, left: float, dt: float) -> None:
+    """Have a body walk along a unit vector, with so far `left` of its leg, and count how long it is held up."""
+    speed, stalled = at.speed[row], at.stalled[row]
+    if leg.is_last:  # brake in time to stop there
+        speed = min(speed, math.sqrt(min(at.acceleration[row], 40.0) * left), left / dt / 2)
+    is_held = at.velocity[row, 0] * dx + at.velocity[row, 1] * dy < 0.1 * speed
+    ahead, aside = speed, 0.0
+    if is_held and stalled:  # those who meet head on both bear right
+        ahead, aside = (0.8 if stalled % 1 < _PRESSING else -0.8) * speed, 0.6 * speed
+    leg.walk_x, leg.walk_y = dx * ahead - dy * aside, dy * ahead + dx * aside
+    at.walk[row, 0], at.walk[row, 1] = leg.walk_x, leg.walk_y
+    # It wears off slowly, or one who shuffles to and fro would never give up.
+    at.stalled[row] = max(stalled + (dt if is_held else -dt / 4), 0.0)
+
+
+@inline
+def _waits_on(at: Walkers, rows: Array, row: int, dt: float) -> bool:
+    """When a body's patience runs out: whether it is in a queue, and has time to spare for that."""
+    if math.isnan(at.spare[row]):
+        others = 0
+        for other in rows:
+            is_near = (at.x[other] - at.x[row]) ** 2 + (at.y[other] - at.y[row]) ** 2 < _QUEUE**2
+            others += is_near and other != row and at.stalled[other] > 0
+        at.spare[row] = min(others // 2, _MOST_WAITS) * at.patience[row]
+    if not at.spare[row]:
+        return False
+    at.spare[row], at.stalled[row] = max(at.spare[row] - at.stalled[row], 0.0), dt
+    return True
 
 
 @kernel
@@ -72,16 +107,10 @@ def advance(at: Walkers, rows: Array, dt: float, is_new_tick: bool, looks_on: bo
             if at.turns[row] and speed:
                 at.heading[row] = math.atan2(dy, dx)
             if leg.has_body:
-                if leg.is_last:  # brake in time to stop there
-                    speed = min(speed, math.sqrt(min(at.acceleration[row], 40.0) * left), left / dt / 2)
-                is_held = at.velocity[row, 0] * dx + at.velocity[row, 1] * dy < 0.1 * speed
-                aside = 0.6 if is_held and at.stalled[row] else 0.0  # those who meet head on both bear right
-                ahead = speed * math.sqrt(1 - aside * aside)
-                leg.walk_x, leg.walk_y = dx * ahead - dy * speed * aside, dy * ahead + dx * speed * aside
-                at.walk[row, 0], at.walk[row, 1] = leg.walk_x, leg.walk_y
-                # It wears off slowly, or one who shuffles to and fro would never give up.
-                at.stalled[row] = max(at.stalled[row] + (dt if is_held else -dt / 4), 0.0)
-                leg.outcome = STUCK if at.stalled[row] > at.patience[row] else GOING
+                _steer(at, row, leg, dx, dy, left, dt)
+                if is_new_tick and at.stalled[row] > at.patience[row]:
+                    is_nearly_there = leg.is_last and left < _QUEUE
+                    leg.outcome = STUCK if is_nearly_there or not _waits_on(at, rows, row, dt) else GOING
             elif speed * leg.seconds < left - 1e-9:
                 at.x[row] += dx * speed * leg.seconds
                 at.y[row] += dy * speed * leg.seconds

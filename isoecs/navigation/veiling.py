@@ -3,10 +3,24 @@
 import math
 from typing import NamedTuple
 
+import numpy as np
+
 from isoecs.arrays import Array
 from isoecs.geometry.lattice import center, from_world
 from isoecs.jit import inline, kernel
 from isoecs.navigation.land import OFF_MAP, Land, node_at, node_of, place_of
+from isoecs.render.lanes import (
+    WIDTH,
+    Lanes,
+    floats,
+    maximum,
+    ramp,
+    scratch,
+    store,
+    to_floats,
+    truncate,
+    where,
+)
 
 UNSEEN, REMEMBERED, VISIBLE = range(3)
 SOFTNESS = 1.7
@@ -72,7 +86,7 @@ def paint(
 
     `patches` holds the edition in which each patch was last painted, so that none is painted twice.
     """
-    left, top, step = place
+    (left, top, step), samples = place, scratch(PATCH * PATCH, np.float32)
     for node in nodes:
         a, b = place_of(land, node)
         x, y = center(land.axes, a, b)
@@ -81,25 +95,41 @@ def paint(
             for column in range(int(max(across - reach, 0)), min(int(across + reach) + 1, patches.shape[1])):
                 if patches[row, column] != edition:
                     patches[row, column] = edition
-                    for v in range(row * PATCH, (row + 1) * PATCH):
-                        for u in range(column * PATCH, (column + 1) * PATCH):
-                            veil[v, u] = _sample(land, cells, moment, left + u * step, top + v * step)
+                    x, y = left + column * PATCH * step, top + row * PATCH * step
+                    _blur(land, cells, moment, x, y, step, samples)
+                    for n in range(PATCH * PATCH):
+                        veil[row * PATCH + n // PATCH, column * PATCH + n % PATCH] = samples[n]
 
 
 @inline
-def _sample(land: Land, cells: Cells, moment: Moment, x: float, y: float) -> float:
-    """The mean of the cells round a point. Those off the map do not count, so its edge is not dimmed."""
-    own_a, own_b = from_world(land.axes, x, y)
-    skew = 1.0 if land.axes.is_hexagonal else 0.0
-    total = weights = 0.0
-    for b in range(math.floor(own_b) - 1, math.floor(own_b) + 3):
-        for a in range(math.floor(own_a) - 1, math.floor(own_a) + 3):
-            da, db = a - own_a, b - own_b
-            weight = 1 - (da * da + db * db + skew * da * db) * (1 / SOFTNESS**2)
+def _blur(land: Land, cells: Cells, moment: Moment, x: float, y: float, step: float, samples: Array) -> None:
+    """For a patch that starts at a point: the mean of the cells round each sample.
+
+    Those off the map do not count, so its edge is not dimmed.
+    """
+    half = step * (PATCH - 1) / 2
+    middle_a, middle_b = from_world(land.axes, x + half, y + half)
+    reach = (SOFTNESS + half * math.sqrt(2)) * (1.16 if land.axes.is_hexagonal else 1.0)
+    rows = to_floats(truncate(ramp() * (1 / PATCH)))  # lanes hold half of the patch at a time
+    across, down = (ramp() - rows * PATCH) * step, rows * step
+    upper = lower = upper_weights = lower_weights = floats(0)
+    for b in range(math.ceil(middle_b - reach), math.floor(middle_b + reach) + 1):
+        for a in range(math.ceil(middle_a - reach), math.floor(middle_a + reach) + 1):
             node = node_of(land, a, b)
-            if weight > 0 and node != OFF_MAP:
-                total, weights = total + weight**2 * _brightness(cells, node, moment), weights + weight**2
-    return total / weights if weights else moment.levels[UNSEEN]
+            if node != OFF_MAP:
+                brightness, (cell_x, cell_y) = _brightness(cells, node, moment), center(land.axes, a, b)
+                weight = _weight(across + (x - cell_x), down + (y - cell_y))
+                upper, upper_weights = upper + weight * brightness, upper_weights + weight
+                weight = _weight(across + (x - cell_x), down + (y - cell_y + step * PATCH / 2))
+                lower, lower_weights = lower + weight * brightness, lower_weights + weight
+    store(samples, 0, where(upper_weights > 0, upper / upper_weights, moment.levels[UNSEEN]))
+    store(samples, WIDTH, where(lower_weights > 0, lower / lower_weights, moment.levels[UNSEEN]))
+
+
+@inline
+def _weight(dx: Lanes, dy: Lanes) -> Lanes:
+    root = maximum(1 - (dx * dx + dy * dy) * (1 / SOFTNESS**2), 0)
+    return root * root
 
 
 @kernel

@@ -6,10 +6,10 @@ import numpy as np
 
 from isoecs.arrays import Array
 from isoecs.physics import moving
-from isoecs.physics.covers import cells_in, cells_round
 from isoecs.physics.outlines import Outline, Outlines
 from isoecs.physics.records import BARRIER, CHUNK, CLIFF, LOOSE, WALL
 from isoecs.terrain import RAMP_REACH, STEP, Terrain
+from isoecs.terrain.blocks import cells_in, cells_round
 from isoecs.terrain.slopes import cell_shape
 
 OVERLAP = 1.0

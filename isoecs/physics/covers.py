@@ -9,8 +9,8 @@ from isoecs.geometry import Grid
 from isoecs.physics import casting
 from isoecs.physics.outlines import Outlines
 from isoecs.physics.records import BARRIER
-from isoecs.render.layers import CellRange
 from isoecs.terrain import TALL, Terrain
+from isoecs.terrain.blocks import cells_in, cells_round
 
 CLEARANCE = 0.49
 """A cell is covered if a solid comes this near its centre, so a box that fills one cell covers no other."""
@@ -46,15 +46,3 @@ class Covers:
             self._grid = grid
             for key, solid in self._solids.items():
                 self.add(key, solid)
-
-
-def cells_round(grid: Grid, low_x: float, low_y: float, high_x: float, high_y: float) -> CellRange:
-    """A block that holds every cell that touches a rectangle of the world, and their neighbours."""
-    i, j = grid.cells_at([low_x, high_x, low_x, high_x], [low_y, low_y, high_y, high_y])
-    columns, rows, spare = i.tolist(), j.tolist(), 2 if grid.in_rows else 1
-    return min(columns) - spare, min(rows) - spare, max(columns) + spare + 1, max(rows) + spare + 1
-
-
-def cells_in(block: CellRange) -> tuple[Array, Array]:
-    j, i = np.divmod(np.arange((block[2] - block[0]) * (block[3] - block[1])), block[2] - block[0])
-    return i + block[0], j + block[1]

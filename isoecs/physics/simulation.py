@@ -6,10 +6,10 @@ from isoecs.arrays import Array
 from isoecs.physics import casting, moving, settling
 from isoecs.physics.colliders import Colliders
 from isoecs.physics.contacts import Pair
-from isoecs.physics.covers import cells_in, cells_round
 from isoecs.physics.events import Landed
 from isoecs.physics.records import BARRIER, DYNAMIC, PATH, WALL
 from isoecs.physics.space import Space
+from isoecs.terrain.blocks import cells_in, cells_round
 
 _FARTHEST_EJECTION = 8
 _LEVEL = np.zeros((3, 0))

@@ -7,7 +7,7 @@ from numpy.typing import ArrayLike
 
 from isoecs.arrays import Array
 from isoecs.errors import InvalidValueError
-from isoecs.geometry import COORDINATE_LIMIT
+from isoecs.geometry import COORDINATE_LIMIT, Grid
 from isoecs.render.layers import MAX_COST, MIN_COST, CellRange
 
 NOWHERE = (0, 0, 0, 0)
@@ -29,6 +29,18 @@ def bounds(i: Array, j: Array) -> CellRange:
 
 def within(block: CellRange, extent: CellRange) -> tuple[slice, slice]:
     return np.s_[block[1] - extent[1] : block[3] - extent[1], block[0] - extent[0] : block[2] - extent[0]]
+
+
+def cells_round(grid: Grid, low_x: float, low_y: float, high_x: float, high_y: float) -> CellRange:
+    """A block that holds every cell that touches a rectangle of the world, and their neighbours."""
+    i, j = grid.cells_at([low_x, high_x, low_x, high_x], [low_y, low_y, high_y, high_y])
+    columns, rows, spare = i.tolist(), j.tolist(), 2 if grid.in_rows else 1
+    return min(columns) - spare, min(rows) - spare, max(columns) + spare + 1, max(rows) + spare + 1
+
+
+def cells_in(block: CellRange) -> tuple[Array, Array]:
+    j, i = np.divmod(np.arange((block[2] - block[0]) * (block[3] - block[1])), block[2] - block[0] or 1)
+    return i + block[0], j + block[1]
 
 
 def checked_cells(i: ArrayLike, j: ArrayLike) -> tuple[Array, Array]:

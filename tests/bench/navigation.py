@@ -3,6 +3,7 @@
 python tests/bench/navigation.py
 """
 
+import functools
 import itertools
 import math
 import sys
@@ -113,7 +114,61 @@ def queries():
     report("a flow field over 256 x 256", *best(lambda: navigation.flow((130, 130)).directions(1, 1)))
     report("sampling it at 10,000 points", *best(lambda: flow.directions(xs, ys)))
     report("a line of sight", *best(lambda: navigation.line_of_sight((2, 2), (12, 9)), rounds=200))
-    report("a field of view of radius 12", *best(lambda: navigation.field_of_view((136, 136), 12), rounds=50))
+
+
+def flows():
+    for side, within in ((64, math.inf), (2048, 40), (1024, math.inf)):
+        flow, steps = (
+            app_on(costs_of("rooms", side)).navigation.flow((40, 40), within=within),
+            itertools.count(),
+        )
+
+        def chase(flow=flow, steps=steps):
+            flow.aim((40 + next(steps) % 2, 40))
+            flow.directions(1, 1)
+
+        report(f"a flow to a goal that moved, {side} x {side}, within {within}", *best(chase, rounds=4))
+
+
+def views():
+    for name in ("open", "rooms", "scattered"):
+        navigation = app_on(costs_of(name, 272)).navigation
+        for radius in (12, 40, 128):
+            look = functools.partial(navigation.field_of_view, (136, 136), radius)
+            report(f"a field of view of radius {radius}, {name}", *best(look, rounds=5))
+
+
+def armies():
+    for side, count in ((64, 5), (256, 500), (2048, 500)):
+        app = app_on(costs_of("rooms", side))
+        app.fog_of_war.enable()
+        xs, ys = np.random.default_rng(0).uniform(8, min(side, 256) - 16, (2, count))
+        army = app.world.spawn_many(count, Transform.many(xs, ys), Sight(10), Sprite("sand"))
+        app.camera.look_at(xs[0], ys[0])
+
+        def march(world=app.world, army=army):
+            world.write(army, Transform, x=world.read(army, Transform, "x") + 0.05)
+
+        for name in ("sight", "veil"):
+            report(f"{side} x {side}: {name}, {count} viewers walking", system_time(app, name, march, 60))
+        fog = app.fog_of_war
+        report(f"{side} x {side}: is_visible", *best(functools.partial(fog.is_visible, 9, 9)))
+        report(
+            f"{side} x {side}: explore, radius 10",
+            *best(functools.partial(fog.explore, (9, 9), 10), rounds=3),
+        )
+
+
+def picks():
+    for side, count in ((32, 10), (1024, 20_000)):
+        app = app_on(costs_of("open", side))
+        xs, ys = np.random.default_rng(0).uniform(0, min(side, 64), (2, count))
+        crowd = app.world.spawn_many(count, Transform.many(xs, ys), Sprite("sand"))
+        app.camera.look_at(xs[0], ys[0])
+        app.step()
+        assert app.pick(320, 180).entity in crowd
+        report(f"picking a sprite among {count:,}", *best(functools.partial(app.pick, 320, 180)))
+        report(f"picking the ground under {count:,}", *best(functools.partial(app.pick, 320, 180, "ground")))
 
 
 def system_time(app, name, before=lambda: None, frames=200):
@@ -162,7 +217,7 @@ if __name__ == "__main__":
     print(" " * 14 + "".join(f"{head:>11}" for head in heads))
     for name in ("open", "scattered", "rooms", "switchbacks", "swamps"):
         race(name)
-    queries()
-    walkers()
+    for part in (queries, flows, views, armies, picks, walkers):
+        part()
     for side in (96, 1008):
         fog_and_minimap(side)

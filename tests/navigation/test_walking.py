@@ -178,6 +178,29 @@ def test_a_crowd_of_bodies_files_through_a_door():
     assert [event.reached for event in events] == [True] * 20
 
 
+def queue_at_a_door(radius):
+    app, events = field(shape=(24, 36)), []
+    app.world.on(Arrived, events.append)
+    wall(app, *[(14, j) for j in range(24) if j != 12])
+    for x, y in np.ndindex(6, 7):
+        goal = WalkTo(18.5 + 3 * x, 2.5 + 3 * y, within=0.6)
+        app.world.spawn(Transform(5.5 + x, 8.5 + y), Body(radius), goal)
+    return app, events
+
+
+def test_bodies_almost_as_wide_as_a_door_all_get_through_it():
+    app, events = queue_at_a_door(0.45)
+    app.tick(3000)
+    assert [event.reached for event in events] == [True] * 42
+
+
+def test_a_queue_at_a_door_that_stays_blocked_gives_up_in_the_end():
+    app, events = queue_at_a_door(0.3)
+    app.world.spawn(Transform(14.5, 12.5), Body(0.5, "kinematic"))
+    app.tick(6000)
+    assert [event.reached for event in events] == [False] * 42
+
+
 def test_after_an_edit_a_crowd_takes_turns_to_search_and_none_walks_into_it():
     app = field(shape=(9, 40))
     crowd = [walker(app, (x, 4.5), WalkTo(38.5, 4.5, 12)) for x in np.linspace(1, 28, 200)]
