@@ -117,7 +117,7 @@ class MeshIndex:
     def casters(
         self, rect: Rect, light: Array, is_sun: bool, zoom: float, threads: int = 1
     ) -> tuple[Array, Array, Array]:
-        """The items, stamps and matrices of the depth maps for one light, which is a LIGHT record."""
+        """The items, stamps and forms of the depth maps for one light, which is a LIGHT record."""
         atlas, axes = self._art.atlas, self._art.ground_axes
         indices = self._meeting(rect)
         items = self._items.take(indices)
@@ -133,7 +133,7 @@ class MeshIndex:
         casting = reached & (items["shadow"] == MESH_SHADOW) & (items["id"] != light["id"])
         steps = _SUN_STEPS if is_sun else _PLACE_STEPS
         detail = self._art.projection.unit_width * min(zoom, 2) * 1.5 / max(float(light["softness"]) * 20, 1)
-        found, keys, matrices, new = [], [], [], {}
+        found, keys, new = [], [], {}
         for (index, solid, heading), place in zip(
             self._poses(indices[casting], zoom), np.rint(places[casting] * steps).tolist(), strict=True
         ):
@@ -150,12 +150,12 @@ class MeshIndex:
                     new[key] = solid, heading, matrix, side
                 found.append(index)
                 keys.append(key)
-                matrices.append(matrix)
         if new:
             self._easel.depth_maps(new, threads)
-        forms = np.reshape(matrices, (-1, 4, 4))
+        slots = np.array([atlas.find(key) for key in keys], np.int64)
+        forms = self._easel.forms[slots]
         forms[:, :, 3] -= forms[:, :, 2] * self._feet[found, None]  # volumes are measured from the ground
-        return self._items.take(found), np.array([atlas.find(key) for key in keys], np.int64), forms
+        return self._items.take(found), slots, forms
 
     @functools.cached_property
     def _easel(self) -> "Easel":

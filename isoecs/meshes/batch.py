@@ -93,12 +93,17 @@ class Batch:
         jobs["matrix"][:, :3, :4] = (turns * np.reshape(scales, (-1, 1, 1))) @ columns[..., :3, :]
         jobs["matrix"][:, 3, :4] = columns[..., 3, :]
 
-    def windows(self) -> list[Window]:
-        """The least that holds each, in whole pixels. The views must be without perspective."""
+    def bounds(self) -> Array:
+        """N x 2 x 4: the least and the greatest column, row, depth w and w. The first two need a w above 0."""
         bounds = np.empty((len(self._jobs), 2, WIDTH), np.float32)
         _bound(self._jobs, bounds)
-        first = np.floor(bounds[:, 0, :2] + np.float64(0.01))  # rounding error adds no empty row
-        last = np.maximum(np.ceil(bounds[:, 1, :2] - np.float64(0.01)), first + 1)
+        return bounds[..., :4].astype(float)
+
+    def windows(self) -> list[Window]:
+        """The least that holds each, in whole pixels."""
+        low, high = self.bounds()[..., :2].swapaxes(0, 1)
+        first = np.floor(low + 0.01)  # rounding error adds no empty row
+        last = np.maximum(np.ceil(high - 0.01), first + 1)
         return list(map(tuple, np.hstack([first, last]).astype(np.int64).tolist()))
 
     def draw(
@@ -165,9 +170,13 @@ def _bound(jobs: Array, bounds: Array) -> None:
     for n in range(len(jobs)):
         points, rows = tables_at(jobs[n].tables).points, jobs[n].matrix
         view = load(rows, 0), load(rows, 8), load(rows, 16), load(rows, 24)
+        to_w = floats(rows[0, 3]), floats(rows[1, 3]), floats(rows[2, 3]), floats(rows[3, 3])
+        has_perspective = rows[0, 3] != 0 or rows[1, 3] != 0 or rows[2, 3] != 0
         low, high = floats(FAR), floats(-FAR)
         for at in range(0, len(points), 3):
             corner = _projected(points, view, at)
+            if has_perspective:
+                corner /= where(ramp() < 2, _projected(points, to_w, at), 1)
             low, high = minimum(low, corner), maximum(high, corner)
         store(bounds, 2 * n * WIDTH, low)
         store(bounds, (2 * n + 1) * WIDTH, high)
@@ -200,7 +209,12 @@ def _copy_depths(samples: Samples, least: float, memory: Memory, stamp: Record, 
 def _draw(
     unit: int, worker: int, jobs: Array, memory: Memory, work: _Work, side: int, rise: float, zero: float
 ) -> int:
-    job, corners, planes, sums = jobs[unit], work.corners[worker], work.planes[worker], scratch(64, np.float32)
+    job, corners, planes, sums = (
+        jobs[unit],
+        work.corners[worker],
+        work.planes[worker],
+        scratch(64, np.float32),
+    )
     model, stamp, zoom = tables_at(job.tables), memory.stamps[job.slot], max(side, 1)
     encoding = Encoding(job.floor, _STEP_PIXELS / rise, zero)
     for at in range(0, PLANE, WIDTH):

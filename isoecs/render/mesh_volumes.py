@@ -13,9 +13,23 @@ from isoecs.render.volumes import Body, Volumes, write_rect
 
 _LIFT = 2.5  # texels by which a mesh's own fragments leave its surface, so as not to shade themselves
 _SHARP = 1e3
-# The forms u * w, v * w, w and depth * w; then five planes: four sides, and the near end.
-_FORMS = np.array([[1, 0, 0, 0], [0, 1, 0, 0], [0, 0, 0, 1], [0, 0, 1, 0]], np.float64)
-_PLANES = np.array([[1, 0, 0, 0], [0, 1, 0, 0], [-1, 0, 0, 1], [0, -1, 0, 1], [0, 0, 1, 0]], np.float64)
+_MARGIN = 1.5  # texels round a mesh's outline, over which its shadow fades
+_BEFORE = 0.02  # cells toward the light from its nearest point
+FORMS = 2 * WIDTH, 4
+"""A block with the linear forms u * w, v * w, w and depth * w, and one with five planes: four sides, and the near end."""
+
+
+def forms_of(matrices: Array, bounds: Array, sides: Array) -> Array:
+    """The FORMS of depth maps. The planes fit the `bounds` of what each shows, since all between them is sampled."""
+    (u, v, depth, w), (low, high) = matrices.swapaxes(0, 1), bounds.swapaxes(0, 1)
+    is_ahead, sides = low[:, 3:] > 1e-3, sides[:, None]
+    first = np.where(is_ahead, low[:, :2] - _MARGIN, 0).clip(0, sides)
+    last = np.where(is_ahead, high[:, :2] + _MARGIN, sides).clip(0, sides)
+    near = depth - np.maximum(low[:, 2:3] - _BEFORE, 0) * [0, 0, 0, 1]
+    planes = u - first[:, :1] * w, v - first[:, 1:] * w, last[:, :1] * w - u, last[:, 1:] * w - v, near
+    forms = np.zeros((len(matrices), *FORMS))
+    forms[:, :4], forms[:, WIDTH : WIDTH + 5] = np.stack([u, v, w, depth], 1), np.stack(planes, 1) * _SHARP
+    return forms
 
 
 @kernel
@@ -28,8 +42,8 @@ def build(
     floor: float,
     volumes: Volumes,
 ) -> bool:
-    """Append a volume for each item, stamp and 4 x 4 matrix, or return False if there is no room for them."""
-    (items, slots, matrices), light, count, at = casters, lights[number], volumes.used[0], volumes.used[1]
+    """Append a volume for each item, stamp and FORMS, or return False if there is no room for them."""
+    (items, slots, forms), light, count, at = casters, lights[number], volumes.used[0], volumes.used[1]
     for index, item in enumerate(items):
         if count == len(volumes.records) or (at // WIDTH + 2) * BLOCK > len(volumes.planes):
             return False
@@ -49,18 +63,8 @@ def build(
             volumes.rects[count],
         ):
             continue
-        for sums, side, scale in ((_FORMS, 1.0, 1.0), (_PLANES, float(stamp.width), _SHARP)):
-            for lane in range(WIDTH):
-                a = b = c = d = 0.0
-                for row in range(4 * (lane < len(sums))):
-                    share, form = sums[lane, row] * scale * (side if row == 3 else 1.0), matrices[index, row]
-                    a, b, c, d = (
-                        a + form[0] * share,
-                        b + form[1] * share,
-                        c + form[2] * share,
-                        d + form[3] * share,
-                    )
-                at = write_form(volumes.planes, at, (a, b, c), d)
+        for form in forms[index]:
+            at = write_form(volumes.planes, at, (form[0], form[1], form[2]), form[3])
         volume = volumes.records[count]
         volume.first, volume.end, volume.light, volume.id = at // WIDTH - 1, at // WIDTH, number, item.id
         volume.right, volume.near, volume.stamp = right, near, slots[index]

@@ -17,6 +17,8 @@ from isoecs.geometry import Projection
 from isoecs.meshes import Model
 from isoecs.meshes.batch import NOTHING, Batch, plane_view
 from isoecs.render.atlas import Atlas
+from isoecs.render.buffers import grown
+from isoecs.render.mesh_volumes import FORMS, forms_of
 from isoecs.render.resample import UNTEXTURED, Style, Window
 from isoecs.render.scaling import Planes
 from isoecs.render.stamps import LEVEL_BYTE, planes_in
@@ -100,6 +102,8 @@ class Easel:
         self._atlas, self._projection, self._axes = atlas, projection, projection.ground_axes()
         self._recent: deque[tuple[int, list[Hashable], int]] = deque()  # each batch's frame, keys and bytes
         self._recent_bytes = 0
+        self.forms = np.zeros((0, *FORMS))
+        """By the slot of a depth map: those of its shadow volume."""
 
     def pictures(self, poses: list[Pose], threads: int) -> None:
         """Stamp poses of one style, none of which is in the atlas yet."""
@@ -125,7 +129,10 @@ class Easel:
             self._atlas.reserve(key, (0, 0, side, side), (False, True, False, False))
             for key, side in zip(maps, sides, strict=True)
         ]
-        _batch(solids, headings, views).draw_depths(self._atlas.memory, slots, 0, threads)
+        batch = _batch(solids, headings, views)
+        batch.draw_depths(self._atlas.memory, slots, 0, threads)
+        self.forms = grown(self.forms, max(slots) + 1)
+        self.forms[slots] = forms_of(np.array(matrices), batch.bounds(), np.array(sides))
         self._recycle(list(maps), slots)
 
     def _recycle(self, keys: list[Hashable], slots: list[int]) -> None:
