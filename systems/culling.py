@@ -23,7 +23,7 @@ class CullingSystem(RenderSystem):
         for view in renderer.views:
             center = parallax_center(view.camera)
             ground = renderer.scenery.ground(view.style, view.window, view.seen, center, view.threads)
-            loose = [source(view.seen) for source in renderer.sources]
+            loose = [source(view) for source in renderer.sources]
             view.cull(
                 renderer.art,
                 renderer.materials.table,

@@ -17,11 +17,10 @@ from isoecs.errors import InvalidValueError, naming
 from isoecs.geometry import COORDINATE_LIMIT
 from isoecs.render.buffers import Buffers, grown
 from isoecs.render.culling import Batch
-from isoecs.render.spatial import Rect
 from isoecs.terrain import RAMP_REACH, Terrain
 
 from .base import RenderSystem
-from .renderer import Renderer
+from .renderer import CameraView, Renderer
 from .rows import NO_ROWS, Members
 
 _KIND_LIMIT = 2**16
@@ -72,7 +71,7 @@ class ParticleSystem(RenderSystem):
         """Leave no trail from where an entity was."""
         self._emitters.table.columns["last"][self.world.row(entity)] = np.nan
 
-    def near(self, rect: Rect) -> Batch:
+    def near(self, view: CameraView) -> Batch:
         renderer = self.renderer
         self._catch_up()
         if not (self._art and self._art.holds_for(renderer.art)):
@@ -82,7 +81,11 @@ class ParticleSystem(RenderSystem):
                 with naming(f'particle kind "{name}"'):
                     kind = self._kinds[name]
                     self._art.add(number, kind, renderer.materials.number(kind.material))
-        return Batch(self._art.items(self.particles, rect, 1 - renderer.motion.blend, self._dt))
+        return Batch(
+            self._art.show(
+                self.particles, view, renderer.materials.table, 1 - renderer.motion.blend, self._dt
+            )
+        )
 
     def state(self) -> dict[str, list[Any]]:
         """Every particle, as a list for each field. `kind` indexes `kinds`."""

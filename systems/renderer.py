@@ -127,8 +127,8 @@ class Renderer:
     fading: dict[int, Fading] = field(default_factory=dict)
     """By the id of the item that fades."""
     veil: Veil | None = None
-    sources: list[Callable[[Rect], Batch]] = field(default_factory=list)
-    """Each gives more items to draw, but not to pick, for a rectangle of the plane."""
+    sources: list[Callable[[CameraView], Batch]] = field(default_factory=list)
+    """Each gives more items to draw, but not to pick, for a view, and may give it motes."""
     views: list[CameraView] = field(default_factory=list)
     """This frame's, one for each camera that draws anything."""
     frame: Frame = field(default_factory=Frame)

@@ -33,6 +33,7 @@ class StencilShadowSystem(RenderSystem):
                 rects = built.rects[: built.used[0]]
                 bins = bin_rects(view.buffers, "volumes", rects, view.lens.columns, view.lens.rows)
                 view.sign(bins, rects, built.keys)
+                view.shadows = built, bins
                 view.submit(self.name, functools.partial(self._mark, view, built, bins))
 
     def _mark(self, view: CameraView, built: Volumes, bins: Bins, room: Room) -> Job:

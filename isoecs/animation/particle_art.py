@@ -1,6 +1,7 @@
-"""From particles to the items that draw them."""
+"""From particles to the motes that draw the small ones, and the items that draw the rest."""
 
 import math
+from typing import NamedTuple
 
 import numpy as np
 
@@ -11,11 +12,15 @@ from isoecs.assets.image import to_bytes
 from isoecs.assets.look import Look
 from isoecs.errors import NotFoundError
 from isoecs.geometry import Projection
-from isoecs.jit import kernel
+from isoecs.jit import float32, inline, kernel
 from isoecs.render.art import Art
+from isoecs.render.bins import bin_rects
+from isoecs.render.blending import WHOLE
 from isoecs.render.buffers import grown
-from isoecs.render.records import AUTOMATIC, BLENDS, ITEM, LOOSE, UNRANKED, record
-from isoecs.render.spatial import Rect
+from isoecs.render.culling import pixel_of
+from isoecs.render.motes import LARGEST, MOTE, Motes, forms_of
+from isoecs.render.records import AUTOMATIC, BLENDS, ITEM, LOOSE, NO_LOOK, UNRANKED, Lens, record
+from isoecs.render.view import View
 
 DOT = "isoecs/dot"
 """The image of a particle or a stain that names none."""
@@ -23,15 +28,26 @@ _DOT_WIDTH = 0.2  # cells
 _DOT_SIDE = 64
 _SIZES_TO_AN_OCTAVE = 6
 _MOMENTS = 256
+_FRINGE = 1  # pixels by which resampling may carry a look past its extent
 
 MOMENT = record(("f4", "red", "green", "blue", "alpha", "level"), ("i4", "frame"))
 """How a kind looks at one point of its life. `level` counts up the ladder of its sizes."""
 DRESS = record(
-    ("f4", "margin", "bulk"),  # the pixels that it may reach; the levels between the least bulk and the most
+    ("f4", "bulk"),  # the levels between the least bulk and the most
     ("i4", "first", "levels", "variants"),  # its looks, frame by frame
     ("u2", "material"),
     ("i1", "blend"),
+    ("?", "has_maps"),
 )
+
+
+class _Tables(NamedTuple):
+    dresses: Array
+    moments: Array
+    looks: Array
+    reaches: Array
+    """Beside `looks`: the pixels that each may draw on, from where it stands."""
+    materials: Array
 
 
 def add_dot(assets: Assets) -> None:
@@ -65,6 +81,7 @@ class ParticleArt:
         self._dresses, self._moments = np.zeros(0, DRESS), np.zeros((0, _MOMENTS), MOMENT)
         self._looks = np.zeros(0, np.int32)
         self._items = np.zeros(0, ITEM)
+        self._reaches: tuple[object, Array] = None, np.zeros((0, 4), np.int64)
 
     def holds_for(self, art: Art) -> bool:
         """Whether its looks are still right: not after a change of grid, or of any of their images."""
@@ -90,26 +107,52 @@ class ParticleArt:
         moments["alpha"] = _curve(kind.alpha)[0] * np.minimum(pixels, 1) ** 2  # what is under a pixel fades
         moments["level"] = levels - bulk - least + 0.5
         moments["frame"] = ends.searchsorted((np.arange(_MOMENTS) + 0.5) / _MOMENTS * ends[-1])
+        first = art.assets.image(tag.frames[0])
         self._dresses[number] = (
-            np.abs(art.extents[looks]).max(),
             2 * bulk / 255,
             len(self._looks),
             len(scales),
             len(tag.frames) if kind.variants else 0,
             material,
             AUTOMATIC if kind.blend is None else BLENDS.index(kind.blend),
+            any(plane is not None for plane in (first.depth, first.normals, first.emissive)),
         )
         self._looks = np.append(self._looks, np.array(looks, np.int32))
         self.added.add(number)
         self._images.update([kind.image, *tag.frames])
 
-    def items(self, particles: Array, rect: Rect, rewind: float, dt: float) -> Array:
-        """Those that may draw on a rectangle of the plane, as they were a share of a tick ago."""
-        if len(self._items) < len(particles):
-            self._items = np.zeros(len(particles) * 3 // 2, ITEM)
+    def show(self, particles: Array, view: View, materials: Array, rewind: float, dt: float) -> Array:
+        """Give a view its motes, and return its items, as the particles were a share of a tick ago."""
+        count, lens, zoom, get = len(particles), view.lens, view.style.zoom, view.buffers.get
+        if len(self._items) < count:
+            self._items = np.zeros(count * 3 // 2, ITEM)
             self._items["id"], self._items["rank"], self._items["shading"] = LOOSE, UNRANKED, AUTOMATIC
-        tables = self._dresses, self._moments, self._looks
-        return self._items[: _fill(particles, rewind, dt, tables, self.art.projection, rect, self._items)]
+        if self._reaches[0] != (zoom, len(self._looks)):
+            extents = self.art.extents[self._looks] * zoom
+            reaches = np.hstack([np.floor(extents[:, :2]) - _FRINGE, np.ceil(extents[:, 2:]) + _FRINGE])
+            self._reaches = (zoom, len(self._looks)), reaches.astype(np.int64)
+        tables = _Tables(self._dresses, self._moments, self._looks, self._reaches[1], materials)
+        records, rects = get("motes", count, MOTE), get("mote rects", count, np.int64, 4)
+        looks = np.full(len(self._looks), NO_LOOK)
+        items, motes = _fill(
+            particles,
+            rewind,
+            dt,
+            tables,
+            self.art.projection,
+            lens,
+            zoom,
+            self._items,
+            (records, rects, looks),
+        )
+        if motes:
+            forms = forms_of(self.art.atlas, self.art.slots(looks, view.style))
+            view.motes = Motes(
+                records[:motes],
+                forms,
+                bin_rects(view.buffers, "motes", rects[:motes], lens.columns, lens.rows),
+            )
+        return self._items[:items]
 
     def _look(self, image: str, scale: float) -> Look:
         info = self.art.assets.info(image)
@@ -124,21 +167,32 @@ def _curve(values: float | tuple[float, ...] | Array) -> Array:
     return np.array([np.interp(moments, times, channel) for channel in keys.reshape(len(keys), -1).T])
 
 
+@inline
+def _lost(share: float) -> int:
+    return int(max(float32(1) - float32(share), float32(0)) * float32(WHOLE))
+
+
 @kernel
 def _fill(
     particles: Array,
     rewind: float,
     dt: float,
-    tables: tuple[Array, Array, Array],
+    tables: _Tables,
     projection: Projection,
-    rect: Rect,
+    lens: Lens,
+    zoom: float,
     items: Array,
-) -> int:
-    """Write what differs from one particle's item to the next. Each one's box is a point."""
-    (dresses, moments, looks), (left, top, right, bottom) = tables, rect
-    count = 0
+    small: tuple[Array, Array, Array],
+) -> tuple[int, int]:
+    """Write the motes, and what differs from one item to the next, and count both. An item's box is a point.
+
+    `small` is the motes, their rects, and the look of each form that any of them has.
+    """
+    (motes, rects, looks), reaches, item_count, mote_count = small, tables.reaches, np.uint64(0), np.uint64(0)
     for particle in particles:
         life, back = particle.life - particle.pace * rewind * dt, rewind
+        if not -1e-6 < life < 1:
+            continue
         if rewind > 0 and particle.life < particle.pace * dt:  # its last move began at its birth
             back = min(rewind * dt * particle.pace / max(particle.life, 1e-9), 1.0)
         x, y, z = (
@@ -148,25 +202,51 @@ def _fill(
         )
         across = projection.right_per_x * x + projection.right_per_y * y
         down = projection.down_per_x * x + projection.down_per_y * y - projection.rise * z
-        dress = dresses[particle.kind]
-        margin = dress.margin
-        if not (
-            -1e-6 < life < 1
-            and left - margin < across < right + margin
-            and top - margin < down < bottom + margin
-        ):
-            continue
-        moment, item = moments[particle.kind, int(life * (_MOMENTS - 1) + 0.5)], items[count]
-        count += 1
+        dress, moment = (
+            tables.dresses[particle.kind],
+            tables.moments[particle.kind, np.uint32(life * (_MOMENTS - 1) + 0.5)],
+        )
         frame = particle.variant * dress.variants >> 8 if dress.variants else moment.frame
         level = min(int(moment.level + particle.bulk * dress.bulk), dress.levels - 1)
-        item.x0, item.x1, item.y0, item.y1, item.z0, item.z1 = x, x, y, y, z, z
-        item.across, item.down, item.alpha = across, down, moment.alpha
-        item.red, item.green, item.blue = (
+        size = np.uint64(dress.first + frame * dress.levels + level)
+        column, row = pixel_of(lens, zoom, across, down)
+        left, top, right, bottom = (
+            column + reaches[size, 0],
+            row + reaches[size, 1],
+            column + reaches[size, 2],
+            row + reaches[size, 3],
+        )
+        if left >= lens.clip[2] or top >= lens.clip[3] or right <= lens.clip[0] or bottom <= lens.clip[1]:
+            continue
+        red, green, blue = (
             moment.red * particle.red,
             moment.green * particle.green,
             moment.blue * particle.blue,
         )
-        item.look = looks[dress.first + frame * dress.levels + level]
-        item.material, item.blend = dress.material, dress.blend
-    return count
+        if dress.has_maps or max(right - left, bottom - top, abs(left - column), abs(top - row)) > LARGEST:
+            item = items[item_count]
+            item.x0, item.x1, item.y0, item.y1, item.z0, item.z1 = x, x, y, y, z, z
+            item.red, item.green, item.blue, item.alpha = red, green, blue, moment.alpha
+            item.across, item.down, item.look = across, down, tables.looks[size]
+            item.material, item.blend = dress.material, dress.blend
+            item_count += np.uint64(1)
+            continue
+        mote, material = motes[mote_count], tables.materials[dress.material]
+        mote.x, mote.y, mote.z, mote.across, mote.down = x, y, z, column, row
+        mote.red, mote.green, mote.blue, mote.alpha = (
+            _lost(red),
+            _lost(green),
+            _lost(blue),
+            _lost(moment.alpha),
+        )
+        mote.flags, mote.stage = material.flags, material.stage
+        mote.blend = material.blend if dress.blend == AUTOMATIC else dress.blend
+        rects[mote_count, 0], rects[mote_count, 1], rects[mote_count, 2], rects[mote_count, 3] = (
+            left,
+            top,
+            right,
+            bottom,
+        )
+        mote.form, looks[size] = size, tables.looks[size]
+        mote_count += np.uint64(1)
+    return int(item_count), int(mote_count)

@@ -8,7 +8,7 @@ from isoecs.arrays import Array
 from isoecs.jit import inline
 from isoecs.render.blending import CHANNEL_UNIT, Wide, added, dimmed, scaled, to_share, wide
 from isoecs.render.color import clamp
-from isoecs.render.lanes import WIDTH, Lanes, ramp, sqrt
+from isoecs.render.lanes import WIDTH, Lanes, ints, ramp, sqrt, where
 from isoecs.render.records import ADDITIVE, NORMAL
 from isoecs.render.surface import Corner
 from isoecs.render.veil import NO_VEIL, Samples
@@ -36,15 +36,26 @@ class Air(NamedTuple):
 
 
 @inline
-def fogged(air: Air, corner: Corner, near: Lanes, z: Lanes, color: Wide, blend: int) -> Wide:
-    """Fog takes the place of a surface's colour. It only dims what adds, and weakens what multiplies."""
+def fog_share(air: Air, corner: Corner, near: Lanes, z: Lanes) -> Lanes:
     by_depth = clamp((air.fog_near - corner.near - near) * air.fog_per_depth)
     by_height = clamp((air.fog_top - z) * air.fog_per_height)
-    share = to_share((1 - (1 - by_depth) * (1 - by_height)) * air.fog_density)
-    red, green, blue = (
-        air.fog_color if blend == NORMAL else (0.0, 0.0, 0.0) if blend == ADDITIVE else (255.0, 255.0, 255.0)
+    return to_share((1 - (1 - by_depth) * (1 - by_height)) * air.fog_density)
+
+
+@inline
+def fog_color(air: Air, blend: Lanes) -> Wide:
+    """Fog takes the place of a surface's colour. It only dims what adds, and weakens what multiplies."""
+    color, white = wide(*air.fog_color, 0, CHANNEL_UNIT), wide(255, 255, 255, 0, CHANNEL_UNIT)
+    return (
+        where(blend == NORMAL, color[0], where(blend == ADDITIVE, 0, white[0])),
+        where(blend == NORMAL, color[1], where(blend == ADDITIVE, 0, white[1])),
     )
-    return added(dimmed(color, share), scaled(wide(red, green, blue, 0, CHANNEL_UNIT), (share, share)))
+
+
+@inline
+def fogged(air: Air, corner: Corner, near: Lanes, z: Lanes, color: Wide, blend: int) -> Wide:
+    share = fog_share(air, corner, near, z)
+    return added(dimmed(color, share), scaled(fog_color(air, ints(blend)), (share, share)))
 
 
 @inline

@@ -3,53 +3,85 @@
 import numpy as np
 
 from isoecs.arrays import Array
-from isoecs.jit import inline, kernel
-from isoecs.render.buffers import Buffers
-from isoecs.render.records import TILE, Bins
+from isoecs.jit import inline, int64, kernel
+from isoecs.render.buffers import Buffers, counting
+from isoecs.render.records import TILE, Bins, record
+
+_RANGE = record(("u2", "left", "top", "right", "bottom"))  # of tiles
 
 
 def bin_rects(
     buffers: Buffers, name: str, rects: Array, columns: int, rows: int, order: Array | None = None
 ) -> Bins:
     """List the rectangles (left, top, right, bottom) over each tile, in `order` or else as they come."""
-    order = np.arange(len(rects)) if order is None else order
-    starts = buffers.get(f"{name} starts", columns * rows + 2, np.int64)
-    entries = buffers.get(f"{name} entries", _count(rects, order, columns, rows, starts), np.int32)
-    _fill(rects, order, columns, rows, starts, entries)
-    return Bins(starts[:-1], entries)
+    order = counting(len(rects)) if order is None else order
+    ranges = buffers.at_least("ranges", len(rects), _RANGE)
+    cursors = buffers.at_least("cursors", (rows + 2) * (columns + 2), np.int64)
+    starts, room = buffers.get(name + " starts", columns * rows + 1, np.int64), 0
+    while True:
+        entries = buffers.at_least(name + " entries", room, np.int32)
+        room = _bin(rects, order, columns, rows, ranges, cursors, starts, entries) + 1
+        if room <= len(entries):
+            return Bins(starts, entries[: room - 1])
 
 
 @inline
-def _tiles_under(rects: Array, index: int, columns: int, rows: int) -> tuple[int, int, int, int]:
-    return (
-        max(rects[index, 0] // TILE, 0),
-        max(rects[index, 1] // TILE, 0),
-        min((rects[index, 2] + TILE - 1) // TILE, columns),
-        min((rects[index, 3] + TILE - 1) // TILE, rows),
-    )
+def _tiles_between(start: int, end: int, count: int) -> tuple[int, int]:
+    first = min(max(start // TILE, 0), count)
+    return first, min(max((end + TILE - 1) // TILE, first), count)
 
 
 @kernel
-def _count(rects: Array, order: Array, columns: int, rows: int, starts: Array) -> int:
-    """Leave each tile's start one place late, where `_fill` moves it on to be the next tile's."""
-    for tile in range(len(starts)):
-        starts[tile] = 0
+def _bin(
+    rects: Array,
+    order: Array,
+    columns: int,
+    rows: int,
+    ranges: Array,
+    cursors: Array,
+    starts: Array,
+    entries: Array,
+) -> int:
+    """Return the number of entries, and write them if there is room for one more than that."""
+    pitch = np.uint64(columns + 2)
+    for cell in range((rows + 2) * (columns + 2)):
+        cursors[cell] = 0
+    for index in range(len(rects)):
+        tiles = ranges[index]
+        tiles.left, tiles.right = _tiles_between(rects[index, 0], rects[index, 2], columns)
+        tiles.top, tiles.bottom = _tiles_between(rects[index, 1], rects[index, 3], rows)
+    # Each marks only its corners. Sums along the rows and then down the columns make those into counts.
     for index in order:
-        left, top, right, bottom = _tiles_under(rects, index, columns, rows)
-        for row in range(top, bottom):
-            for column in range(left, right):
-                starts[row * columns + column + 2] += 1
-    for tile in range(1, len(starts)):
-        starts[tile] += starts[tile - 1]
-    return int(starts[-1])
-
-
-@kernel
-def _fill(rects: Array, order: Array, columns: int, rows: int, starts: Array, entries: Array) -> None:
+        tiles = ranges[np.uint64(index)]
+        cursors[tiles.top * pitch + tiles.left] += 1
+        cursors[tiles.top * pitch + tiles.right] -= 1
+        cursors[tiles.bottom * pitch + tiles.left] -= 1
+        cursors[tiles.bottom * pitch + tiles.right] += 1
+    total = starts[0] = 0
+    for row in range(rows):
+        count = 0
+        for column in range(columns):
+            cell = row * (columns + 2) + column
+            count += cursors[cell]
+            cursors[cell + columns + 2] += cursors[cell]
+            cursors[cell] = total
+            total = starts[row * columns + column + 1] = total + count
+    if total >= len(entries):
+        return total
     for index in order:
-        left, top, right, bottom = _tiles_under(rects, index, columns, rows)
-        for row in range(top, bottom):
-            for column in range(left, right):
-                tile = row * columns + column + 1
-                entries[starts[tile]] = index
-                starts[tile] += 1
+        tiles = ranges[np.uint64(index)]
+        first, wide, tall = tiles.top * pitch + tiles.left, tiles.right - tiles.left, tiles.bottom - tiles.top
+        if max(wide, tall) <= 2:  # most are, and loops of one or two turns would be mispredicted
+            for down, across in ((0, 0), (0, 1), (1, 0), (1, 1)):
+                cell, touches = (
+                    first + np.uint64(down) * pitch + np.uint64(across),
+                    (across < wide) & (down < tall),
+                )
+                entries[np.uint64(total + (cursors[cell] - total & -int64(touches)))] = index
+                cursors[cell] += touches
+            continue
+        for start in range(first, first + tall * pitch, pitch):
+            for cell in range(start, start + wide):
+                entries[np.uint64(cursors[cell])] = index
+                cursors[cell] += 1
+    return total

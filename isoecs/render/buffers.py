@@ -21,10 +21,13 @@ class Buffers:
 
     def get(self, name: str, count: int, dtype: DTypeLike, *shape: int) -> Array:
         """`count` elements of `shape`, holding whatever they held before or, after growing, zeros."""
+        return self.at_least(name, count, dtype, *shape)[:count]
+
+    def at_least(self, name: str, count: int, dtype: DTypeLike, *shape: int) -> Array:
         array = self._arrays.get(name)
         if array is None or len(array) < count:
             array = self._arrays[name] = aligned((count + count // 4 + 1, *shape), dtype)
-        return array[:count]
+        return array
 
 
 def counting(count: int) -> Array:

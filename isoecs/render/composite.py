@@ -13,8 +13,19 @@ from isoecs.render.crew import GO_ON, Job
 from isoecs.render.lanes import WIDTH, scratch, stream
 from isoecs.render.lighting import CHANNEL, WORK, Lights
 from isoecs.render.native import defer
-from isoecs.render.records import END, FIRST, IS_CLOSED, STRIPS, Fragments, Lens, Scene
-from isoecs.render.shading import Work, draw_piece
+from isoecs.render.records import (
+    END,
+    FIRST,
+    IS_CLOSED,
+    LAST_DAB,
+    NO_DABS,
+    STRIPS,
+    Dabs,
+    Fragments,
+    Lens,
+    Scene,
+)
+from isoecs.render.shading import Work, draw_dab, draw_piece
 from isoecs.render.surface import corner_of
 
 _LANES_OF_BYTE = aligned((256, WIDTH), np.int32)
@@ -42,12 +53,13 @@ def job(
     patches: Array,
     lights: Lights,
     air: Air,
+    dabs: Dabs,
     areas: Array,
     canvas: Canvas,
     sums: Array,
 ) -> Job:
     """Paint a tile's area, premultiplied."""
-    return _bind, (lens, scene, fragments, patches, lights, air, areas, canvas, sums, _LANES_OF_BYTE)
+    return _bind, (lens, scene, fragments, patches, lights, air, dabs, areas, canvas, sums, _LANES_OF_BYTE)
 
 
 @inline
@@ -60,6 +72,7 @@ def _composite(
     patches: Array,
     lights: Lights,
     air: Air,
+    dabs: Dabs,
     areas: Array,
     canvas: Canvas,
     all_sums: Array,
@@ -76,8 +89,16 @@ def _composite(
         for strip in range(left, right):
             for row in range(area.top, area.bottom):
                 put(sums, strip, row, background)
-    for index in range(fragments.tiles[tile, END] - 1, fragments.tiles[tile, FIRST] - 1, -1):
-        draw_piece(lens, scene, fragments, patches, lights, air, tile, corner, index, work)
+    first, has_dabs = fragments.tiles[tile, FIRST], len(dabs.heads) and dabs.heads[worker, 0] != NO_DABS
+    for left_to_draw in range(fragments.tiles[tile, END] - first, -1, -1):
+        dab = dabs.heads[worker, left_to_draw] if has_dabs else LAST_DAB
+        while dab != LAST_DAB:
+            draw_dab(scene.texels, dabs.records[worker, np.uint32(dab)], lanes_of_byte, sums)
+            dab = dabs.records[worker, np.uint32(dab)].next
+        if left_to_draw:
+            draw_piece(
+                lens, scene, fragments, patches, lights, air, tile, corner, first + left_to_draw - 1, work
+            )
     for row in range(area.top, area.bottom):
         at = canvas.start + (corner.top + row) * canvas.stride + corner.left
         for line in range(0, STRIPS, 2):

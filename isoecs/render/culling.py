@@ -7,7 +7,7 @@ import numpy as np
 
 from isoecs.arrays import Array
 from isoecs.geometry import Projection
-from isoecs.jit import kernel
+from isoecs.jit import inline, kernel
 from isoecs.render.art import IN_BLOCKS, Art
 from isoecs.render.buffers import Buffers, counting
 from isoecs.render.records import (
@@ -110,6 +110,12 @@ def _split_into_blocks(
     return items.take(source), rects[source], slots
 
 
+@inline
+def pixel_of(lens: Lens, zoom: float, across: float, down: float) -> tuple[int, int]:
+    """Rounded against the world and not the view, so that panning moves nothing against anything else."""
+    return int(np.floor(across * zoom + 0.5)) - lens.left, int(np.floor(down * zoom + 0.5)) - lens.top
+
+
 @kernel
 def _gather(
     lens: Lens,
@@ -127,10 +133,8 @@ def _gather(
     left, top, right, bottom = lens.clip
     for row in rows:
         item = source[row]
-        # Rounded against the world and not the view, so that panning moves nothing against anything else.
-        across = int(np.floor(item.across * zoom + 0.5)) + shift[0] - lens.left
-        down = int(np.floor(item.down * zoom + 0.5)) + shift[1] - lens.top
-        look = item.look
+        across, down = pixel_of(lens, zoom, item.across, item.down)
+        across, down, look = across + shift[0], down + shift[1], item.look
         outside = look != NO_LOOK and (
             across + extents[look, 0] * zoom - MARGIN >= right
             or across + extents[look, 2] * zoom + MARGIN <= left

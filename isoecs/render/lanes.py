@@ -233,6 +233,8 @@ def _reduction(name: str) -> Any:
 
 least = _reduction("fmin")
 greatest = _reduction("fmax")
+
+
 sum_of = _unary(
     types.uint64, lambda builder, value: call(builder, "llvm.vector.reduce.add.v8i64", ir.IntType(64), value)
 )

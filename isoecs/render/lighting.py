@@ -196,6 +196,22 @@ def write_daylight(
 
 
 @inline
+def share_of_light(
+    light: Record, per_radius: Lanes, across: Lanes, along: Lanes, up: Lanes, is_plain: bool
+) -> tuple[Lanes, Lanes]:
+    """How much of a light reaches some points, given the way to it, and how far it is."""
+    distance = sqrt(across * across + 1e-12 + along * along + up * up)
+    closeness = maximum(1 - distance * per_radius, 0)
+    if is_plain:
+        return closeness * closeness, distance
+    share = closeness * (light.linear + closeness * (light.square + closeness * light.cube))
+    if light.cone_sharpness > 0:
+        behind = (across * light.aim_right + along * light.aim_near + up * light.aim_z) / distance
+        share *= clamp((0 - behind - light.cone_cosine) * light.cone_sharpness)
+    return share, distance
+
+
+@inline
 def _shine(
     light: Record,
     corner: Corner,
@@ -211,20 +227,13 @@ def _shine(
         (light.right - corner.right) - right,
         wide(light.red, light.green, light.blue, 0, GAIN_UNIT),
     )
-    light_near, light_z, aside = floats(light.near - corner.near), floats(light.z), across * across + 1e-12
-    per_radius, (lights, shadowed, rows) = floats(1 / light.radius), shadow
+    light_near, light_z, (lights, shadowed, rows) = floats(light.near - corner.near), floats(light.z), shadow
+    per_radius = floats(1 / light.radius)
     for row in range(strip.top, strip.bottom):
         along, up = light_near - load(work, _NEAR + row * WIDTH), light_z - load(work, _Z + row * WIDTH)
-        distance = sqrt(aside + along * along + up * up)
-        closeness = maximum(1 - distance * per_radius, 0)
-        falloff = closeness * (
-            closeness if is_plain else light.linear + closeness * (light.square + closeness * light.cube)
-        )
+        falloff, distance = share_of_light(light, per_radius, across, along, up, is_plain)
         if not even:
             falloff *= clamp(_along_normal(work, row, across, along, up) / distance)
-        if not is_plain and light.cone_sharpness > 0:
-            behind = (across * light.aim_right + along * light.aim_near + up * light.aim_z) / distance
-            falloff *= clamp((0 - behind - light.cone_cosine) * light.cone_sharpness)
         share = to_share(falloff)
         if not is_plain and shadowed:
             share -= scale_halves(share, shadow_share(lights, rows, row))

@@ -35,21 +35,26 @@ def front_to_back(buffers: Buffers, lens: Lens, items: Array) -> tuple[Array, bo
     return order if _settle(keys, order) else np.lexsort(keys.T[::-1]), in_doubt
 
 
+@inline
+def key_of(lens: Lens, item: Record) -> int:
+    """Unnormalised, so that on a diamond grid equal sums of x and y give equal keys."""
+    x_share = lens.x_axis[1] / lens.y_axis[1]
+    return int(np.rint(((item.x0 + item.x1) * x_share + (item.y0 + item.y1)) * (_KEY_STEPS / 2)))
+
+
 @kernel
 def _write_keys(lens: Lens, items: Array, keys: Array, rough: Array) -> bool:
     """Write each item's key and tie-break, least at the front, and a rough key with its index in the low bits.
 
     Ties put tiles behind entities: tiles as they were gathered, and entities oldest first.
     """
-    # Unnormalised, so that on a diamond grid equal sums of x and y give equal keys.
-    x_share = lens.x_axis[1] / lens.y_axis[1]
     nearby = int(lens.top * lens.near_per_pixel / lens.y_axis[1] * _KEY_STEPS)
     highest_foot, lowest_top, in_doubt = -np.inf, np.inf, False
     for index, item in enumerate(items):
         if not item.flags & BACKDROP:
             highest_foot, lowest_top = max(highest_foot, item.z0), min(lowest_top, item.z1)
             in_doubt |= is_irregular(item) or item.rank != UNRANKED
-        key = int(np.rint(((item.x0 + item.x1) * x_share + (item.y0 + item.y1)) * (_KEY_STEPS / 2)))
+        key = key_of(lens, item)
         near = min(max(key - nearby >> 2, -(1 << 33)), 1 << 33)
         if item.flags & (BACKDROP | COVER):
             key, near = index - (1 << _STAGE_SHIFT - 1), index - (1 << 34)

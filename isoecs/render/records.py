@@ -80,6 +80,16 @@ PIECE = record(
 )
 """The fragments that one item gives one tile."""
 
+DAB = record(
+    ("i8", "color"),  # to the texel that would be at the tile's corner
+    ("(5,)i4", "paint"),  # its gain and the fog that is added, in two ints each, and how clear it is
+    ("i4", "piece"),  # how many of the tile's pieces are drawn after it
+    ("i4", "next"),
+    ("i2", "left", "top", "right", "bottom", "stride", "blend"),
+)
+"""What one mote gives one tile."""
+LAST_DAB, NO_DABS = -1, -2
+
 MASKS, MASK_COLUMN, MASK_KIND, TRAITS = range(4, 8)
 """After an item's rect comes all that the raster needs to find it hidden: its masks' start and strides."""
 SOLID, ONLY_COVERS = 1, 2
@@ -124,6 +134,14 @@ class Room(NamedTuple):
     size: int
     used: Array
     """By worker: how much is kept so far. Empty where nothing is."""
+
+
+class Dabs(NamedTuple):
+    """Those of the tile that each worker has in hand. Empty where a view has no motes."""
+
+    records: Array
+    heads: Array
+    """[worker, a dab's `piece`]: the first of a list, from back to front. [worker, 0] may be NO_DABS."""
 
 
 class Scene(NamedTuple):

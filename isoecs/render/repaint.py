@@ -83,6 +83,11 @@ class RepaintingView(View):
                 lens, self.scene, self.bins, air.holes, self.signatures, past, signed, self.areas
             )
             self._stages = {"signatures": lambda room: job, **self._stages}
+            if self.motes is not None:  # a mote's place may depend on any of its tile's pieces
+                records, forms, bins = self.motes
+                signatures.sign_together(
+                    records.view(np.uint64), forms.view(np.uint64), bins, self.signatures
+                )
         pixels = self._paint(self._canvas)
         self._painted, self._last_work = signed, sum(self.seconds.values()) * self.threads
         return pixels

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from isoecs.arrays import Array
+from isoecs.arrays import Array, Record
 from isoecs.jit import float32, inline, int64
 from isoecs.render import lighting
 from isoecs.render.air import Air, fogged, inside_hole
@@ -12,6 +12,7 @@ from isoecs.render.blending import (
     GAIN_UNIT,
     WHOLE,
     Wide,
+    added,
     alpha_share,
     blend_into,
     dimmed,
@@ -22,7 +23,17 @@ from isoecs.render.blending import (
     wide,
     widened,
 )
-from isoecs.render.lanes import WIDTH, Lanes, element, floats, load, lowest_bit, scale_halves, to_bits
+from isoecs.render.lanes import (
+    WIDTH,
+    Lanes,
+    element,
+    floats,
+    ints,
+    load,
+    lowest_bit,
+    scale_halves,
+    to_bits,
+)
 from isoecs.render.lighting import Lights, Strip, reached_strips, stencil_of
 from isoecs.render.records import (
     BOTTOM,
@@ -114,6 +125,19 @@ def _draw_lit(source: _Source, strip: Strip, work: Work) -> None:
         blend_into(
             work.sums, strip.strip, row, lit(texels, get(work.gains, 0, row)), alpha_share(texels), NORMAL
         )
+
+
+@inline
+def draw_dab(texels: Array, dab: Record, lanes_of_byte: Array, sums: Array) -> None:
+    gain, fog = (ints(dab.paint[0]), ints(dab.paint[1])), (ints(dab.paint[2]), ints(dab.paint[3]))
+    clearness, start, stride, blend = ints(dab.paint[4]), dab.color, int64(dab.stride), int64(dab.blend)
+    left, right, rows = int64(dab.left), int64(dab.right), range(int64(dab.top), int64(dab.bottom))
+    columns = (1 << max(right - left, 0)) - 1 << left % WIDTH
+    for strip in range(left // WIDTH, (right + WIDTH - 1) // WIDTH):
+        inside, columns = load(lanes_of_byte, (columns & 255) * WIDTH), columns >> WIDTH
+        for row in rows:
+            shown = load(texels, start + row * stride + strip * WIDTH) & inside
+            blend_into(sums, strip, row, added(lit(shown, gain), fog), _alpha(shown, clearness), blend)
 
 
 @inline

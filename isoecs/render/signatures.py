@@ -22,6 +22,7 @@ from isoecs.render.lanes import (
     store,
     sum_of,
     to_bits,
+    words,
 )
 from isoecs.render.native import defer
 from isoecs.render.records import ITEM, TAKES_DECALS, TILE, Bins, Lens, Scene
@@ -34,7 +35,7 @@ _ITEM_WORDS = ITEM.itemsize // 8
 _AHEAD = 8
 _LINE = 2 * WIDTH  # pixels
 _ODD = np.uint64(0x9E3779B97F4A7C15)
-_SALTS = np.random.default_rng(0).integers(2**64, size=_ITEM_WORDS, dtype=np.uint64)
+_SALTS = np.random.default_rng(0).integers(2**64, size=_ITEM_WORDS, dtype=np.uint64) | np.uint64(1)
 _STEP = np.repeat(np.array([0, 2**64 - 1], np.uint64), WIDTH)
 
 
@@ -62,19 +63,24 @@ def as_words(records: Array) -> Array:
 
 
 @inline
-def _key_of_row(words: Array, row: int) -> np.uint64:
+def _key_of_row(table: Array, row: int) -> np.uint64:
     key = np.uint64(0)
-    for word in range(words.shape[1]):
-        key = mix(key, words[row, word])
+    for word in range(table.shape[1]):
+        key = mix(key, table[row, word])
     return key
 
 
 @inline
-def _key_of_item(lens: Lens, scene: Scene, words: Array, index: int) -> np.uint64:
-    """An item's record is long, so its words are mixed at once, each as the product of its salted halves."""
-    first = load(words, index * _ITEM_WORDS) + load(_SALTS, 0)
-    second = load(words, index * _ITEM_WORDS + WIDTH) + load(_SALTS, WIDTH)
-    key = sum_of((first & 0xFFFFFFFF) * (first >> 32) + (second & 0xFFFFFFFF) * (second >> 32))
+def _products(values: Lanes, salt: int) -> Lanes:
+    """Mix eight words at once, each as the product of its salted halves."""
+    salted = values + load(_SALTS, salt)
+    return (salted & 0xFFFFFFFF) * (salted >> 32)
+
+
+@inline
+def _key_of_item(lens: Lens, scene: Scene, item_words: Array, index: int) -> np.uint64:
+    at = index * _ITEM_WORDS
+    key = sum_of(_products(load(item_words, at), 0) + _products(load(item_words, at + WIDTH), WIDTH))
     place = (
         (lens.left + element(scene.rects, index * 8) << 32) + lens.top + element(scene.rects, index * 8 + 1)
     )
@@ -123,9 +129,26 @@ def changed(before: Signature, after: Signature) -> tuple[int, int, int, int]:
 
 
 @kernel
-def sign_records(words: Array, keys: Array) -> None:
-    for row in range(len(words)):
-        keys[row] = _key_of_row(words, row)
+def sign_records(table: Array, keys: Array) -> None:
+    for row in range(len(table)):
+        keys[row] = _key_of_row(table, row)
+
+
+@kernel
+def sign_together(first: Array, second: Array, bins: Bins, signatures: Array) -> None:
+    """Mix one key, for all the words of two arrays, into the whole of each tile that has anything binned on it."""
+    key = np.uint64(0)
+    for array in (first, second):
+        whole, hashes = len(array) & -WIDTH, words(0)
+        for at in range(0, whole, WIDTH):
+            hashes += (hashes << 2) + _products(load(array, at), 0)
+        for word in array[whole:]:
+            key = mix(key, word)
+        key = mix(key, sum_of(hashes * load(_SALTS, WIDTH)))
+    for tile in range(len(bins.starts) - 1):
+        if bins.starts[tile] < bins.starts[tile + 1]:
+            strips, bands = read(signatures, tile)
+            write(signatures, tile, (strips + key, bands + key))
 
 
 @kernel
@@ -171,7 +194,7 @@ def _compare(
     lens: Lens,
     scene: Scene,
     bins: Bins,
-    words: Array,
+    item_words: Array,
     holes: Array,
     others: Array,
     past: Past,
@@ -184,10 +207,10 @@ def _compare(
     for entry in range(bins.starts[tile], bins.starts[tile + 1]):
         ahead = element(bins.entries, min(entry + _AHEAD, last))
         prefetch(scene.rects, ahead * 8)
-        prefetch(words, ahead * _ITEM_WORDS)
-        prefetch(words, ahead * _ITEM_WORDS + WIDTH)
+        prefetch(item_words, ahead * _ITEM_WORDS)
+        prefetch(item_words, ahead * _ITEM_WORDS + WIDTH)
         index = element(bins.entries, entry)
-        item, key = scene.items[np.uint32(index)], _key_of_item(lens, scene, words, index)
+        item, key = scene.items[np.uint32(index)], _key_of_item(lens, scene, item_words, index)
         if item.cut:
             key = mix(key, _key_of_row(holes, item.cut - 1))
         if item.flags & TAKES_DECALS and min(item.red, item.green, item.blue) < 1:

@@ -218,6 +218,37 @@ def _stopped(scene: Scene, forms: Array, volume: Record, right: Lanes, near: Lan
 
 
 @inline
+def _store_block(planes: Array, block: int, volume: Record, corner: Corner, forms: Array) -> None:
+    for n, coefficient in enumerate(_block(planes, block, volume, corner)):
+        store(forms, n * WIDTH, coefficient)
+
+
+@inline
+def shadow_on_points(
+    scene: Scene,
+    volumes: Volumes,
+    index: int,
+    corner: Corner,
+    right: Lanes,
+    near: Lanes,
+    z: Lanes,
+    forms: Array,
+) -> Lanes:
+    """How far any eight points are in one volume's shadow. Below 0 is none."""
+    volume = volumes.records[index]
+    shadow = where(z < volume.ceiling, 1, 0)
+    for block in range(volume.first, volume.end):
+        _store_block(volumes.planes, block, volume, corner, forms)
+        for lane in range(WIDTH):
+            scale = element(volumes.planes, block * BLOCK + FLAT_SCALE + lane)
+            shadow = minimum(shadow, _form(forms, lane, right, near, z) * scale + 1)
+    if volume.stamp and to_bits(shadow > 0):
+        _store_block(volumes.planes, volume.first - 1, volume, corner, forms)
+        shadow = maximum(shadow, 0) * _stopped(scene, forms, volume, right, near, z)
+    return shadow
+
+
+@inline
 def _spared(item: Record, volume: Record) -> tuple[bool, bool, np.float32]:
     """Whether a box's x face and y face only continue the caster's, and the height from which all of it is spared.
 
@@ -387,8 +418,7 @@ def _mark(
                 store(rows, 0, truncate(minimum(top, bounds.bottom)))
                 store(rows, STRIPS, truncate(maximum(bottom, 0)))
                 if volume.stamp:
-                    for n, coefficient in enumerate(_block(volumes.planes, volume.first - 1, volume, corner)):
-                        store(spare, n * WIDTH, coefficient)
+                    _store_block(volumes.planes, volume.first - 1, volume, corner, spare)
                 while strips:
                     strip = lowest_bit(strips)
                     strips &= strips - 1

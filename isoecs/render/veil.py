@@ -61,7 +61,7 @@ def _between(first: Lanes, second: Lanes, share: Lanes) -> Lanes:
 
 
 @inline
-def _sample(lens: Lens, veil: Samples, corner: Corner, right: Lanes, near: Lanes) -> Lanes:
+def brightness_at(lens: Lens, veil: Samples, corner: Corner, right: Lanes, near: Lanes) -> Lanes:
     (x_right, x_near), (y_right, y_near), (height, width) = lens.x_axis, lens.y_axis, veil.brightness.shape
     x = right * x_right + near * x_near + (corner.right * x_right + corner.near * x_near - veil.x)
     y = right * y_right + near * y_near + (corner.right * y_right + corner.near * y_near - veil.y)
@@ -97,12 +97,16 @@ def write_veil(
     """
     is_flat = surface.z0 == surface.z1
     first = top - top % _ROWS_TO_A_SAMPLE
-    after = _sample(lens, veil, corner, surface.right, _ground(surface, first) if is_flat else surface.wall)
+    after = brightness_at(
+        lens, veil, corner, surface.right, _ground(surface, first) if is_flat else surface.wall
+    )
     dimmed = after < 1
     for start in range(first, bottom, _ROWS_TO_A_SAMPLE):
         before = after
         if is_flat:
-            after = _sample(lens, veil, corner, surface.right, _ground(surface, start + _ROWS_TO_A_SAMPLE))
+            after = brightness_at(
+                lens, veil, corner, surface.right, _ground(surface, start + _ROWS_TO_A_SAMPLE)
+            )
             dimmed |= after < 1
         for row in range(_ROWS_TO_A_SAMPLE):
             store(rows, (start + row) * WIDTH, 1 - _between(before, after, floats(row / _ROWS_TO_A_SAMPLE)))

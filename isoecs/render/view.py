@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from isoecs.arrays import Array, Pixels
-from isoecs.render import composite, crew, culling, lighting, order, raster
+from isoecs.render import composite, crew, culling, lighting, motes, order, raster
 from isoecs.render.air import Air
 from isoecs.render.art import Art
 from isoecs.render.bins import bin_rects
@@ -20,15 +20,19 @@ from isoecs.render.composite import Canvas
 from isoecs.render.crew import Job
 from isoecs.render.culling import Batch
 from isoecs.render.lighting import LIGHT, Lights
+from isoecs.render.motes import Motes, Shading
 from isoecs.render.raster import Sheets
-from isoecs.render.records import AREA, TILE, Bins, Fragments, Lens, Room, Scene
+from isoecs.render.records import AREA, DAB, TILE, Bins, Dabs, Fragments, Lens, Room, Scene
 from isoecs.render.resample import Style, Window
 from isoecs.render.spatial import Rect
+from isoecs.render.volumes import NO_VOLUMES, Volumes
 
 _ONLY_THE_SUN = np.zeros(1, LIGHT)
 _NO_TEXELS = np.zeros(0, np.uint32)
 _NOT_KEPT = np.zeros(0, np.int64)
 _CLEAR_AIR = Air()
+_NO_SHADOWS = NO_VOLUMES, Bins(np.zeros(0, np.int64), np.zeros(0, np.int32))
+_NO_DABS = Dabs(np.zeros((0, 0), DAB), np.zeros((0, 0), np.int32))
 _FIRST_ROOM = 256
 _TILES_TO_A_THREAD = 8
 
@@ -51,6 +55,8 @@ class View:
     """The colours of the pieces that are `patched`."""
     lights: Lights
     air: Air
+    motes: Motes | None
+    shadows: tuple[Volumes, Bins]
 
     def __init__(self) -> None:
         self.buffers = Buffers()
@@ -67,6 +73,7 @@ class View:
         self.style, self.window, self.threads = style, window, threads
         self.lens = culling.lens_for(art.projection, style.zoom, self._covered(window))
         self.patches, self.air, self._stages, self.seconds = _NO_TEXELS, _CLEAR_AIR, {}, {}
+        self.motes, self.shadows, self._dabs = None, _NO_SHADOWS, _NO_DABS
         return culling.seen_by(self.lens, style.zoom)
 
     def cull(self, art: Art, materials: Array, batches: list[Batch]) -> None:
@@ -141,6 +148,16 @@ class View:
         self._sheets = self._sheets.fitting(len(self.areas), self.threads, room.size)
         return raster.job(self.lens, self.scene, self.bins, self.areas, room, self._in_doubt, self._sheets)
 
+    def _motes_job(self, seen: Motes, room: Room) -> Job:
+        shape, get = (self.threads, room.size), self.buffers.get
+        self._dabs = Dabs(
+            get("dabs", self.threads * room.size, DAB).reshape(shape),
+            get("dab heads", self.threads * room.size, np.int32).reshape(shape),
+        )
+        work = get("dab work", self.threads * room.size * 4, np.int32).reshape(self.threads, 4, -1)
+        shading = Shading(self.lights, self.air, *self.shadows)
+        return motes.job(self.lens, self.scene, self.current_fragments, seen, shading, self._dabs, work)
+
     def _threads_worth_waking(self) -> int:
         return 1 + len(self.areas) // _TILES_TO_A_THREAD
 
@@ -164,6 +181,8 @@ class View:
 
     def _paint(self, canvas: Canvas) -> Pixels:
         lens, (left, top, right, bottom) = self.lens, self.window
+        if self.motes is not None:
+            self.submit("motes", functools.partial(self._motes_job, self.motes))
         if len(self._sums) < self.threads:
             self._sums = composite.new_sums(self.threads)
         self.submit(
@@ -175,6 +194,7 @@ class View:
                 self.patches,
                 self.lights,
                 self.air,
+                self._dabs,
                 self.areas,
                 canvas,
                 self._sums,

@@ -61,6 +61,15 @@ class Volumes(NamedTuple):
     """How many volumes and planes there are."""
 
 
+NO_VOLUMES = Volumes(
+    np.zeros(0, VOLUME),
+    np.zeros((0, 4), np.int64),
+    np.zeros(0, np.float32),
+    np.zeros(0, np.uint64),
+    np.zeros(2, np.int64),
+)
+
+
 class Casters(NamedTuple):
     items: Array
     slots: Array
