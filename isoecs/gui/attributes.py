@@ -46,9 +46,10 @@ def fault(name: str, value: Any) -> str | None:
 
 def _is_finite(value: object) -> bool:
     """Only numbers are judged: a subclass may keep anything under one of these names."""
-    if isinstance(value, _SEQUENCES):
-        return all(map(_is_finite, value))
-    return not isinstance(value, _FLOATS) or math.isfinite(value)
+    for part in value if isinstance(value, _SEQUENCES) else (value,):
+        if isinstance(part, _FLOATS) and not math.isfinite(part):
+            return False
+    return True
 
 
 def is_same(old: object, new: object) -> bool:

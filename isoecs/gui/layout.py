@@ -1,6 +1,7 @@
 """Widgets that place others: rows, columns, grids, stacks and panels."""
 
 import itertools
+import math
 from collections.abc import Sequence
 from typing import Literal, TypeVar, Unpack
 
@@ -186,12 +187,13 @@ class Row(Grid):
         return len(self._shown())
 
 
-def anchored(style: Style, widget: Widget, size: Size, area: Rect, default: str = "top_left") -> Rect:
+def anchored(style: Style, widget: Widget, size: Size, area: tuple[int, int, int, int], default: str = "top_left") -> Rect:
     """Where a widget of this size sits in `area`, by its anchor and offset."""
-    across, down = ANCHORS[widget.anchor or default]
-    left = area.left + int((area.width - size[0]) * across // 1) + style.px(widget.offset[0])
-    top = area.top + int((area.height - size[1]) * down // 1) + style.px(widget.offset[1])
-    return Rect(left, top, *size)
+    (across, down), (right, lower) = ANCHORS[widget.anchor or default], widget.offset
+    (left, top, room_across, room_down), (width, height) = area, size
+    left += math.floor((room_across - width) * across) + (style.px(right) if right else 0)
+    top += math.floor((room_down - height) * down) + (style.px(lower) if lower else 0)
+    return Rect(left, top, width, height)
 
 
 class Stack(Container):

@@ -42,7 +42,8 @@ class FloatingText(Label):
             self.close()
         else:
             self.offset = (self._start[0], self._start[1] - self.rise * (1 - left**2))
-            self.opacity = min(left * 3, 1)
+            if left < 1 / 3:
+                self.opacity = left * 3
 
 
 class Overlay(Widget):

@@ -101,8 +101,8 @@ class Root:
             if self._spot is None:
                 box = anchored(style, widget, size, self._area(), "center" if widget.modal else "top_left")
             else:
-                box = anchored(style, widget, size, Rect(*self._spot, 0, 0), "bottom")
-            widget._box = box
+                box = anchored(style, widget, size, (*self._spot, 0, 0), "bottom")
+            vars(widget)["_box"] = box
 
     def hit(self, x: float, y: float) -> Widget | None:
         if not self._is_placed or self.widget.follow is not None:
@@ -125,10 +125,10 @@ class Root:
     def _area(self) -> Rect:
         widget, style = self.widget, self.gui.style
         margin = 0 if widget.anchor == "fill" else style.theme.margin
-        return Rect(0, 0, *self.gui.size).inset(style.px(margin if widget.margin is None else widget.margin))
+        return self.gui.bounds.inset(style.px(margin if widget.margin is None else widget.margin))
 
     def _lay(self) -> list[Stroke]:
-        box, frame = self.widget._box, Rect(0, 0, *self.gui.size)
+        box, frame = self.widget._box, self.gui.bounds
         if not self._is_painted:
             reach = self.gui.style.px(LONGEST_SHADOW)
             if not box.inset(-reach).meets(frame):

@@ -5,7 +5,7 @@ from typing import Any, TypeVar, overload
 
 from isoecs.arrays import Pixels
 from isoecs.errors import InvalidValueError, NotFoundError, unknown
-from isoecs.gui.pixels import Point, Size
+from isoecs.gui.pixels import Point, Rect, Size
 from isoecs.gui.root import Root
 from isoecs.gui.style import Style
 from isoecs.gui.theme import Theme
@@ -30,10 +30,10 @@ class Scene:
 
     @property
     def size(self) -> Size:
-        return self._size
+        return self.bounds.width, self.bounds.height
 
     def resize(self, size: Size) -> None:
-        self._size = (int(size[0]), int(size[1]))
+        self.bounds = Rect(0, 0, int(size[0]), int(size[1]))
         self._restyle()
 
     @property

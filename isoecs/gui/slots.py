@@ -98,8 +98,8 @@ class Slot(Widget):
         else:
             self.paint_item(canvas)
         if self.hint:
-            block = lay_out(self.hint, style, size=theme.small_size - 1)
-            canvas.block(block, Rect(style.px(5), style.px(1), 0, block.height), theme.muted, outline=True)
+            block = lay_out(self.hint, style, size=theme.small_size - 1, bold=True)
+            canvas.block(block, Rect(style.px(4), 0, 0, block.height), theme.text, outline=True)
 
     def paint_item(self, canvas: Canvas) -> None:
         if self.item is None:

@@ -56,11 +56,11 @@ class Stroke(NamedTuple):
 
 def stroke(stamp: Stamp, x: int, y: int, clip: Rect, opacity: float = 1.0) -> list[Stroke]:
     """One Stroke, or none if nothing of it would show."""
-    left, top, width, height = clip
-    right, bottom = min(left + width, x + stamp.width), min(top + height, y + stamp.height)
-    left, top = max(left, x), max(top, y)
-    if left < right and top < bottom and opacity > 0:
-        return [Stroke(stamp, x, y, round(min(opacity, 1) * 255), (left, top, right, bottom))]
+    (left, top, width, height), edges = clip, (x, y, x + stamp.width, y + stamp.height)
+    if x < left or y < top or edges[2] > left + width or edges[3] > top + height:
+        edges = max(left, x), max(top, y), min(left + width, edges[2]), min(top + height, edges[3])
+    if edges[0] < edges[2] and edges[1] < edges[3] and opacity > 0:
+        return [Stroke(stamp, x, y, 255 if opacity >= 1 else round(opacity * 255), edges)]
     return []
 
 

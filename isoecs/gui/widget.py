@@ -93,6 +93,7 @@ class Widget:
     _sizes: dict[int, Size] | None = None  # by the room that it was offered
     _arranged: Size | None = None
     _rendered: tuple[object, list[Stroke]] | None = None
+    _spills = False  # something that it holds shows outside it
     _edition = 0  # of its latest change, which may alter how its children look
 
     def __init__(self, **options: Unpack[Options]) -> None:
@@ -257,7 +258,11 @@ class Widget:
             self._box = box
         if self._arranged != box[2:]:
             self.arrange(style, Rect(0, 0, box.width, box.height))
-            self._arranged = box[2:]
+            self._arranged = width, height = box[2:]
+            self._spills = not self.clips and any(
+                child._spills or min(child._box[:2]) < 0 or child._box.right > width or child._box.bottom > height
+                for child in self._children
+            )
 
     def render(self, style: Style, place: Rect, clip: Rect, edition: int = 0) -> list[Stroke]:
         """It, what it holds, and its focus ring. `edition` is that of the latest change to any that holds it."""
@@ -288,10 +293,11 @@ class Widget:
 
     def hit(self, x: float, y: float) -> "Widget | None":
         """The innermost widget that cares about a point, which is measured from its parent's corner."""
-        inside = self._box.contains(x, y)
-        if not self.visible or (self.clips and not inside):
+        left, top, width, height = self._box
+        x, y = x - left, y - top
+        inside = 0 <= y < height and 0 <= x < width
+        if not (inside or self._spills) or not self.visible:
             return None
-        x, y = x - self._box.left, y - self._box.top
         for child in reversed(self._children):
             if found := child.hit(x, y):
                 return found

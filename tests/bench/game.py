@@ -72,7 +72,7 @@ def fight(options):
     theirs, middle = min(map(np.median, peers)), np.median(taken)
     print(
         f"fight: {middle:.2f} ms (p99 {np.percentile(taken, 99):.1f}) on {ours.app.threads} thread(s), "
-        f"pygame-ce's crowd {theirs:.2f} ms: {middle / theirs:.2f}x, and the target is at most 2x"
+        f"pygame-ce's crowd {theirs:.2f} ms: {middle / theirs:.2f}x, and the target is at most 1x"
     )
     if options.systems:
         samples = [(ours.draw(), dict(ours.app.schedule.timings))[1] for _ in range(100)]
@@ -84,10 +84,12 @@ def fight(options):
 
 def start(options):
     command = [sys.executable, "-m", "isoecs", "play", "--headless", "--frames", "1", "--seed", "1"]
+    # Warm means that Python's bytecode is kept too, even where the environment says not to.
+    environment = os.environ | {"PYTHONDONTWRITEBYTECODE": "", "PYTHONPYCACHEPREFIX": os.environ["ISOECS_HOME"]}
     seconds = []
     for _ in range(4):
         began = time.perf_counter()
-        subprocess.run(command, check=True)
+        subprocess.run(command, check=True, env=environment)
         seconds.append(time.perf_counter() - began)
     print(f"warm start: {np.median(seconds[1:]):.2f} s to the first frame and out again")
 
