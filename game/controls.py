@@ -1,5 +1,6 @@
 """Turning the player's keys and clicks into what the hero does."""
 
+import bisect
 import math
 
 from isoecs import App
@@ -13,7 +14,7 @@ from .definitions import Spell
 from .events import Did, Refused
 
 HOTBAR_KEYS = 8
-_ZOOMS = (0.7, 2.5)
+_ZOOMS = (0.7, 0.85, 1, 1.25, 1.6, 2)  # a few, since each new one has the art resampled
 _STROKE = 0.5  # seconds for each swing of work
 _SLACK = 0.45  # cells by which a click may miss
 
@@ -43,8 +44,9 @@ def pointed_at(app: App, pixel: Point) -> int:
             # Up the screen is towards -x and -y, so the body lies along that diagonal.
             up = min(max((foot_x - x + foot_y - y) / 2, 0), height * 1.1)
             misses[entity] = math.dist(ground, (foot_x - up, foot_y - up)) - 0.1 * height
-        if misses and min(misses.values()) < slack:
-            return min(misses, key=misses.__getitem__)
+        for entity in sorted(misses, key=misses.__getitem__):
+            if misses[entity] < slack and app.gui.locate(entity, 0):  # which finds nobody who is out of sight
+                return entity
     return 0
 
 
@@ -73,8 +75,9 @@ def obey(app: App, dt: float) -> None:
 
 
 def zoom(app: App, dt: float) -> None:
-    if notches := app.input.smooth_wheel:
-        app.camera.zoom = min(max(app.camera.zoom * 1.2**notches, _ZOOMS[0]), _ZOOMS[1])
+    if app.input.wheel and (step := app.input.pressed("wheel_up") - app.input.pressed("wheel_down")):
+        level = bisect.bisect_left(_ZOOMS, app.camera.zoom) + step
+        app.camera.zoom = _ZOOMS[min(max(level, 0), len(_ZOOMS) - 1)]
 
 
 def walk_to(app: App, place: Point) -> None:

@@ -116,7 +116,7 @@ class Quest:
 
     @property
     def goals(self) -> list[Goal]:
-        deeds = ("do", "gain", "build", "slay", "use")
+        deeds = ("do", "slay", "gain", "build", "use")
         return [Goal(deed, *wanted) for deed in deeds for wanted in getattr(self, deed).items()]
 
 

@@ -50,7 +50,8 @@ def set_the_mood(app: App) -> None:
         if light.intensity != lamp.intensity * share:
             light.intensity = lamp.intensity * share
     for _, (ambience, sky) in app.world.query(Ambience, DayCycle):
-        sky.shadow = ambience.shadow if 6 <= sky.hour < 18 else 0  # the night's shadows are the fires' alone
+        # A low sun's shadows would be mere streaks, and the night's are the fires' alone.
+        sky.shadow = ambience.shadow * min(max((5.2 - abs(sky.hour - 12)) / 1.5, 0), 1)
         app.sound.play_music(ambience.night if is_night(app) else ambience.day, fade=3)
 
 

@@ -99,7 +99,7 @@ def sail(app: App, raft: int) -> None:
     app.world.add(hero, Attached(raft, (0.45, 0.45, 0.25)))
     heros(app, Transform).heading = math.pi / 4
     for axis, start in (("x", x), ("y", y)):
-        app.tweens.start(raft, Transform, axis, start + 14, 24, ease="sine_in_out")
+        app.tweens.start(raft, Transform, axis, start + 14, 24, ease="sine_out")
     app.sound.play("victory")
     app.scenes.switch("victory")
 
@@ -118,6 +118,7 @@ def _pass_through(app: App, event: Used) -> None:
 
     def build() -> None:
         app.load_map(passage.level)
+        app.fog_of_war.enable(unseen=0, remembered=0.7, fade=0.4)
         for entity in list(app.world):
             dress(app, entity)
 

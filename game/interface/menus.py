@@ -1,10 +1,11 @@
 """The title, the pause menu, the settings, and the two endings."""
 
+import itertools
 from collections.abc import Callable
 from functools import partial
 
 from isoecs import App, IsoecsError, Scene, World
-from isoecs.gui import Button, Checkbox, Column, Dialog, Grid, Label, Panel, Separator, Slider, Widget
+from isoecs.gui import Button, Checkbox, Column, Dialog, Grid, Label, Panel, Row, Separator, Slider, Widget
 
 from .. import settings, voyage
 from ..common import heros, listen
@@ -71,10 +72,10 @@ def _set_out(app: App) -> None:
         go()
 
 
-def _screen(headline: Label, words: str, *buttons: Button) -> Widget:
+def _screen(headline: Label, words: Widget, *buttons: Button) -> Widget:
     return Column(
         headline,
-        Panel(Label(words, align="center"), *buttons, width=290),
+        Panel(words, *buttons, width=290),
         gap=6,
         align="center",
         anchor="left",
@@ -86,7 +87,7 @@ def _title(app: App) -> Widget:
     text = app.content.text
     return _screen(
         Label(text("title"), size=84, bold=True, color=GOLD),
-        text("menu.tagline"),
+        Label(text("menu.tagline"), align="center"),
         *_ways_in(app),
         _button(app, "settings", partial(app.scenes.push, "settings")),
         _button(app, "quit", app.quit),
@@ -104,10 +105,13 @@ def _victory(app: App) -> Widget:
     return _screen(headline, _story(app), again, _button(app, "quit", app.quit))
 
 
-def _story(app: App) -> str:
+def _story(app: App) -> Widget:
     journal = heros(app, Journal)
     slain = sum(count for key, count in journal.tally.items() if key.startswith("slay "))
-    return app.content.text("menu.story", minutes=journal.seconds / 60, slain=slain, quests=len(journal.done))
+    story = app.content.text(
+        "menu.story", minutes=journal.seconds / 60, slain=slain, quests=len(journal.done)
+    )
+    return _table(story, size=15)
 
 
 def _pause(app: App) -> Widget:
@@ -123,12 +127,15 @@ def _pause(app: App) -> Widget:
         _button(app, "to_title", partial(save_and, partial(app.scenes.switch, "title"))),
         _button(app, "save_and_quit", partial(save_and, app.quit)),
     )
-    lines = [line.partition("|") for line in text("menu.controls").strip().splitlines()]
-    cells = [
-        label for keys, _, what in lines for label in (Label(keys, color=GOLD, size=13), Label(what, size=13))
-    ]
-    help_ = Grid(*cells, columns=2, gap=8)
-    return Panel(buttons, Separator(), help_, title=text("menu.paused"), anchor="center", modal=True)
+    sides = Row(buttons, _table(text("menu.controls"), size=14), gap=28)
+    return Panel(sides, title=text("menu.paused"), anchor="center", modal=True)
+
+
+def _table(lines: str, size: float) -> Widget:
+    """A row for each line, cut in two at its bar."""
+    rows = [line.partition("|") for line in lines.strip().splitlines()]
+    cells = [(Label(left, color=GOLD, size=size, grow=1), Label(right, size=size)) for left, _, right in rows]
+    return Grid(*itertools.chain(*cells), columns=2, gap=9)
 
 
 def _settings(app: App) -> Widget:

@@ -6,6 +6,7 @@ from typing import get_args
 
 from isoecs import App, Scene, World
 from isoecs.gui import (
+    Bar,
     Button,
     Column,
     Grid,
@@ -25,19 +26,19 @@ from isoecs.gui import (
 from .. import combat, controls, inventory, quests
 from ..common import heros, items, recipes, the_hero
 from ..common import quests as all_quests
-from ..components import Hero, Journal, Pack
+from ..components import Health, Hero, Journal, Pack
 from ..definitions import GearSlot, Recipe
-from .parts import GOLD, GREEN, MUTED, RED, explained, item_facts, quest_card, shown_item
+from .parts import GOLD, GREEN, MUTED, PAGES, RED, explained, item_facts, quest_card, show_pool, shown_item
 
-_COLUMNS, _ROWS = 7, 4
+_COLUMNS, _ROWS, _WIDTH = 10, 4, 760
 
 
 class Page(Scene):
     def __init__(self, app: App, name: str, fill: Callable[["Page"], list[Widget]]) -> None:
-        super().__init__(pauses=True, systems=[self.turn_page])
+        super().__init__(pauses=True, hides=True, systems=[self.turn_page])
         self.app, self._name, self._fill = app, name, fill
         self._is_by_pad = False
-        self._panel: Panel = self.add(Panel(title=app.content.text(f"page.{name}"), anchor="center"))
+        self._panel: Panel = self.add(Panel(anchor="top", offset=(0, 90), width=_WIDTH, gap=12))
 
     def enter(self) -> None:
         heros(self.app, Hero).placing = ""
@@ -53,15 +54,34 @@ class Page(Scene):
             self._refill()
 
     def turn_page(self, world: World, dt: float) -> None:
+        if (
+            self.app.input.pressed_controls and not self._is_by_pad
+        ):  # a controller's keys for pages move the focus
+            for name in filter(self.app.input.pressed, set(PAGES) - {self._name}):
+                self._turn_to(name)
+                return
         if self.app.input.pressed("pause") or self.app.input.pressed(self._name):
             self.app.scenes.pop()
 
+    def _turn_to(self, name: str) -> None:
+        if self.app.scenes.next == self._name != name:
+            self.app.scenes.pop()
+            self.app.scenes.push(name)
+
     def _refill(self) -> None:
+        text = self.app.content.text
+        tabs = [
+            Button(
+                text(f"page.{name}"),
+                partial(self._turn_to, name),
+                icon=f"{name}_page",
+                primary=name == self._name,
+            )
+            for name in PAGES
+        ]
+        close = Button(text("button.close"), self.app.scenes.pop, name="close")
         self._panel.clear()
-        close = Row(
-            Spacer(), Button(self.app.content.text("button.close"), self.app.scenes.pop, name="close")
-        )
-        for widget in (*self._fill(self), close):
+        for widget in (Row(*tabs, Spacer(), close), Separator(), *self._fill(self)):
             self._panel.add(widget)
         if self._is_by_pad:
             self.app.gui.focus(self._panel)
@@ -117,21 +137,27 @@ def _pack(page: Page) -> list[Widget]:
         )
         for where in get_args(GearSlot)
     }
-    worn = [
-        Row(slot, Label(text(f"slot.{where}"), color=MUTED), align="center") for where, slot in gear.items()
-    ]
+    worn = [Row(slot, Label(text(f"slot.{where}"), color=MUTED)) for where, slot in gear.items()]
+    health = show_pool(Bar(height=22), heros(app, Health))
     return [
-        Row(Column(*worn, gap=4), Grid(*slots, columns=_COLUMNS, gap=4), gap=20),
+        Row(
+            Column(*worn, Spacer(), health, gap=4),
+            Spacer(),
+            Grid(*slots, columns=_COLUMNS, gap=4),
+            align="stretch",
+        ),
         Label(text("page.pack_help"), size=13, color=MUTED),
     ]
 
 
 def _crafting(page: Page) -> list[Widget]:
-    cards = [_recipe_card(page, recipe) for recipe in recipes(page.app).values()]
+    goals = (goal for quest in quests.open_quests(page.app) for goal in quests.goals_left(page.app, quest))
+    wanted = {goal.what for goal in goals}
+    cards = [_recipe_card(page, recipe, recipe.makes in wanted) for recipe in recipes(page.app).values()]
     return [Grid(*cards, columns=2, gap=14)]
 
 
-def _recipe_card(page: Page, recipe: Recipe) -> Widget:
+def _recipe_card(page: Page, recipe: Recipe, is_wanted: bool) -> Widget:
     app, text = page.app, page.app.content.text
     made = items(app)[recipe.makes]
     needs = []
@@ -142,10 +168,11 @@ def _recipe_card(page: Page, recipe: Recipe) -> Widget:
     if recipe.at_fire:
         needs.append(Span(text("page.at_fire"), GREEN if inventory.hearth(app) else RED))
     name, is_possible = text(made.name), inventory.can_craft(app, recipe)
+    note = Span(f"  {text('page.wanted')}", GOLD, size=12)
     craft = partial(page.after, partial(inventory.craft, app, recipe))
     return Row(
         Picture(made.icon, width=40, height=40, tooltip=explained(name, *item_facts(app, made.id))),
-        Column(Label(name, bold=True), Label(needs, size=12), gap=0, width=250),
+        Column(Label([Span(name, bold=True), *[note] * is_wanted]), Label(needs, size=12), gap=0, width=236),
         Button(text("button.craft"), craft, primary=is_possible, enabled=is_possible, name=recipe.id),
         align="center",
     )
@@ -155,8 +182,7 @@ def _journal(page: Page) -> list[Widget]:
     app = page.app
     cards = [quest_card(app, quest, in_full=True) for quest in quests.open_quests(app)]
     done = [app.content.text(all_quests(app)[quest].name) for quest in heros(app, Journal).done]
-    past = [
-        Separator(),
-        Label([Span(app.content.text("page.done"), GOLD), *(f"\n• {name}" for name in done)], size=13),
-    ]
-    return [Scroll(Column(*cards, *(past if done else ()), gap=12), height=400, width=480)]
+    past = Label(
+        [Span(app.content.text("page.done"), GOLD, bold=True), *(f"\n• {name}" for name in done)], size=13
+    )
+    return [Row(Scroll(Column(*cards, gap=12), height=320), Column(past, width=200), align="start", gap=20)]

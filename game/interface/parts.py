@@ -1,13 +1,40 @@
 """Colours and widgets that several screens share."""
 
+from collections.abc import Callable
+
 from isoecs import App
-from isoecs.gui import Column, Item, Label, Span, Widget
+from isoecs.gui import Bar, Column, Item, Label, Slot, Span, Widget
 
 from .. import quests
 from ..common import items, spells
+from ..components import Health, Mana
 from ..definitions import Quest
 
 GOLD, GREEN, RED, BLUE, MUTED = "#ffd27a", "#9be37f", "#ff7a66", "#5aa9f0", "#c9b493"
+PAGES = ("pack", "crafting", "journal")
+
+
+class PageSlot(Slot):
+    """A button that looks like the hotbar's slots."""
+
+    def pointer_moved(self, at: tuple[float, float]) -> None:
+        """Its picture cannot be dragged away."""
+
+
+def page_slot(app: App, page: str, open_page: Callable[[str], object]) -> Slot:
+    picture = Item(app.content.text(f"page.{page}"), f"{page}_page")
+    return PageSlot(
+        picture, hint=app.content.text(f"key.{page}"), name=page, on_click=lambda _: open_page(page)
+    )
+
+
+def show_pool(bar: Bar, pool: Health | Mana) -> Bar:
+    bar.value, bar.maximum, bar.text = (
+        round(pool.points),
+        pool.maximum,
+        f"{pool.points:.0f} / {pool.maximum:.0f}",
+    )
+    return bar
 
 
 def explained(name: str, *lines: str) -> list[str | Span]:

@@ -51,7 +51,7 @@ def move_waypoint(app: App, dt: float) -> None:
             return
         app.world.despawn(entity)
     if lead:
-        marker = Marker((255, 210, 90), size=10, shape="diamond", pinned=True, layer=2)
+        marker = Marker((255, 210, 90), size=10, shape="diamond", shown="always", pinned=True, layer=2)
         app.world.spawn(Waypoint(lead), Transform(*place_of(app, lead)), marker)
 
 
@@ -83,7 +83,7 @@ def _point_the_way(app: App, foot: Point) -> None:
             tip = ahead(hero, heading, 2.3 + bob)
             barbs = ahead(tip, heading + 2.6, 0.5), ahead(tip, heading - 2.6, 0.5)
             _arrow(app, [tip, barbs[0], ahead(tip, heading, -0.3), barbs[1]], screen=False)
-        else:
+        elif not ((enemy := app.world.try_get(waypoint.to, Enemy)) and enemy.angry):
             x, y = app.camera.to_screen(*goal, _height(app, waypoint.to) + 0.35 + bob)
             size = 11 * app.display_scale
             corners = [(x, y), (x - size, y - 2 * size), (x, y - 1.5 * size), (x + size, y - 2 * size)]

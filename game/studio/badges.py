@@ -1,4 +1,4 @@
-"""The icons of spells."""
+"""The icons of spells and of pages."""
 
 import numpy as np
 import PIL.Image
@@ -13,6 +13,8 @@ from .clay import (
 )
 from .icons import FINE, shrunk
 from .palette import (
+    BARK,
+    BONE,
     FIRE,
     GOLD,
     ICE,
@@ -84,3 +86,39 @@ def dash_spell(dice: Generator) -> Array:
         for x, wide in ((-0.3, 0.04), (0.1, 0.07), (0.55, 0.11))
     ]
     return _badge((NAVY[0], TEAL_LEAF[0]), MAGIC, np.min(arrows, axis=0))
+
+
+def _page(distance: Array) -> Array:
+    return _badge((INK, BARK[0]), (GOLD[1], BONE[1]), distance)
+
+
+def _block(x: float, y: float, width: float, height: float) -> Array:
+    """The distance outside a box with round corners, given by its middle and half its sides."""
+    across, down = abs(_X - x) - width + 0.06, abs(_Y - y) - height + 0.06
+    return np.asarray(np.hypot(across.clip(0), down.clip(0)) + np.maximum(across, down).clip(max=0) - 0.06)
+
+
+@picture("icons")
+def pack_page(dice: Generator) -> Array:
+    sack = np.hypot(_X * 0.88, _Y - 0.22) - 0.44
+    tuft = np.min([_tapered(-0.3j, tip, 0.1, 0.09) for tip in (-0.24 - 0.58j, -0.62j, 0.24 - 0.58j)], axis=0)
+    return _page(np.maximum(np.minimum(sack, tuft), 0.045 - abs(_Y + 0.26)))
+
+
+@picture("icons")
+def crafting_page(dice: Generator) -> Array:
+    head = _tapered(-0.08 - 0.48j, 0.48 + 0.08j, 0.13, 0.2)
+    return _page(np.minimum(head, _tapered(-0.52 + 0.52j, 0.34 - 0.34j, 0.1, 0.07)))
+
+
+@picture("icons")
+def journal_page(dice: Generator) -> Array:
+    sheets = np.minimum(_block(-0.33, 0, 0.29, 0.47), _block(0.33, 0, 0.29, 0.47))
+    lines = [_block(x, y, 0.17, 0.04) for x in (-0.33, 0.33) for y in (-0.22, 0, 0.22)]
+    return _page(np.maximum(sheets, -np.min(lines, axis=0)))
+
+
+@picture("icons")
+def pause_page(dice: Generator) -> Array:
+    cog = _RADIUS - 0.52 - 0.11 * np.tanh(3 * np.cos(8 * _ANGLE))
+    return _page(np.maximum(cog, 0.2 - _RADIUS))

@@ -41,7 +41,6 @@ from .palette import (
     PLUM,
     ROCK,
     RUIN,
-    STRAW,
     WOOD,
     Ramp,
 )
@@ -287,7 +286,8 @@ def cave_exit(dice: Generator) -> Model:
         rock(dice, (0, 0.85 * math.cos(a), 0.2 + 1.8 * math.sin(a)), (0.5, 0.42, 0.5), CAVE)
         for a in np.linspace(0, math.pi, 8)
     ]
-    day = shaded(shapes.sphere((0.1, 0.7, 1)), (STRAW[0], CLOTH[1]), 0.2).moved(z=0.95).glowing()
+    day = shapes.sphere((0.1, 0.85, 1.1)).moved(z=0.9)
+    day = day.painted(mix((BARK[0], GOLD[1]), day.points[:, 2] / 1.5 - 0.1)).glowing()
     rungs = [
         limb([(0.65 - z * 0.3, -0.25, z), (0.65 - z * 0.3, 0.25, z)], 0.03, WOOD)
         for z in np.arange(0.2, 1.6, 0.26)
