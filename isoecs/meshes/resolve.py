@@ -57,12 +57,12 @@ def resolve(
         for left in range(0, width, WIDTH):
             color = normal = glow = ints(0)
             height = floats(0)
-            if side == 1:  # a live mesh, compiled apart
+            if side == 1:  # compiled apart, with its loops unrolled
                 depth = _depth(samples, row, left, 1, encoding.step)
             else:
                 depth = _depth(samples, row, left, side, encoding.step)
             if to_bits(depth < FAR):
-                if side == 1 and not len(model.texels):
+                if side == 1 and not len(model.texels):  # the usual live mesh, compiled apart
                     _add_up(model, planes, samples, row, left, 1, False, sums)
                 else:
                     _add_up(model, planes, samples, row, left, side, len(model.texels) > 0, sums)
@@ -138,11 +138,11 @@ def _textured(model: Tables, planes: Array, owners: Array, at: int, x: int, y: i
         u_sum, v_sum = u_sum + u, v_sum + v
         together &= element(planes, plane + MATERIAL) == element(planes, first + MATERIAL)
         together &= abs(u - u0) + abs(v - v0) <= element(planes, first + REACH)
-    if together:
-        return four * _factors(model, planes, first, u_sum * 0.25, v_sum * 0.25)
     total = floats(0)
-    for sample in range(4):
+    for sample in range(1 if together else 4):
         value, plane, u, v = _sample(planes, owners, at, x, y, sample)
+        if together:
+            value, u, v = four, u_sum * 0.25, v_sum * 0.25
         total += value * _factors(model, planes, plane, u, v)
     return total
 

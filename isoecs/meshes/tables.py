@@ -27,18 +27,32 @@ class Tables(NamedTuple):
 
 
 POINTS, MATERIAL_IDS = map(Tables._fields.index, ("points", "material_ids"))
+_MIXERS = np.cumprod(np.full(13, 0x9E3779B97F4A7C15, np.uint64))  # a hash of a vertex's numbers
 _kept: weakref.WeakKeyDictionary[Model, tuple[Tables, Array]] = weakref.WeakKeyDictionary()
 
 
 def addresses_of(model: Model) -> Array:
     """The address and length of each of its tables, which hold for as long as the model lives."""
     if (kept := _kept.get(model)) is None:
-        attributes = np.column_stack([model.colors, model.normals, model.emissive * 255]).astype(np.float32)
-        own = model.points, attributes, model.uvs, model.triangles, model.material_ids
+        attributes = np.column_stack([model.colors, model.normals, model.emissive * 255])
+        firsts, numbers = _distinct(np.hstack([model.points, attributes, model.uvs]))
+        vertices = (values.take(firsts, axis=0) for values in (model.points, attributes, model.uvs))
+        own = *vertices, numbers.take(model.triangles), model.material_ids
         tables = Tables(*(table.ravel() for table in (*own, *material_tables(model.materials))))
         addresses = np.array([(table.ctypes.data, len(table)) for table in tables], np.uint64)
         kept = _kept.setdefault(model, (tables, addresses))  # another thread may have come first
     return kept[1]
+
+
+def _distinct(rows: Array) -> tuple[Array, Array]:
+    """The first of each set of equal rows, in their order, and each row's number among those.
+
+    A smooth surface often has each vertex six times over, and reading them is much of the cost of drawing it.
+    """
+    bits, own = rows.view(np.uint32), np.arange(len(rows))
+    _, firsts, sets = np.unique(np.einsum("vn,n", bits, _MIXERS), return_index=True, return_inverse=True)
+    firsts = np.where((bits == bits.take(firsts[sets], axis=0)).all(axis=1), firsts[sets], own)
+    return np.flatnonzero(firsts == own), (np.cumsum(firsts == own, dtype=np.int32) - 1)[firsts]
 
 
 @intrinsic
