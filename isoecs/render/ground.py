@@ -45,6 +45,15 @@ class _Page(NamedTuple):
         return self.token, *(placer.frames[kind] for placer, kind in self.animated)
 
 
+class _Shown(NamedTuple):
+    spans: tuple[range, range] | None
+    items: Array
+    slots: Array
+
+
+_NOTHING_SHOWN = _Shown(None, np.zeros(0, ITEM), np.zeros(0, int))
+
+
 class Sheet:
     """Consecutive layers whose flat tiles share a material class, a height and a parallax."""
 
@@ -57,7 +66,7 @@ class Sheet:
         self._empty: set[Hashable] = set()
         self._state: Hashable = None
         self._slots: dict[Place, int] = {}  # of the pages that have been looked up in that state
-        self._last: tuple[Hashable, Array, Array] = None, np.zeros(0, ITEM), np.zeros(0, int)
+        self._shown = _NOTHING_SHOWN
         self._windows: deque[Window] = deque(maxlen=4)  # the latest, from every camera
         self._steps: Iterator[bool] = iter(())
 
@@ -74,16 +83,15 @@ class Sheet:
         atlas, spans = self._art.atlas, _spans(window)
         state = style, atlas.generation, *(tuple(placer.frames.values()) for placer, _ in self.parts)
         if state != self._state:
-            self._state, self._slots, self._steps = state, {}, iter(())
-            self._last = None, *self._last[1:]
-        if spans != self._last[0]:
+            self._state, self._slots, self._shown, self._steps = state, {}, _NOTHING_SHOWN, iter(())
+        if spans != self._shown.spans:
             slots = self._slots_of(style, _places(*spans), threads)
-            self._last = spans, self._items(slots), slots
-        atlas.touch(self._last[2])
-        if window not in self._windows:
+            self._shown = _Shown(spans, self._items(slots), slots)
+        else:  # a frame that has new pages to paint has enough to do
+            atlas.touch(self._shown.slots)
             self._look_ahead(style, window)
         self._windows.append(window)
-        return self._last[1]
+        return self._shown.items
 
     def _items(self, slots: Array) -> Array:
         page = np.zeros(1, ITEM)
@@ -132,28 +140,17 @@ class Sheet:
 
     def _look_ahead(self, style: Style, window: Window) -> None:
         """Do a little toward the pages that a scroll is about to need, so that no one frame makes many."""
-        left, top, right, bottom = window
-        moves = [(left - before[0], top - before[1]) for before in self._windows]
-        across, down = min(moves, key=lambda move: abs(move[0]) + abs(move[1]), default=(0, 0))
-        if not 0 < (speed := abs(across) + abs(down)) < _AHEAD:
+        if window in self._windows:
             return
-        for _ in range(1 + speed // _PIXELS_TO_A_STEP):
-            if next(self._steps, False):
-                continue
-            x, y = (_AHEAD * ((step > 0) - (step < 0)) for step in (across, down))
-            (columns, rows), (far_columns, far_rows) = (
-                _spans(window),
-                _spans((left + x, top + y, right + x, bottom + y)),
-            )
-            strips = [
-                _places([column], rows)
-                for column in far_columns[:: x // _AHEAD or 1]
-                if column not in columns
-            ]
-            strips += [_places(far_columns, [row]) for row in far_rows if row not in rows]
-            if not (strip := next(filter(None, (self._missing(style, each) for each in strips)), None)):
-                return
-            self._steps = self._in_steps(style, strip)
+        moves = [(window[0] - before[0], window[1] - before[1]) for before in self._windows]
+        across, down = min(moves, key=lambda move: abs(move[0]) + abs(move[1]))
+        speed = abs(across) + abs(down)
+        for _ in range(1 + speed // _PIXELS_TO_A_STEP if 0 < speed < _AHEAD else 0):
+            if not next(self._steps, False):
+                strips = (self._missing(style, strip) for strip in _strips_ahead(window, across, down))
+                if not (strip := next(filter(None, strips), None)):
+                    return
+                self._steps = self._in_steps(style, strip)
 
     def _in_steps(self, style: Style, strip: list[Place]) -> Iterator[bool]:
         tiles, source = [], _source_of(_hull(strip), style.zoom)
@@ -245,6 +242,21 @@ def _spans(window: Window) -> tuple[range, range]:
         range(left // PAGE_WIDTH, (right - 1) // PAGE_WIDTH + 1),
         range(top // PAGE_HEIGHT, (bottom - 1) // PAGE_HEIGHT + 1),
     )
+
+
+def _strips_ahead(window: Window, across: int, down: int) -> list[list[Place]]:
+    """The columns of pages that a window is moving toward, nearest first, and then the row."""
+    left, top, right, bottom = window
+    x, y = (_AHEAD * ((step > 0) - (step < 0)) for step in (across, down))
+    (columns, rows), (far_columns, far_rows) = (
+        _spans(window),
+        _spans((left + x, top + y, right + x, bottom + y)),
+    )
+    new_columns = [column for column in far_columns if column not in columns][:: -1 if x < 0 else 1]
+    return [
+        *(_places([column], rows) for column in new_columns),
+        *(_places(far_columns, [row]) for row in far_rows if row not in rows),
+    ]
 
 
 def _places(columns: Sequence[int], rows: Sequence[int]) -> list[Place]:
