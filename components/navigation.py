@@ -4,6 +4,8 @@ from dataclasses import KW_ONLY, dataclass
 from typing import Annotated
 
 from isoecs.ecs import Component, Range
+from isoecs.errors import InvalidValueError
+from isoecs.geometry import COORDINATE_LIMIT
 
 from .units import Coordinate, Seconds
 
@@ -59,6 +61,18 @@ class Route:
     walker: tuple[float, float, float]
     cost: float
     complete: bool
+
+    def __post_init__(self) -> None:
+        """A save may hold anything."""
+        try:
+            radius, *others = *self.walker, self.cost
+            is_sound = len(self.points) >= 2 and len(others) == 3 and 0 <= radius <= 8 and min(others) >= 0
+            for x, y in (*self.points, self.goal):
+                is_sound &= abs(x) <= 2 * COORDINATE_LIMIT >= abs(y)
+        except (TypeError, ValueError):
+            is_sound = False
+        if not is_sound:
+            raise InvalidValueError(f"a Route takes two or more points, and numbers, not {self!r:.200}")
 
 
 @dataclass(frozen=True)

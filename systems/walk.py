@@ -83,7 +83,7 @@ class WalkSystem(esper.Processor):
         """Call this once the entities and the terrain are back."""
         state = [each for each in state if self.world.has(each[0], Route)]
         rows, self._revision = self.world.rows([each[0] for each in state]), None
-        self._rows, self._overdue = np.sort(rows), {self.world.row(each[0]): each[3] for each in state}
+        self._rows, self._overdue = np.sort(rows), {self.world.row(each[0]): float(each[3]) for each in state}
         if state:
             self._revision = self._catch_up().revision
         for row, (entity, walk_x, walk_y, _) in zip(rows.tolist(), state, strict=True):

@@ -18,6 +18,7 @@ from isoecs.app import features
 from isoecs.arrays import Pixels
 from isoecs.ecs import snapshot
 from isoecs.errors import InvalidValueError, naming, unknown
+from isoecs.garbage import uncollected
 from isoecs.gui import Button, Label, Panel, Row, Spacer
 from isoecs.saves import SaveError, SaveInfo, file, slots
 from isoecs.saves.errors import fitting
@@ -83,6 +84,7 @@ class Saves:
             and self._path(name).is_file()
         )
 
+    @uncollected()
     def save(self, name: str, *, thumbnail: Pixels | bool = True) -> SaveInfo:
         """Write the game as it is now. The thumbnail is of the last frame, or of the picture given."""
         name, path, world, staging = (
@@ -105,6 +107,7 @@ class Saves:
         world.emit(Saved(info))
         return info
 
+    @uncollected()
     def load(self, slot: Slot) -> Loaded:
         """Replace the running game with a saved one, by its name, its `SaveInfo` or its `Path`. All or nothing."""
         path = self._existing(slot)

@@ -124,7 +124,8 @@ class Palette:
 
     def number(self, gids: Array, origin: tuple[int, int]) -> Array:
         """Give each global id a kind, and return the cells' kinds."""
-        keys = gids << 4 | gids >> 28  # With the flags at the low end, the keys are small enough for a table.
+        keys = gids[is_filled := gids != 0]
+        keys = keys << 4 | keys >> 28  # With the flags at the low end, the keys are small enough for a table.
         if (largest := int(keys.max(initial=0))) < _TABLE_LIMIT:
             seen = np.zeros(largest + 1, bool)
             seen[keys] = True
@@ -142,7 +143,9 @@ class Palette:
                 except ContentError as error:
                     j, i = np.unravel_index((gids == gid).argmax(), gids.shape)
                     raise ContentError(f"cell ({i + origin[0]}, {j + origin[1]}): {error}") from None
-        return table.take(keys)
+        cells = np.full(gids.shape, -1, np.int32)
+        cells[is_filled] = table.take(keys)
+        return cells
 
     def stand(self, terrain: Terrain, stances: list[Stance]) -> tuple[Tile, ...]:
         self._terrain = terrain

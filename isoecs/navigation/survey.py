@@ -118,7 +118,7 @@ class Survey:
     def _start_afresh(self) -> None:
         terrain = self.terrain
         self.land, self.revision, self._solid = Land.of(terrain), terrain.revision, terrain.solid
-        self.cheapest = float(terrain.cost.min(initial=1))
+        self.cheapest = float(terrain.cost.min(initial=1)) if terrain.has_costs else 1.0
         self.scratch = Scratch.of(terrain.solid.size)
         self._has_floor, self._has_costs = bool(terrain.floor.any()), terrain.has_costs
         self._avoided = np.zeros(terrain.solid.size, bool)

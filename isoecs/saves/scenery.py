@@ -82,6 +82,7 @@ class Scenery:
             else:  # the map has it no longer
                 continue
             fresh.check_settings()
+            fresh.visible = bool(fresh.visible)
             checks.numbers("a layer's order", getattr(fresh, "order", (1, 1)), 2, -1, 1)
             layout.layers[layer] = _settings(fresh) | _contents(fresh)
             order.append(layer)

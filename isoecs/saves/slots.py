@@ -59,7 +59,9 @@ def thumbnail_of(pixels: Pixels) -> bytes:
 
     if not (pixels.dtype == np.uint8 and pixels.ndim == 3 and pixels.shape[2] in (3, 4) and pixels.size):
         raise InvalidValueError(f"a thumbnail must be H x W x 4 uint8, not {pixels.shape} {pixels.dtype}")
-    picture, stream = Image.fromarray(np.ascontiguousarray(pixels[..., :3])), io.BytesIO()
+    height, width, channels = pixels.shape
+    mode, data = "RGBX"[:channels], np.ascontiguousarray(pixels).data
+    picture, stream = Image.frombytes("RGB", (width, height), data, "raw", mode), io.BytesIO()
     picture.thumbnail(THUMBNAIL, Image.Resampling.BILINEAR)
     picture.save(stream, "PNG", compress_level=1)
     return stream.getvalue()

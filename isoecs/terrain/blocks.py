@@ -1,6 +1,6 @@
-"""Blocks of cells, and checks on the cells and marks that a game gives."""
+"""Blocks of cells, and checks on the cells that a game gives."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 from isoecs.arrays import Array
 from isoecs.errors import InvalidValueError
 from isoecs.geometry import COORDINATE_LIMIT, Grid
-from isoecs.render.layers import MAX_COST, MIN_COST, CellRange
+from isoecs.render.layers import CellRange
 
 NOWHERE = (0, 0, 0, 0)
 
@@ -29,6 +29,12 @@ def bounds(i: Array, j: Array) -> CellRange:
 
 def within(block: CellRange, extent: CellRange) -> tuple[slice, slice]:
     return np.s_[block[1] - extent[1] : block[3] - extent[1], block[0] - extent[0] : block[2] - extent[0]]
+
+
+def patches(block: CellRange, side: int) -> Iterator[CellRange]:
+    for j in range(block[1], block[3], side):
+        for i in range(block[0], block[2], side):
+            yield i, j, min(i + side, block[2]), min(j + side, block[3])
 
 
 def cells_round(grid: Grid, low_x: float, low_y: float, high_x: float, high_y: float) -> CellRange:
@@ -54,17 +60,3 @@ def checked_cells(i: ArrayLike, j: ArrayLike) -> tuple[Array, Array]:
         raise InvalidValueError(f"cells must be whole numbers within {COORDINATE_LIMIT:g}, not {i!r}, {j!r}")
     both = both.astype(np.int64)
     return both[0, ...], both[1, ...]
-
-
-def checked_mark(name: str, value: ArrayLike, shape: tuple[int, ...]) -> Array:
-    array = np.asarray(value)
-    if name == "cost":
-        expected = f"from {MIN_COST:g} to {MAX_COST:g}"
-        fits = array.dtype.kind in "iuf" and ((array >= MIN_COST) & (array <= MAX_COST)).all()
-    else:
-        expected, fits = "True or False", array.dtype.kind in "biuf" and ((array == 0) | (array == 1)).all()
-    if not fits or array.shape not in ((), shape):
-        raise InvalidValueError(
-            f"{name} must be {expected}, once for all the cells or for each, not {value!r}"
-        )
-    return array

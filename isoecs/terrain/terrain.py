@@ -10,11 +10,13 @@ from isoecs.arrays import Array
 from isoecs.errors import InvalidValueError
 from isoecs.geometry import Grid
 from isoecs.render.layers import MAX_CELLS, CellRange, Layer, Tile, TileLayer
-from isoecs.terrain.blocks import NOWHERE, bounds, checked_cells, checked_mark, overlap, union, within
+from isoecs.terrain.blocks import NOWHERE, bounds, checked_cells, overlap, patches, union, within
+from isoecs.terrain.marks import Marks, checked_mark
 from isoecs.terrain.slopes import TALL, cell_shape, ramp_plane
 
 _EDITS_REMEMBERED = 1024
 _CELLS_WORTH_A_CALL = 4096
+_PATCH = 512
 _TRAITS = np.dtype(
     [("filled", "?"), ("solid", "?"), ("ground", "?"), ("ramp", "?"), ("tall", "f8"), ("cost", "f4")]
 )
@@ -50,6 +52,8 @@ class Terrain:
     wall_height: Array
     """How far above `height` a tile or a mark makes it opaque: 0 if not at all, infinite for a mark."""
 
+    _is_blank: bool
+
     def __init__(self, source: Map) -> None:
         self.grid = source.grid
         self.revision = 0
@@ -69,8 +73,7 @@ class Terrain:
         self._seen: dict[TileLayer, int] = {}
         self._edits: list[CellRange] = []
         self._stale: list[CellRange] = []
-        self._marks: dict[str, Array] = {}
-        self._marked: CellRange = NOWHERE
+        self._marks = Marks(NOWHERE)
         self._covers: dict[Hashable, tuple[Array, Array, bool]] = {}
         self._traits: dict[TileLayer, Array] = {}
         self._allocate(NOWHERE)
@@ -102,7 +105,10 @@ class Terrain:
             whole = union(stale)
             is_dense = (whole[2] - whole[0]) * (whole[3] - whole[1]) < len(stale) * _CELLS_WORTH_A_CALL
             for block in [whole] if is_dense or whole in stale else stale:
-                self._sum_up(block)
+                for patch in patches(block, _PATCH):
+                    if not (self._is_blank and self._has_nothing_in(patch)):
+                        self._sum_up(patch)
+            self._is_blank = False
             for block in [whole] if whole in stale else stale:
                 self._record(block)
 
@@ -133,11 +139,7 @@ class Terrain:
         block = bounds(i, j)
         if (extent := union([self.extent, block])) != self.extent:
             self._allocate(extent)
-        self._marked = union([self._marked, block])
-        for name, values in marks.items():
-            if name not in self._marks:
-                self._marks[name] = np.full(self.solid.shape, np.nan, np.float32)
-            self._marks[name][j - self.extent[1], i - self.extent[0]] = values
+        self._marks.set(i, j, marks)
         self._stale.append(block)
         self.update()
 
@@ -145,13 +147,12 @@ class Terrain:
         """Take the marks off cells, so that their tiles speak for them again."""
         i, j = self._inside(*checked_cells(i, j))
         if i.size:
-            for marks in self._marks.values():
-                marks[j - self.extent[1], i - self.extent[0]] = np.nan
+            self._marks.unset(i, j)
             self._stale.append(bounds(i, j))
         self.update()
 
     def unset_all(self) -> None:
-        self._marks, self._marked, self._settings = {}, NOWHERE, []
+        self._marks, self._settings = Marks(self.extent), []
 
     def cover(self, key: Hashable, i: Array, j: Array, *, opaque: bool) -> None:
         """Have cells count as solid, from the next `update` until `uncover(key)`."""
@@ -198,11 +199,7 @@ class Terrain:
 
     def state(self) -> dict[str, tuple[list[int], list[int], list[float]]]:
         """The marks, as plain data: for each kind, the i, the j and the values."""
-        state = {}
-        for name, marks in self._marks.items():
-            j, i = np.nonzero(~np.isnan(marks))
-            state[name] = (i + self.extent[0]).tolist(), (j + self.extent[1]).tolist(), marks[j, i].tolist()
-        return state
+        return self._marks.state()
 
     def restore(self, state: dict[str, tuple[list[int], list[int], list[float]]]) -> None:
         self.unset_all()
@@ -212,7 +209,7 @@ class Terrain:
                 self.set(i, j, **{name: values})
 
     def _rebuild(self, layers: list[TileLayer]) -> None:
-        self._allocate(union([self._marked, *(layer.extent for layer in layers)]))
+        self._allocate(union([self._marks.block, *(layer.extent for layer in layers)]))
         self.grid, self._traits = self._source.grid, {}
         self._seen = {layer: layer.revision for layer in layers}
 
@@ -222,9 +219,7 @@ class Terrain:
             raise InvalidValueError(
                 f"the terrain would span {columns:,} x {rows:,} cells, more than the limit of {MAX_CELLS:,}"
             )
-        for name, old in self._marks.items():
-            self._marks[name] = np.full(shape, np.nan, np.float32)
-            self._marks[name][within(self._marked, extent)] = old[within(self._marked, self.extent)]
+        self._marks.move(extent)
         self.extent, self.is_level, self.has_walls, self.has_costs = extent, True, False, False
         self.solid, self.opaque, self.floor, self.ramp, self.filled = np.zeros((5, *shape), bool)
         self.height, self.wall_height, self.cost = (
@@ -235,7 +230,7 @@ class Terrain:
         self._covered = np.zeros((2, *shape), np.int32)
         for cover in self._covers.values():
             self._count(*cover, 1)
-        self._stale = [extent]
+        self._stale, self._is_blank = [extent], True
         self._edits.clear()  # so that every reader is told of the whole extent
 
     def _count(self, i: Array, j: Array, opaque: bool, change: int) -> None:
@@ -271,20 +266,21 @@ class Terrain:
             self._traits[layer] = np.array([*records, (0,) * 6], _TRAITS)
         return self._traits[layer]
 
+    def _has_nothing_in(self, block: CellRange) -> bool:
+        """The empty parts of a sparse map are left unwritten, and so take no memory."""
+        for layer in self._seen:
+            if (shared := overlap(block, layer.extent)) and layer.cells[
+                within(shared, layer.extent)
+            ].max() >= 0:
+                return False
+        is_covered = self._covers and self._covered[0][within(block, self.extent)].any()
+        return not (is_covered or any(self._marks.found_in(block)))
+
     def _sum_up(self, block: CellRange) -> None:
         where = within(block, self.extent)
-        solid, opaque, floor, ramp = (
-            self.solid[where],
-            self.opaque[where],
-            self.floor[where],
-            self.ramp[where],
-        )
-        filled, cost, height, top = (
-            self.filled[where],
-            self.cost[where],
-            self.height[where],
-            self.wall_height[where],
-        )
+        solid, opaque, floor = self.solid[where], self.opaque[where], self.floor[where]
+        ramp, filled, cost = self.ramp[where], self.filled[where], self.cost[where]
+        height, top = self.height[where], self.wall_height[where]
         solid[:], floor[:], ramp[:], filled[:], cost[:] = False, False, False, False, 1
         height[:], top[:] = -np.inf, -np.inf
         for layer in self._seen:
@@ -308,14 +304,12 @@ class Terrain:
         top -= height
         opaque[:] = solid & (top >= TALL)
         top[~(opaque & filled)] = 0
-        for name, marks in self._marks.items():
-            values = marks[where]
-            marked = ~np.isnan(values)
-            getattr(self, name)[where][marked] = values[marked]
+        for name, is_marked, values in self._marks.found_in(block):
+            getattr(self, name)[where][is_marked] = values
             if name == "solid":
-                filled[marked] = values[marked]
+                filled[is_marked] = values
             elif name == "opaque":
-                top[marked] = np.where(values[marked], np.inf, 0)
+                top[is_marked] = np.where(values, np.inf, 0)
         if self._covers:
             solid |= self._covered[0][where] > 0
             opaque |= self._covered[1][where] > 0

@@ -26,7 +26,7 @@ from mutations import as_bytes
 
 from isoecs.assets import Assets
 from isoecs.assets.look import Look
-from isoecs.components import Body, Transform
+from isoecs.components import Body, Route, Transform, WalkTo
 from isoecs.errors import IsoecsError
 from isoecs.input.controls import chords
 from isoecs.meshes import load_model
@@ -172,3 +172,14 @@ def test_a_damaged_tile_in_a_save_is_refused_before_it_is_drawn(tmp_path, damage
     (later := new_app()).saves.folder = tmp_path
     with pytest.raises(SaveError, match='"slot" was not loaded'):
         later.saves.load("slot")
+
+
+@pytest.mark.parametrize("damage", [{"points": (("a", 0), (1, 1))}, {"goal": "ab"}, {"walker": (1, 1, "a")}])
+def test_a_damaged_route_in_a_save_is_refused_before_it_is_walked(tmp_path, damage):
+    (app := new_app()).saves.folder = tmp_path
+    walker = app.world.spawn(Transform(0, 0), WalkTo(9, 9))
+    app.tick()
+    vars(app.world.get(walker, Route)).update(damage)
+    app.saves.save("slot", thumbnail=False)
+    with pytest.raises(SaveError, match=r'"slot" was not loaded.*entity 1: a Route takes'):
+        app.saves.load("slot")

@@ -107,3 +107,17 @@ def test_a_cells_point_is_on_the_ground_as_it_is_now():
     assert app.terrain.point(1, 0) == (1.5, 0.5, 2)
     ground.set(1, 0, 0, height=0.5)
     assert app.terrain.point(1, 0) == (1.5, 0.5, 0.5)
+
+
+def test_the_empty_parts_of_a_sparse_map_are_plain_until_they_are_edited():
+    app, cells = new_app(), np.full((1100, 1100), -1)
+    cells[0, 0] = cells[-1, -1] = 0
+    layer = app.add_tiles(cells, ["grass"])
+    terrain = app.terrain
+    terrain.set(700, 10, solid=True, cost=3)
+    assert (terrain.floor.sum(), terrain.solid.sum(), terrain.cost.sum()) == (2, 1, 1100**2 + 2)
+    layer.set(0, 0, -1)
+    layer.set(10, 700, 0)
+    terrain.unset(700, 10)
+    assert np.argwhere(terrain.floor).tolist() == [[700, 10], [1099, 1099]]
+    assert not terrain.solid.any()
