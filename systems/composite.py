@@ -23,6 +23,9 @@ class CompositeSystem(RenderSystem):
         renderer.frame.give_back()
         pictures = []
         for view in renderer.views:
+            if renderer.is_resting:
+                pictures.append(view.rest())
+                continue
             view.air = view.air._replace(background=background, veil=veil)
             if renderer.switches.view is not None:
                 view.finish()

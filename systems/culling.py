@@ -18,19 +18,22 @@ class CullingSystem(RenderSystem):
 
     def process(self, dt: float) -> None:
         renderer = self.renderer
+        if renderer.is_resting:
+            return
         renderer.refresh()
         lights = self._lamps.gather()
         for view in renderer.views:
             center = parallax_center(view.camera)
             ground = renderer.scenery.ground(view.style, view.window, view.seen, center, view.threads)
-            loose = [source(view) for source in renderer.sources]
+            loose = [source.near(view) for source in renderer.sources]
             view.cull(
                 renderer.art,
                 renderer.materials.table,
                 [*ground, *renderer.standing(view.seen, view.style, center), *loose],
             )
             view.place_lights(lights)
-            self._fade(view)
+            if renderer.fading:
+                self._fade(view)
 
     def _fade(self, view: CameraView) -> None:
         holes: dict[int, Fading] = {}

@@ -1,6 +1,7 @@
 """Laying decals on each view's fragments."""
 
 import functools
+import math
 from collections.abc import Hashable
 from dataclasses import dataclass, field
 
@@ -8,21 +9,22 @@ import numpy as np
 
 from isoecs.arrays import Array
 from isoecs.errors import IsoecsError
+from isoecs.jit import kernel
 from isoecs.render import decals
 from isoecs.render.bins import bin_rects
 from isoecs.render.crew import Job
-from isoecs.render.decals import Decals, Patches
+from isoecs.render.decals import DECAL, Decals, Patches
 from isoecs.render.records import TILE, Room
+from isoecs.render.resample import Window
 from isoecs.render.signatures import SIGNATURE, sign_tiles
 
 from .base import RenderSystem
 from .decal_index import DecalIndex
 from .renderer import CameraView, Renderer
 
-_SNAP = (
-    4 * TILE
-)  # decals are binned for a window rounded out to this, so that a scroll seldom bins them again
+_SNAP = 4 * TILE  # a window is rounded out to this, so that a scroll seldom bins decals again
 _TEXELS_TO_A_PIXEL = 1.5  # at most; a finer image is halved
+_HALVINGS = 16
 
 
 @dataclass
@@ -48,6 +50,8 @@ class DecalSystem(RenderSystem):
 
     def process(self, dt: float) -> None:
         renderer = self.renderer
+        if renderer.is_resting:
+            return
         if self._index.art is not renderer.art:
             self._index, self._kept = DecalIndex(renderer), {}
         if len(self._index.table) or self._index.edition:
@@ -88,36 +92,65 @@ class DecalSystem(RenderSystem):
         atlas.touch(kept.slots)
         return kept.decals
 
-    def _bin(self, view: CameraView, kept: _Kept, window: tuple[int, int, int, int]) -> Decals | None:
-        index, art, zoom = self._index, self.renderer.art, view.style.zoom
-        left, top, right, bottom = window
-        rows, extents = index.near(
-            ((left - 1) / zoom, (top - 1) / zoom, (right + 1) / zoom, (bottom + 1) / zoom)
-        )
+    def _bin(self, view: CameraView, kept: _Kept, window: Window) -> Decals | None:
+        index, art, zoom, (left, top, right, bottom) = self._index, self.renderer.art, view.style.zoom, window
+        rows = index.near(((left - 1) / zoom, (top - 1) / zoom, (right + 1) / zoom, (bottom + 1) / zoom))
         if not len(rows):
             return None
-        records = index.records.take(rows)
-        excess = index.detail[rows] * (
-            view.style.smooth / (_TEXELS_TO_A_PIXEL * art.projection.unit_width * zoom)
+        images, count = index.table.values("image"), len(rows)
+        records, rects, keys = (
+            np.empty(count, DECAL),
+            np.empty((count, 4), np.int64),
+            np.empty(count, np.uint64),
         )
-        halvings = np.ceil(np.log2(np.clip(excess, 1, 1 << 15))).astype(int)
-        textures, which = np.unique(
-            index.table.columns["image"][rows].astype(int) * 16 + halvings, return_inverse=True
+        wanted = np.zeros(len(images) * _HALVINGS, bool)
+        fineness = view.style.smooth / (_TEXELS_TO_A_PIXEL * art.projection.unit_width * zoom)
+        _choose(
+            rows,
+            index.records,
+            index.extents,
+            (zoom, left, top),
+            fineness,
+            hash(view.style),
+            (records, rects, keys),
+            wanted,
         )
-        images = index.table.values("image")
-        kept.slots = np.array([art.texture(images[key // 16], key % 16) for key in textures.tolist()])
-        records["stamp"] = kept.slots[which]
+        textures, slots = wanted.nonzero()[0], np.zeros(len(wanted), np.int32)
+        slots[textures] = kept.slots = np.array(
+            [art.texture(images[key // _HALVINGS], key % _HALVINGS) for key in textures.tolist()]
+        )
+        records["stamp"] = slots[records["stamp"]]
 
-        rects = np.floor(extents * zoom - [left, top, left - 1, top - 1]).astype(np.int64)
         columns, bands = (right - left) // TILE, (bottom - top) // TILE
         bins = bin_rects(view.buffers, "decals", rects, columns, bands)
         signatures = np.zeros((bands, columns, SIGNATURE), np.uint64)
-        sign_tiles(bins, rects, (index.editions[rows] ^ hash(view.style)).view(np.uint64), signatures)
-        classes = list(self.renderer.materials)
-        receivers = np.array(
-            [
-                [names is None or name in names for name in classes]
-                for names in index.table.values("receivers")
-            ]
-        )
+        sign_tiles(bins, rects, keys, signatures)
+        receivers = _receivers(tuple(index.table.values("receivers")), tuple(self.renderer.materials))
         return Decals(records, rects, bins, signatures, receivers, left, top, view.style.smooth)
+
+
+@functools.lru_cache(4)
+def _receivers(lists: tuple[tuple[str, ...] | None, ...], classes: tuple[str, ...]) -> Array:
+    return np.array([[names is None or name in names for name in classes] for names in lists])
+
+
+@kernel
+def _choose(
+    rows: Array,
+    source: Array,
+    extents: Array,
+    place: tuple[float, int, int],
+    fineness: float,
+    salt: int,
+    chosen: tuple[Array, Array, Array],
+    wanted: Array,
+) -> None:
+    """Copy some decals, with their rects and keys. Each one's `stamp` is left as its place in `wanted`."""
+    (zoom, left, top), (records, rects, keys) = place, chosen
+    for n, row in enumerate(rows):
+        records[n] = decal = source[row]
+        halvings = min(math.ceil(math.log2(max(decal.detail * fineness, 1.0))), _HALVINGS - 1)
+        records[n].stamp, keys[n] = decal.image * _HALVINGS + halvings, decal.edition ^ salt
+        wanted[records[n].stamp] = True
+        for side, origin in enumerate((left, top, left - 1, top - 1)):
+            rects[n, side] = math.floor(extents[row, side] * zoom) - origin

@@ -21,15 +21,14 @@ class LightSystem(RenderSystem):
 
     def process(self, dt: float) -> None:
         renderer = self.renderer
-        ambient = renderer.ambient if renderer.switches.light else (255,) * 3
-        for view in renderer.views:
-            sun = view.lights.records[SUN]
-            shadow = float(sun["red"]) if renderer.switches.shadows else 0.0
-            day, shadow = (
-                (1 - shadow, 0.0) if sun["z"] < 0 else (1.0, shadow)
-            )  # the ground hides a sun that has set
-            red, green, blue = (channel * day / 255 for channel in ambient)
-            view.air = view.air._replace(lit=True, ambient=(red, green, blue), shadow=shadow)
+        red, green, blue = renderer.ambient if renderer.switches.light else (255,) * 3
+        for view in renderer.views_to_paint:
+            lights, day = view.lights.records, 1.0
+            shadow = lights["red"].item(SUN) if renderer.switches.shadows else 0.0
+            if lights["z"].item(SUN) < 0:  # the ground hides a sun that has set
+                day, shadow = 1 - shadow, 0.0
+            ambient = red * day / 255, green * day / 255, blue * day / 255
+            view.air = Air(lit=True, ambient=ambient, shadow=shadow, holes=view.air.holes)
             if renderer.switches.fog and (row := self._fogs.newest()) is not None:
                 view.air = self._fogged(view, self._fogs.table.entity(row))
 

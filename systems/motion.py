@@ -5,6 +5,7 @@ import numpy as np
 from isoecs.arrays import Array
 from isoecs.components import Transform
 from isoecs.ecs import World
+from isoecs.jit import kernel
 from isoecs.render.buffers import grown
 
 from .rows import NO_ROWS, union
@@ -57,13 +58,18 @@ class Motion:
         return x + (old_x - x) * back, y + (old_y - y) * back, z + (old_z - z) * back
 
     def _now(self, rows: Array) -> Array:
-        now = np.empty((3, len(rows)))
-        for axis, name in zip(now, "xyz", strict=True):
-            self._table.columns[name].take(rows, out=axis, mode="clip")  # "raise" would copy through a buffer
-        return now.T
+        now, columns = np.empty((len(rows), 3)), self._table.columns
+        _gather(columns["x"], columns["y"], columns["z"], rows, now)
+        return now
 
     def _moved_rows(self) -> Array:
         capacity = len(self._table.present)
         self._before, self._serial = grown(self._before, capacity), grown(self._serial, capacity)
         self._moved = union(self._moved, self._watcher.take())
         return self._moved
+
+
+@kernel
+def _gather(xs: Array, ys: Array, zs: Array, rows: Array, places: Array) -> None:
+    for n, row in enumerate(rows):
+        places[n, 0], places[n, 1], places[n, 2] = xs[row], ys[row], zs[row]

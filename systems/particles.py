@@ -40,7 +40,7 @@ class ParticleSystem(RenderSystem):
         self._numbers: dict[str, int] = {}
         """The kinds that have been used."""
         self._motions, self._pool, self._count = np.zeros(0, MOTION), np.zeros(0, PARTICLE), 0
-        self._buffers, self._dt = Buffers(), 0.0
+        self._buffers, self._dt, self._changes = Buffers(), 0.0, 0
         self._ceiling, self._terrain_revision = (_NO_CELLS, 0, 0, 0.0), -1
         self._art: ParticleArt | None = None
 
@@ -49,10 +49,14 @@ class ParticleSystem(RenderSystem):
         """PARTICLE records, oldest first."""
         return self._pool[: self._count]
 
+    @property
+    def edition(self) -> object:
+        return self._count and (self._changes, self._kinds.revision, self.renderer.motion.blend)
+
     def process(self, dt: float) -> None:
         if not (self._count or len(self._emitters.table)):
             return
-        self._dt = dt
+        self._dt, self._changes = dt, self._changes + 1
         self._catch_up()
         self._emit(dt)
         if self._count:
@@ -104,7 +108,7 @@ class ParticleSystem(RenderSystem):
             particles[name] = state[name]
         particles["kind"] = kinds = numbers[particles["kind"]]
         self._pool = particles[kinds >= 0]
-        self._count = len(self._pool)
+        self._count, self._changes = len(self._pool), self._changes + 1
 
     def clear(self) -> None:
         self._count = 0
@@ -120,8 +124,8 @@ class ParticleSystem(RenderSystem):
                 raise InvalidValueError(f"no more than {_KIND_LIMIT:,} kinds of particle may be used")
             self._motions = np.append(self._motions, np.array([self._motion(name)], MOTION))
             self._numbers[name] = len(self._numbers)
-            if self.near not in self.renderer.sources:
-                self.renderer.sources.append(self.near)
+            if self not in self.renderer.sources:
+                self.renderer.sources.append(self)
         return self._numbers[name]
 
     def _motion(self, name: str) -> tuple[Any, ...]:
@@ -172,7 +176,7 @@ class ParticleSystem(RenderSystem):
             self._pool = grown(self._pool, self._count + count)
             born = self._pool[self._count : self._count + count]
             swarm.spawn(orders, self._dt, self._motions, self.world.random.random((count, 9)), born)
-            self._count += count
+            self._count, self._changes = self._count + count, self._changes + 1
 
     def _find_ceiling(self) -> tuple[Array, int, int, float]:
         """Heights that the ground is nowhere above, in a form that the kernel can look up."""

@@ -9,5 +9,5 @@ class RasterSystem(RenderSystem):
     name = "raster"
 
     def process(self, dt: float) -> None:
-        for view in self.renderer.views:
+        for view in self.renderer.views_to_paint:
             view.rasterize()

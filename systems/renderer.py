@@ -1,8 +1,7 @@
 """What the frame's systems share."""
 
-from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import Literal, Protocol
 
 import numpy as np
 
@@ -43,6 +42,8 @@ class Switches:
     textures: bool = True
     fog: bool = True
     blur: bool = True
+    refine: bool = False
+    """Smooth the edges of shadows, decals and intersections, over a few frames, once nothing moves."""
     view: Literal["depth", "normals", "stencil", "overdraw", "boxes"] | None = None
 
 
@@ -108,6 +109,17 @@ class CameraView(RepaintingView):
             )
 
 
+class Source(Protocol):
+    """More to draw, but not to pick."""
+
+    @property
+    def edition(self) -> object:
+        """Differs whenever what it gives may."""
+
+    def near(self, view: CameraView) -> Batch:
+        """Its items. It may give the view motes as well."""
+
+
 @dataclass(eq=False)
 class Renderer:
     world: World
@@ -127,17 +139,24 @@ class Renderer:
     fading: dict[int, Fading] = field(default_factory=dict)
     """By the id of the item that fades."""
     veil: Veil | None = None
-    sources: list[Callable[[CameraView], Batch]] = field(default_factory=list)
-    """Each gives more items to draw, but not to pick, for a view, and may give it motes."""
+    sources: list[Source] = field(default_factory=list)
     views: list[CameraView] = field(default_factory=list)
     """This frame's, one for each camera that draws anything."""
     frame: Frame = field(default_factory=Frame)
     is_drawing: bool = False
+    may_rest: bool = False
+    """Whether the systems from camera to composite are to run with nothing between them."""
+    is_resting: bool = False
+    """Whether this frame's views are the last's, and need no work."""
 
     def __post_init__(self) -> None:
         self.motion = Motion(self.world)
-        self._concealed, self._occlusion = NO_ROWS, View()
+        self.concealed, self._occlusion = NO_ROWS, View()
         self.set_grid(self.grid)
+
+    @property
+    def views_to_paint(self) -> list[CameraView]:
+        return [] if self.is_resting else self.views
 
     @property
     def pixels(self) -> Pixels | None:
@@ -159,19 +178,19 @@ class Renderer:
     def refresh(self) -> None:
         """Catch up with the world, the layers and the assets."""
         self._replaced |= self.art.catch_up()
-        self.sprites.refresh(self._replaced, self._concealed)
+        self.sprites.refresh(self._replaced, self.concealed)
         self.meshes.refresh(self.sprites.is_concealed)
         self.scenery.update(self.layers, self.world.time, self._replaced)
         self._replaced = set()
 
     def conceal(self, rows: Array) -> None:
         """Leave out these rows' entities, and no others: they are not drawn or picked, and cast no shadow."""
-        self._concealed = np.unique(np.asarray(rows, np.int64))
-        if len(self._concealed) and not 0 <= self._concealed[0] <= self._concealed[-1] < self.world.capacity:
+        self.concealed = np.unique(np.asarray(rows, np.int64))
+        if len(self.concealed) and not 0 <= self.concealed[0] <= self.concealed[-1] < self.world.capacity:
             raise InvalidValueError(f"the rows to conceal must be from 0 to {self.world.capacity - 1}")
 
     def is_concealed(self, entity: int) -> bool:
-        return len(self._concealed) > 0 and self.world.row(entity) in self._concealed
+        return len(self.concealed) > 0 and self.world.row(entity) in self.concealed
 
     def style_of(self, camera: Camera) -> Style:
         return Style(camera.magnification, camera.sampling == "smooth", bool(self.switches.textures))

@@ -9,5 +9,5 @@ class SortSystem(RenderSystem):
     name = "sort"
 
     def process(self, dt: float) -> None:
-        for view in self.renderer.views:
+        for view in self.renderer.views_to_paint:
             view.sort()

@@ -102,10 +102,9 @@ class SpriteIndex:
         if len(rows := np.concatenate([moved, restyled]) if len(restyled) else moved):
             place = self._transforms.present, self._transforms.columns["heading"], self._world.entity_of_row
             reach = self._art.extents, self._art.shapes.shapes.radii, self._art.shapes.shapes.heights
-            at = np.ascontiguousarray(self._motion.at(rows).T)  # another layout would compile again
             _move(
                 rows,
-                at,
+                self._motion.at(rows),
                 place,
                 self._sizes,
                 reach,
@@ -213,7 +212,7 @@ def _move(
         if not placed[row] or ((item.look == NO_LOOK or item.flags & HIDDEN) and item.shadow == NO_SHADOW):
             spatial.remove(index, row)
             continue
-        x, y, z = at[0, n], at[1, n], at[2, n]
+        x, y, z = at[n, 0], at[n, 1], at[n, 2]
         half_x, half_y = sizes[row, 0] / 2, sizes[row, 1] / 2
         item.x0, item.x1, item.y0, item.y1, item.z0, item.z1 = (
             x - half_x,

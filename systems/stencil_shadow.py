@@ -1,10 +1,10 @@
 """Casting shadows on each view's fragments."""
 
 import functools
+import math
 
 import numpy as np
 
-from isoecs.arrays import Array
 from isoecs.render import mesh_volumes, stencil, volumes
 from isoecs.render.bins import bin_rects
 from isoecs.render.buffers import joined
@@ -27,8 +27,8 @@ class StencilShadowSystem(RenderSystem):
     name = "stencil_shadow"
 
     def process(self, dt: float) -> None:
-        for view in self.renderer.views if self.renderer.switches.shadows else ():
-            casting = np.flatnonzero(view.lights.records["shadows"]).tolist()
+        for view in self.renderer.views_to_paint if self.renderer.switches.shadows else ():
+            casting = view.lights.records["shadows"].nonzero()[0].tolist()
             if casting and (built := self._volumes(view, casting)).used[0]:
                 rects = built.rects[: built.used[0]]
                 bins = bin_rects(view.buffers, "volumes", rects, view.lens.columns, view.lens.rows)
@@ -48,7 +48,9 @@ class StencilShadowSystem(RenderSystem):
         renderer, art, lights = self.renderer, self.renderer.art, view.lights.records
         floor = float(view.items["z0"].min(initial=0))
         rect = self._casting_ground(view, casting, floor)
-        items = joined([renderer.sprites.casters(rect), renderer.scenery.casters(rect)], ITEM)
+        items = renderer.sprites.casters(rect)
+        if len(tiles := renderer.scenery.casters(rect)):
+            items = joined([items, tiles], ITEM)
         looks = np.where(items["shadow"] == SILHOUETTE_SHADOW, items["look"], NO_LOOK)
         blurs = {number: self._silhouette_zoom(view, float(lights["softness"][number])) for number in casting}
         common = art.projection.unit_width, art.projection.rise, art.shapes.shapes, floor
@@ -86,7 +88,7 @@ class StencilShadowSystem(RenderSystem):
     def _silhouette_zoom(self, view: CameraView, softness: float) -> float:
         """A silhouette is blurred by casting it from a smaller stamp."""
         blur = max(softness * self.renderer.art.projection.unit_width / 2, 1 / view.style.zoom, 1)
-        return float(2 ** -np.round(np.log2(blur)))
+        return 2.0 ** -round(math.log2(blur))
 
     def _casting_ground(self, view: CameraView, casting: list[int], floor: float) -> Rect:
         """The part of the plane that holds every caster whose shadow may fall in a view."""
@@ -100,21 +102,24 @@ class StencilShadowSystem(RenderSystem):
             ]
         )
         widest = max([renderer.sprites.caster_limits[1], *(placer.widest for placer in placers)])
-        rects: list[Array] = []
+        width, depth, rise, lights = (
+            projection.unit_width,
+            projection.unit_depth,
+            projection.rise,
+            view.lights.records,
+        )
+        corners = []
         for number in casting:
-            light = view.lights.records[number]
-            way = (
-                light["right"] * projection.unit_width,
-                light["near"] * projection.unit_depth - light["z"] * projection.rise,
-            )
+            right, near, z, _, radius, *_ = lights[number].item()
+            across, down = right * width, near * depth - z * rise
             if number == SUN:
-                run = min((tallest - floor) / max(light["z"], 1e-9), REACH)
-                rects += [np.array(view.seen), view.seen + np.tile(way, 2) * run]
+                run = min((tallest - floor) / max(z, 1e-9), REACH)
+                for x, y in (view.seen[:2], view.seen[2:]):
+                    corners += [(x, y), (x + across * run, y + down * run)]
             else:
-                half = light["radius"] * np.array(
-                    [projection.unit_width, projection.unit_depth + projection.rise]
-                )
-                rects.append(np.concatenate([way - half, way + half]))
-        margin = widest + float(view.lights.records["softness"].max()) * projection.unit_width
-        (left, top), (right, bottom) = np.min(rects, axis=0)[:2] - margin, np.max(rects, axis=0)[2:] + margin
-        return left, top, right, bottom
+                corners += [
+                    (across + radius * width * side, down + radius * (depth + rise) * side)
+                    for side in (-1, 1)
+                ]
+        margin, (xs, ys) = widest + max(lights["softness"].tolist()) * width, zip(*corners, strict=True)
+        return min(xs) - margin, min(ys) - margin, max(xs) + margin, max(ys) + margin

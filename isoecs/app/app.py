@@ -356,6 +356,7 @@ class App(Setting):
             self.scenes.apply()
         renderer = self.renderer
         renderer.is_drawing, renderer.motion.blend = True, blend
+        renderer.may_rest = self.schedule.runs_in_a_row(self._scene_systems)
         self._follow.show_at(blend)
         try:
             self._update_overlay(seconds)
@@ -363,7 +364,8 @@ class App(Setting):
                 self.physics.draw(self._frame_drawing)
             self.schedule.run_stage("frame", seconds)
         finally:
-            renderer.is_drawing, renderer.motion.blend = False, 1.0
+            renderer.is_drawing = renderer.may_rest = renderer.is_resting = False
+            renderer.motion.blend = 1.0
             self._follow.show_at(1.0)
             self._frame_drawing.clear()
         for view in renderer.views:  # the composite system does the others' work on pixels for them
@@ -417,7 +419,7 @@ class App(Setting):
             self._sounds,
         ):
             add(late, stage="late")
-        for drawing in (
+        self._scene_systems = (
             systems.CameraSystem(renderer),
             systems.CullingSystem(renderer),
             systems.SortSystem(renderer),
@@ -426,6 +428,9 @@ class App(Setting):
             systems.StencilShadowSystem(renderer),
             systems.LightSystem(renderer),
             systems.CompositeSystem(renderer),
+        )
+        for drawing in (
+            *self._scene_systems,
             systems.PostSystem(renderer),
             systems.GuiSystem(renderer, self.gui, self._drawings),
             self._minimap,

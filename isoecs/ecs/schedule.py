@@ -1,7 +1,7 @@
 """The order in which systems run."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
 from numbers import Real
@@ -40,6 +40,7 @@ class Schedule:
         """The seconds that each system took when it last ran."""
         self._stages: dict[str, list[_Entry]] = {stage: [] for stage in STAGES}
         self._entries: dict[str, _Entry] = {}
+        self._in_a_row: tuple[Sequence[System], bool] | None = None
 
     def add(
         self,
@@ -68,12 +69,13 @@ class Schedule:
         place = self._place(stage, before, after)
         self._entries[name] = _Entry(name, stage, system)
         self._stages[stage].insert(place, self._entries[name])
+        self._in_a_row = None
         return name
 
     def replace(self, name: str, system: System) -> None:
         """Put another system in the place of one. It keeps the name, and stays on or off."""
         _check_system(system)
-        self._entry(name).system = system
+        self._entry(name).system, self._in_a_row = system, None
 
     def remove(self, name: str) -> System:
         """Take a system out, and return it."""
@@ -84,7 +86,7 @@ class Schedule:
 
     def enable(self, name: str, on: bool = True) -> None:
         """Switch a system on or off."""
-        self._entry(name).enabled = bool(on)
+        self._entry(name).enabled, self._in_a_row = bool(on), None
         if not on:
             self.timings.pop(name, None)
 
@@ -97,6 +99,14 @@ class Schedule:
     def names(self, stage: str | None = None) -> list[str]:
         """The systems of a stage, or of all, in the order in which they run."""
         return [entry.name for each in (STAGES if stage is None else [stage]) for entry in self._stage(each)]
+
+    def runs_in_a_row(self, systems: Sequence[System]) -> bool:
+        """Whether these very systems are on, and run one after another with none between."""
+        if self._in_a_row is None or self._in_a_row[0] is not systems:
+            running = [entry.system for stage in STAGES for entry in self._stages[stage] if entry.enabled]
+            starts = range(len(running))
+            self._in_a_row = systems, any(running[n : n + len(systems)] == list(systems) for n in starts)
+        return self._in_a_row[1]
 
     def __contains__(self, name: object) -> bool:
         return name in self._entries

@@ -60,6 +60,11 @@ class Table:
             )
         self._changes.record(rows)
 
+    @property
+    def edition(self) -> int:
+        """Goes up whenever a row is attached, written or removed."""
+        return self._changes.position()
+
     def watch(self) -> "Watcher":
         """Start to follow this table's changes."""
         return Watcher(self)

@@ -139,9 +139,14 @@ class Camera:
     @property
     def shown(self) -> tuple[int, int, int, int] | None:
         """The left, top, right and bottom of the frame's pixels that it draws, if there are any."""
-        areas = [(0, 0, *self.frame_size), self.viewport, self._scissor or self.viewport]
-        left, top = max(area[0] for area in areas), max(area[1] for area in areas)
-        right, bottom = min(area[0] + area[2] for area in areas), min(area[1] + area[3] for area in areas)
+        left, top, (right, bottom) = 0, 0, self.frame_size
+        for x, y, width, height in (viewport := self.viewport, self._scissor or viewport):
+            left, top, right, bottom = (
+                max(left, x),
+                max(top, y),
+                min(right, x + width),
+                min(bottom, y + height),
+            )
         return (left, top, right, bottom) if left < right and top < bottom else None
 
     @property

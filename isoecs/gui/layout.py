@@ -187,7 +187,9 @@ class Row(Grid):
         return len(self._shown())
 
 
-def anchored(style: Style, widget: Widget, size: Size, area: tuple[int, int, int, int], default: str = "top_left") -> Rect:
+def anchored(
+    style: Style, widget: Widget, size: Size, area: tuple[int, int, int, int], default: str = "top_left"
+) -> Rect:
     """Where a widget of this size sits in `area`, by its anchor and offset."""
     (across, down), (right, lower) = ANCHORS[widget.anchor or default], widget.offset
     (left, top, room_across, room_down), (width, height) = area, size

@@ -260,7 +260,10 @@ class Widget:
             self.arrange(style, Rect(0, 0, box.width, box.height))
             self._arranged = width, height = box[2:]
             self._spills = not self.clips and any(
-                child._spills or min(child._box[:2]) < 0 or child._box.right > width or child._box.bottom > height
+                child._spills
+                or min(child._box[:2]) < 0
+                or child._box.right > width
+                or child._box.bottom > height
                 for child in self._children
             )
 

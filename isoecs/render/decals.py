@@ -51,7 +51,9 @@ DECAL = record(
     ("(3,)f4", "across", "down", "through"),  # from view space to -0.5..0.5 over the image and the reach
     ("(3,)f4", "back"),  # the way to the projector
     ("f4", "red", "green", "blue", "alpha"),
-    ("i4", "stamp", "receivers", "blend"),
+    ("f4", "detail"),  # its image's texels to a cell
+    ("i4", "image", "stamp", "receivers", "blend"),
+    ("i8", "edition"),  # a number that no other decal, and no earlier state of this one, has had
 )
 
 FULL_COSINE, GONE_COSINE = 0.7, 0.15
@@ -122,10 +124,13 @@ def _key_of(lens: Lens, scene: Scene, index: int, corner: Corner) -> np.uint64:
     item = scene.items[index]
     key = mix(
         mix(np.uint64(item.material), scene.stamps[item.stamp].serial),
-        (lens.left + corner.left << 32) + lens.top + corner.top,
+        np.float64(corner.right).view(np.uint64),
     )
     key = mix(key, (scene.rects[index, 0] - corner.left << 32) + scene.rects[index, 1] - corner.top)
-    box = mix_float(mix_float(mix_float(mix_float(np.uint64(0), item.x1), item.y1), item.z0), item.z1)
+    box = mix_float(
+        mix_float(mix_float(mix_float(np.float64(corner.near).view(np.uint64), item.x1), item.y1), item.z0),
+        item.z1,
+    )
     return mix(mix(key, box), mix_float(mix_float(mix_float(np.uint64(0), item.red), item.green), item.blue))
 
 

@@ -45,6 +45,7 @@ LIGHT = record(
 )
 SUN = 0
 """The first light is always the sun, which reaches every tile."""
+ONLY_THE_SUN = np.zeros(1, LIGHT)
 
 NO_MASK = -1
 CHANNEL = TILE * WIDTH

@@ -119,6 +119,8 @@ class Lens(NamedTuple):
     x_axis: tuple[float, float]
     y_axis: tuple[float, float]
     """The world's axes in view space, as (right, near)."""
+    jitter: tuple[float, float] = (0.0, 0.0)
+    """How far right of and below their centres pixels are sampled, in pixels. Art does not move with it."""
 
 
 class Bins(NamedTuple):

@@ -13,6 +13,7 @@ from isoecs.render.art import Art
 from isoecs.render.buffers import aligned
 from isoecs.render.composite import Canvas
 from isoecs.render.records import AREA, TILE, Bins
+from isoecs.render.refining import Refinement
 from isoecs.render.resample import Style, Window
 from isoecs.render.signatures import SIGNATURE, Past, as_words
 from isoecs.render.spatial import Rect
@@ -26,6 +27,8 @@ _WORTH_A_THREAD = 100e-6  # seconds
 class RepaintingView(View):
     signatures: Array
     """[row, column]: of all but the items."""
+    can_rest = False
+    """Whether its last picture is whole, and may be shown again."""
 
     def __init__(self) -> None:
         super().__init__()
@@ -33,6 +36,8 @@ class RepaintingView(View):
         self._canvas = Canvas(np.zeros(0, np.uint32), 0, 0)
         self._painted, self._corner = _NOTHING, (0, 0)
         self._last_work = np.inf
+        self._picture = np.zeros((0, 0, 4), np.uint8)
+        self.refinement = Refinement()
 
     @property
     def stale(self) -> Array:
@@ -47,12 +52,24 @@ class RepaintingView(View):
     def aim(self, art: Art, style: Style, window: Window, threads: int = 1) -> Rect:
         rect = super().aim(art, style, window, threads)
         self.signatures = np.zeros((self.lens.rows, self.lens.columns, SIGNATURE), np.uint64)
-        self._is_finished = False
+        self._is_finished = self.can_rest = False
         return rect
 
     def forget(self) -> None:
         """Repaint everything in the next frame."""
-        self._painted = _NOTHING
+        self._painted, self.can_rest = _NOTHING, False
+
+    def rest(self) -> Pixels:
+        """The last picture again, in place of all the stages."""
+        self.areas, self.seconds = np.zeros(len(self.areas), AREA), {}
+        return self._picture
+
+    def refine(self, goes_on: bool) -> None:
+        """After `aim`: make this frame a step in refining the last, or else start afresh."""
+        if goes_on and self.refinement.jitter:
+            self.lens = self.lens._replace(jitter=self.refinement.jitter)
+        elif self.refinement.has_begun:
+            self.refinement = Refinement()
 
     def sign(self, bins: Bins, rects: Array, keys: Array) -> None:
         signatures.sign_tiles(bins, rects, keys, self.signatures)
@@ -67,7 +84,13 @@ class RepaintingView(View):
         down, across = (lens.top - self._corner[1]) // TILE, (lens.left - self._corner[0]) // TILE
         self._move_canvas()
         # Holes are signed with the items that they cut, and the veil is known by its edition.
-        shared = air._replace(veil=NO_VEIL, holes=_NOTHING), self.style, edition, lights.records[:1].tobytes()
+        shared = (
+            air._replace(veil=NO_VEIL, holes=_NOTHING),
+            self.style,
+            lens.jitter,
+            edition,
+            lights.records[:1].tobytes(),
+        )
         if shared != self._shared:
             self._shared, self._last_work = shared, np.inf
             self.forget()
@@ -88,8 +111,13 @@ class RepaintingView(View):
                 signatures.sign_together(
                     records.view(np.uint64), forms.view(np.uint64), bins, self.signatures
                 )
-        pixels = self._paint(self._canvas)
+        if refines := any(lens.jitter):
+            self.refinement.begin(self._picture)
+        pixels = self._picture = self._paint(self._canvas)
+        if refines:
+            self.refinement.blend_into(pixels)
         self._painted, self._last_work = signed, sum(self.seconds.values()) * self.threads
+        self.can_rest = not self._is_finished
         return pixels
 
     def _threads_worth_waking(self) -> int:

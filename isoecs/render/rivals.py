@@ -3,11 +3,11 @@
 import numpy as np
 
 from isoecs.arrays import Array, Record
-from isoecs.jit import inline
-from isoecs.render.lanes import WIDTH, to_bits
+from isoecs.jit import inline, int64
+from isoecs.render.lanes import WIDTH, Lanes, absolute, bits_as_floats, to_bits, where
 from isoecs.render.order import BEHIND, TOUCHING, is_irregular, is_nearer
 from isoecs.render.records import BACKDROP, COVER, LOOSE, STRIPS, UNRANKED, Lens, Scene, record
-from isoecs.render.surface import Corner, position, surface_of
+from isoecs.render.surface import Corner, Surface, plane_row, position, surface_of
 
 STEP = record(("i8", "entry", "cursor", "top", "bottom"), ("?", "ranked_only"))
 """An item that waits for those nearer than it: how far the search has got, and the rows that it wants."""
@@ -17,6 +17,7 @@ SUSPECT = record(("i4", "next", "next_solid"), ("?", "has_taken"))
 loose, since loose items go by the key alone among themselves; and whether any of it was drawn out of its turn."""
 
 _NO_RANK = 1 << 62
+_STEEPEST = 4  # a step in a depth map of more than about so many pixels is an edge, and no slope
 
 
 @inline
@@ -80,6 +81,19 @@ def next_rival(lens: Lens, scene: Scene, entries: Array, suspects: Array, step: 
 
 
 @inline
+def _height(lens: Lens, scene: Scene, surface: Surface, row: int) -> Lanes:
+    """A row's z. A depth map is followed to where the lens samples, by its slope from the left and from above."""
+    z = moved = position(surface, scene.texels, row)[1]
+    for share, back in ((lens.jitter[0], 1), (lens.jitter[1], int64(surface.width))):
+        if share and surface.depth:
+            slope = (
+                z - surface.z0 - bits_as_floats(plane_row(surface, scene.texels, surface.depth - back, row))
+            )
+            moved += where(absolute(slope) < _STEEPEST * lens.near_per_pixel, slope * share, 0)
+    return moved
+
+
+@inline
 def keep_nearer(
     lens: Lens, scene: Scene, entries: Array, corner: Corner, step: Record, other: Record, rows: Array
 ) -> None:
@@ -90,6 +104,6 @@ def keep_nearer(
         shift = np.uint64(strip * WIDTH)
         for row in range(step.top, step.bottom):
             if rows[row] >> shift & np.uint64(255):
-                lead = position(mine, scene.texels, row)[1] - position(theirs, scene.texels, row)[1]
+                lead = _height(lens, scene, mine, row) - _height(lens, scene, theirs, row)
                 deeper = lead < 0 if step.entry < other.entry else lead <= 0
                 rows[row] &= ~(np.uint64(to_bits(deeper)) << shift)

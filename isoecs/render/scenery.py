@@ -36,6 +36,8 @@ class Scenery:
         self._settings: list[Hashable] = []
         self._placed: dict[int, dict[Hashable, Array]] = {}
         self._view = View()
+        self.edition = 0
+        """Goes up whenever what it draws may have changed."""
 
     def update(self, layers: list[Layer], time: float, replaced: set[str]) -> None:
         """Catch up with the layers, the clock and the images that have been replaced."""
@@ -56,9 +58,11 @@ class Scenery:
             edits += (changed := placer.update(time))
             if changed or frames != placer.frames:
                 self._placed.pop(placer.number, None)
+                self.edition += 1
         if (settings := [placer.settings for placer in self.placers]) != self._settings:
             self._settings, self._grounds = settings, self._group()
             self._placed.clear()
+            self.edition += 1
         for ground in self._grounds:
             for rect in edits if isinstance(ground, Sheet) else ():
                 ground.forget(rect)  # type: ignore[union-attr]

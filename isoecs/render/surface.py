@@ -76,9 +76,8 @@ class Bounds(NamedTuple):
 @inline
 def corner_of(lens: Lens, tile: int) -> Corner:
     left, top = tile % lens.columns * TILE, tile // lens.columns * TILE
-    return Corner(
-        left, top, (lens.left + left) * lens.right_per_pixel, (lens.top + top) * lens.near_per_pixel
-    )
+    across, down = lens.left + left + lens.jitter[0], lens.top + top + lens.jitter[1]
+    return Corner(left, top, across * lens.right_per_pixel, down * lens.near_per_pixel)
 
 
 @inline

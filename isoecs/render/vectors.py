@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from isoecs.jit import inline
+from isoecs.arrays import Array
+from isoecs.jit import inline, int64
 
 Vector = tuple[float, float, float]
 
@@ -30,3 +31,25 @@ def scaled(a: Vector, times: float) -> Vector:
 @inline
 def unit(a: Vector) -> Vector:
     return scaled(a, 1 / (np.sqrt(dot(a, a)) + 1e-30))
+
+
+@inline
+def row_of(array: Array, row: int) -> Vector:
+    return array[row, 0], array[row, 1], array[row, 2]
+
+
+@inline
+def direction_in(array: Array, row: int) -> Vector:
+    """A row at length 1. Even a tiny one keeps its direction."""
+    x, y, z = row_of(array, row)
+    longest = max(abs(x), abs(y), abs(z))
+    return unit((x / longest, y / longest, z / longest))
+
+
+@inline
+def transformed(matrix: Array, a: Vector) -> Vector:
+    return (
+        dot(row_of(matrix, int64(0)), a),
+        dot(row_of(matrix, int64(1)), a),
+        dot(row_of(matrix, int64(2)), a),
+    )

@@ -19,7 +19,7 @@ from isoecs.render.buffers import Buffers
 from isoecs.render.composite import Canvas
 from isoecs.render.crew import Job
 from isoecs.render.culling import Batch
-from isoecs.render.lighting import LIGHT, Lights
+from isoecs.render.lighting import ONLY_THE_SUN, Lights
 from isoecs.render.motes import Motes, Shading
 from isoecs.render.raster import Sheets
 from isoecs.render.records import AREA, DAB, TILE, Bins, Dabs, Fragments, Lens, Room, Scene
@@ -27,7 +27,6 @@ from isoecs.render.resample import Style, Window
 from isoecs.render.spatial import Rect
 from isoecs.render.volumes import NO_VOLUMES, Volumes
 
-_ONLY_THE_SUN = np.zeros(1, LIGHT)
 _NO_TEXELS = np.zeros(0, np.uint32)
 _NOT_KEPT = np.zeros(0, np.int64)
 _CLEAR_AIR = Air()
@@ -95,7 +94,7 @@ class View:
         """Made afresh for each kernel, since the atlas replaces its arrays when it grows."""
         return Scene(self.items, self.rects, self._atlas.stamps, self._atlas.texels)
 
-    def place_lights(self, records: Array = _ONLY_THE_SUN) -> None:
+    def place_lights(self, records: Array = ONLY_THE_SUN) -> None:
         """Keep the lights that may reach the view, the first of which is the sun."""
         # With the sun alone, which reaches every tile, a scroll changes nothing.
         state = records.tobytes(), (self.lens.columns, self.lens.rows) if len(records) == 1 else self.lens

@@ -5,22 +5,30 @@ import os
 import numpy as np
 import pytest
 from random_scenes import RandomScene
-from small_scenes import GREY, RED, add_block, disc, new_app
+from small_scenes import GREY, RED, add_block, add_picture, disc, new_app
 
-from isoecs.components import Decal, Emitter, Light, Reveal, Sprite, Sun, Transform
+from isoecs import NotFoundError
+from isoecs.components import (
+    Decal,
+    Emitter,
+    Fog,
+    Light,
+    MaterialClass,
+    Reveal,
+    ShadowCaster,
+    Sprite,
+    Sun,
+    Transform,
+)
 from isoecs.render.veil import Veil
-from isoecs.systems import CameraSystem
+from isoecs.systems import CameraSystem, DecalSystem
 
 
 def repainted_afresh(app):
-    """With new views, which have no canvas and no decal patches. The old ones are then put back."""
-    camera, decal = app.schedule.get("camera"), app.schedule.get("decal")
+    """With new views, which have no canvas and no decal patches."""
     app.schedule.replace("camera", CameraSystem(app.renderer))
-    app.schedule.replace("decal", type(decal)(app.renderer))
-    fresh = app.render().copy()
-    app.schedule.replace("camera", camera)
-    app.schedule.replace("decal", decal)
-    return fresh
+    app.schedule.replace("decal", DecalSystem(app.renderer))
+    return app.render()
 
 
 class Changes:
@@ -97,6 +105,53 @@ class Changes:
     def wait(self):
         pass
 
+    def change_the_air(self):
+        setattr(self.app, self.scene.one_of(["ambient", "background"]), self.scene.color())
+
+    def change_the_fog(self):
+        if fog := self._component(Fog):
+            fog.density = self.random.random()
+        elif self.scene.chance(0.3):
+            self.scene.fog()
+
+    def flip_a_switch(self):
+        setattr(
+            self.app.switches,
+            self.scene.one_of(["shadows", "decals", "light", "fog"]),
+            self.scene.chance(0.6),
+        )
+
+    def change_a_class(self):
+        self.app.materials.add("prop", decals=self.scene.chance(0.5), shading=self.random.random())
+
+    def reclass(self):
+        self._component(MaterialClass).name = self.scene.one_of(["wall", "effect", "actor"])
+
+    def cast_a_shadow(self):
+        self.app.world.add(self._any(Sprite), ShadowCaster())
+
+    def fade_a_layer(self):
+        self.scene.one_of(self.app.layers).alpha = self.random.uniform(0.5, 1)
+
+    def conceal(self):
+        self.app.renderer.conceal([self.app.world.row(self._any(Sprite))])
+
+    def flicker(self):
+        if light := self._component(Light):
+            light.flicker = 0.5
+
+    def burst(self):
+        self.app.particles.add("spark", lifetime=0.2, color=self.scene.color())
+        self.app.particles.burst("spark", *self.scene.place(), 1, count=20)
+
+    def change_the_veil(self):
+        if veil := self.app.renderer.veil:
+            veil.brightness[tuple(self.random.integers(3, 6, 2))] = self.random.random()
+            veil.touch()
+
+    def draw_over(self):
+        self.app.draw.circle((*self.scene.place(), 0), 0.5, RED, fill=True)
+
 
 def plain(scene):
     scene.ground().walls().blocks(8).figures(8, maps=0.3).decals(8)
@@ -118,17 +173,62 @@ def crowded(scene):
 @pytest.mark.parametrize("seed", range(int(os.environ.get("ISOECS_SEEDS", 3))))
 @pytest.mark.parametrize("fill", [plain, lit, crowded])
 def test_random_changes_give_the_same_pixels_kept_as_repainted(fill, seed):
-    fill(scene := RandomScene(seed))
-    app, changes, partly = scene.app, Changes(scene), 0
+    changes = [Changes(RandomScene(seed)) for _ in range(2)]
+    for each in changes:
+        fill(each.scene)
+        each.app.resize((400, 300))
+    (app, fresh), random, partly, rests = (each.app for each in changes), np.random.default_rng(seed), 0, 0
     names = [name for name in vars(Changes) if not name.startswith("_")] + ["move"] * 5
-    app.resize((400, 300))
-    for _ in range(80):
-        getattr(changes, name := scene.one_of(names))()
-        app.threads = scene.one_of([1, 3])
-        kept = app.render().copy()
+    for name in random.permutation(names * 3):
+        for each in changes:
+            getattr(each, name)()
+        app.threads = int(random.choice([1, 3]))
+        assert np.array_equal(app.render(), repainted_afresh(fresh)), f"after {name}"
         partly += 0 < app.renderer.views[0].repainted < 30
-        assert np.array_equal(kept, repainted_afresh(app)), f"after {name}"
-    assert partly > 10, "too little was kept for this to be a test"
+        for _ in range(random.choice([0, 2, 2])):
+            app.render()
+        rests += not app.renderer.views[0].seconds
+    assert min(partly, rests) > 10, "too little was kept for this to be a test"
+
+
+def test_an_error_is_met_in_every_frame_of_a_still_scene():
+    app = new_app(floor=GREY)
+    app.render()
+    app.world.spawn(Transform(0, 0), Decal("missing"))
+    for _ in range(4):
+        with pytest.raises(NotFoundError, match="missing"):
+            app.render()
+
+
+def test_a_pass_between_the_stages_runs_in_every_frame_of_a_still_scene():
+    app, counts = new_app(floor=GREY), []
+    for _ in range(3):
+        app.render()
+    app.add_fragment_pass(lambda fragments: counts.append(len(fragments.x)))
+    for _ in range(4):
+        app.render()
+    assert counts == [app.size[0] * app.size[1]] * 4
+
+
+def test_refining_brings_a_hard_edge_near_its_true_coverage_and_leaves_art_alone():
+    app = new_app(floor=(0, 0, 0))
+    add_picture(app, (-1.5, -1.5), disc(RED, 20, 20, 1))
+    app.world.spawn(
+        Transform(0, 0, 0, 0.3), Decal("white", size=(1.5, 1.5), tint=(0, 255, 0), receivers=["ground"])
+    )
+    rough = app.render().copy()
+    down, across = (np.arange(side * 8) / 8 + 1 / 16 for side in rough.shape[:2])
+    x, y = app.grid.projection.to_world(across - app.camera.origin[0], down[:, None] - app.camera.origin[1])
+    inside = np.maximum(abs(x * np.cos(0.3) + y * np.sin(0.3)), abs(y * np.cos(0.3) - x * np.sin(0.3))) < 0.75
+    covered = inside.reshape(len(rough), 8, -1, 8).mean(axis=(1, 3)) * 255
+    app.switches.refine = True
+    for _ in range(8):
+        fine = app.render().copy()
+    assert np.abs(fine[..., 1] - covered).sum() < np.abs(rough[..., 1] - covered).sum() / 2.5
+    assert np.array_equal(fine[..., 0], rough[..., 0])
+    assert app.renderer.views[0].repainted == 0
+    app.world.spawn(Transform(50, 50))
+    assert np.array_equal(app.render(), rough)
 
 
 def test_a_move_repaints_only_the_tiles_that_it_touches():

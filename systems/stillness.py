@@ -1,0 +1,55 @@
+"""Knowing, without drawing it, that a scene is just as it was in the last frame."""
+
+from isoecs.components import Decal, Fog, Light, MaterialClass, Mesh, ShadowCaster, Sprite, Sun, Transform
+
+from .renderer import Renderer
+
+_DRAWN = Transform, Sprite, Decal, Light, Sun, Fog, Mesh, ShadowCaster, MaterialClass
+
+
+class Stillness:
+    """Whatever the systems from camera to composite read must be listed here."""
+
+    def __init__(self, renderer: Renderer) -> None:
+        self._renderer, self._lights = renderer, renderer.world.table(Light)
+        self._tables = [renderer.world.table(kind) for kind in _DRAWN]
+        self._editions: object = None
+        self._rest: object = None
+
+    def forget(self) -> None:
+        self._editions = None
+
+    def holds(self) -> bool:
+        """Whether nothing has changed since the last call, nor since the one before."""
+        renderer = self._renderer
+        editions = [table.edition for table in self._tables], [camera.center for camera in renderer.cameras]
+        if editions != self._editions:  # as in most frames, which are then spared the rest
+            self._editions, self._rest = editions, None
+            return False
+        before, self._rest = self._rest, self._everything_else()
+        return before == self._rest
+
+    def _everything_else(self) -> object:
+        renderer, lights = self._renderer, self._lights
+        renderer.refresh()
+        flickers = len(lights) and (lights.columns["flicker"] > 0)[lights.present].any()
+        return (
+            [
+                (each, each.shown, each.origin, each.drift, each.parallax, renderer.style_of(each))
+                for each in renderer.cameras
+            ],
+            [
+                (identity, each.entity, each.strength, each.radius)
+                for identity, each in renderer.fading.items()
+            ],
+            [source.edition for source in renderer.sources],
+            (renderer.art, renderer.size, renderer.ambient, renderer.background, repr(renderer.switches)),
+            (
+                renderer.scenery.edition,
+                renderer.materials.table.tobytes(),
+                renderer.models.edition,
+                len(renderer.assets.replaced),
+            ),
+            (renderer.veil and renderer.veil.edition, renderer.concealed.tobytes()),
+            (flickers and renderer.world.time, len(renderer.motion.gliding()) and renderer.motion.blend),
+        )
