@@ -37,7 +37,7 @@ class Bot:
         """Play headless until the game ends, or for so many seconds. True for a win."""
         app = self.app
         self.take_over()
-        app.schedule.enable("reveal", False)  # nobody is looking, and it is a fifth of a tick
+        app.schedule.enable("reveal", False)  # nobody is looking, and it would read every sheet
         for _ in range(round(limit * app.tick_rate)):
             if app.scenes.current in _ENDINGS:
                 break
@@ -78,7 +78,9 @@ class Bot:
         if self._heal(is_fighting=bool(attackers)):
             return
         fires = nearby(app, Hearth, self._place)
-        is_outmatched = self.heals and len(attackers) > 4 and self._larder < _RATIONS[0]
+        is_unready = len(heros(app, Pack).worn) < 2 and len(things.gang_near(app, self._place, 9)) > 2
+        is_starved = len(attackers) > 4 and self._larder < _RATIONS[0]
+        is_outmatched = self.heals and (is_starved or (self.crafts and attackers and is_unready))
         if is_outmatched and fires and not inventory.hearth(app):
             self._walk(place_of(app, fires[0]))
         elif attackers:

@@ -18,7 +18,7 @@ _FRAME_TIME = 0.17
 _HIGHLAND_VARIANTS = 6
 _SEA_OVERLAP = 8  # pixels
 _OPEN_SEA = 32  # cells round the island, enough to fill the minimap
-_LEAST_BUDGET, _BUDGET_TO_A_PIXEL = 192 * 2**20, 128  # bytes
+_LEAST_BUDGET, _BUDGET_TO_A_PIXEL = 192 * 2**20, 160  # bytes
 
 
 def install(app: isoecs.App) -> None:
@@ -48,11 +48,11 @@ def lay_ground(app: isoecs.App, island: Island) -> None:
 def paint_ground(app: isoecs.App, island: Island) -> None:
     """Name the pages. Each is painted when it first comes into view, so a game that draws nothing paints nothing."""
     painter = Painter(island, app.assets, app.grid.projection)
-    pages = {f"land {corner}": partial(painter.ground, corner) for corner in _land_pages(app, island)}
+    add = partial(app.assets.add_source, size=PAGE, content=(0, 0, *PAGE))
+    for corner in _land_pages(app, island):
+        add(f"land {corner}", load=partial(painter.ground, corner))
     for corner, frame in itertools.product(_surf_pages(app, island), range(SURF_FRAMES)):
-        pages[f"surf {corner} {frame}"] = partial(painter.surf, corner, frame)
-    for name, paint in pages.items():
-        app.assets.add_source(name, PAGE, paint, content=(0, 0, *PAGE))
+        add(f"surf {corner} {frame}", load=partial(painter.surf, corner, frame), keep=False)
 
 
 def _lay_cells(app: isoecs.App, island: Island) -> None:

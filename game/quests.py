@@ -1,5 +1,6 @@
 """The journal: counting deeds, finishing quests, and pointing the way."""
 
+import math
 from collections.abc import Iterable
 
 from isoecs import App
@@ -73,9 +74,8 @@ def source_of(app: App, item: str) -> int:
         if world.get(entity, Pickup).item == item:
             return entity
     rich = (each for each in nearby(app, Loot, place) if world.get(each, Loot).items.get(item, 0) >= 1)
-    return _safest(
-        app, (each for each in rich if not world.has(each, Health, Usable))
-    )  # not his own palisades
+    wild = (each for each in rich if not world.has(each, Health, Usable))  # not his own palisades
+    return _safest(app, wild)
 
 
 def finish_quests(app: App, dt: float) -> None:
@@ -102,10 +102,13 @@ def _count(app: App, event: Did) -> None:
 
 
 def _safest(app: App, candidates: Iterable[int]) -> int:
-    """The first that no gang is near, or else the first; or if there is none on this level, the way out."""
-    risky = []
+    """The first with no gang near it or half way to it, or else the first; or if there is none, the way out."""
+    risky, (x, y) = [], place_of(app, the_hero(app))
     for entity in candidates:
-        if not things.gang_near(app, place_of(app, entity), _BERTH):
+        place = place_of(app, entity)
+        half_way = (x + place[0]) / 2, (y + place[1]) / 2
+        is_far = math.dist(place, half_way) > _BERTH / 2
+        if not (things.gang_near(app, place, _BERTH) or (is_far and things.gang_near(app, half_way, _BERTH))):
             return entity
         risky.append(entity)
     return risky[0] if risky else next((entity for entity, _ in app.world.query(Passage)), 0)

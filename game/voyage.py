@@ -4,7 +4,7 @@ import math
 import secrets
 
 from isoecs import App, IsoecsError
-from isoecs.components import Attached, Body, DayCycle, Transform
+from isoecs.components import Animation, Attached, Body, DayCycle, Transform
 
 from . import casting, combat
 from .common import add_rule, dress, heros, listen, place_of, spawn, the_hero
@@ -106,9 +106,18 @@ def sail(app: App, raft: int) -> None:
 
 def _begin(app: App) -> None:
     app.world.emit(Began())
-    app.effects.fade = 0 if app.headless else 1
-    app.effects.fade_to(0, 0.8)
+    if not app.headless:
+        _fade_in(app)
     app.scenes.switch("play")
+
+
+def _fade_in(app: App) -> None:
+    """While it is dark, read the enemies' sheets, or the first sight of each would be a stutter."""
+    if not app.headless:
+        for sheet in {animation.sheet for _, (animation, _) in app.world.query(Animation, Enemy)}:
+            app.assets.image(sheet)
+    app.effects.fade = 1
+    app.effects.fade_to(0, 0.8)
 
 
 def _pass_through(app: App, event: Used) -> None:
@@ -128,6 +137,5 @@ def _pass_through(app: App, event: Used) -> None:
         x, y = place_of(app, door)
         app.levels.enter(passage.level, bring=hero, at=(x + back.doorstep[0], y + back.doorstep[1]))
         break
-    app.effects.fade = 1
-    app.effects.fade_to(0, 0.7)
+    _fade_in(app)
     app.world.emit(Progressed())

@@ -128,10 +128,12 @@ class Assets:
         anchor: Anchor | None = None,
         box: Box | None = None,
         content: Bounds | None = None,
+        keep: bool = True,
     ) -> None:
         """Add an image of this width and height that `load` makes on first use, and again after an unload.
 
-        `content` states its bounds, so that it can be placed without being loaded.
+        `content` states its bounds, so that it can be placed without being loaded. One that is quickly made
+        needs no `keep`, and then takes no room but the renderer's copy.
         """
         with _naming(name):
             width, height = size
@@ -153,6 +155,7 @@ class Assets:
             name,
             _Entry(
                 load_checked,
+                reloadable=keep,
                 info=info,
                 sketch=(lambda: rough) if anchor and box else None,
                 bounds=rough.content,

@@ -45,7 +45,9 @@ def scrolling_4000_words(screen):
 
 
 def a_line_added_to_a_log_of_1000(screen):
-    log = screen.add(gui.Scroll(*(gui.Label(prose(8)) for _ in range(1000)), width=600, height=300, follow_end=True))
+    log = screen.add(
+        gui.Scroll(*(gui.Label(prose(8)) for _ in range(1000)), width=600, height=300, follow_end=True)
+    )
     return lambda frame: log.add(gui.Label(prose(8)))
 
 
@@ -94,7 +96,9 @@ def measure(case):
         screen.update(1 / 60)
         screen.draw(pixels)
         times.append((time.thread_time() - began) * 1e3)
-    print(f"{case.__name__.replace('_', ' ')}: {np.median(times[FRAMES // 2 :]):.2f} ms, and {times[0]:.0f} at first")
+    print(
+        f"{case.__name__.replace('_', ' ')}: {np.median(times[FRAMES // 2 :]):.2f} ms, and {times[0]:.0f} at first"
+    )
 
 
 if __name__ == "__main__":

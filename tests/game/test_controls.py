@@ -99,7 +99,7 @@ def test_a_palisade_goes_where_there_is_room_and_blocks_the_way(app, driver):
 def test_the_raft_says_what_it_lacks(app, driver):
     give(app, wood=12, rope=1)
     driver.click(pixel(app, put(app, "raft_site", -1, 1)))
-    driver.until(lambda: driver.events(Refused, reason="You still need Rope ×2."))
+    driver.until(lambda: driver.events(Refused, reason="You still need Rope \N{MULTIPLICATION SIGN}2."))
     assert held(app) == {"wood": 12, "rope": 1}
 
 
