@@ -24,12 +24,9 @@ from .rows import Members
 if TYPE_CHECKING:
     from isoecs.render.solids import Easel, Pose, Solid
 
-# A depth map serves until the way to the sun, or a lamp's place, moves a step.
-_SUN_STEPS, _PLACE_STEPS = 256, 32
 _STEP_PIXELS = 0.75  # the farthest that any point moves from one of the headings that are drawn to the next
 _TRUSTED_FRAMES = 32
 _WHOLE = (None,)
-_REMEMBERED = 1 << 14
 
 Shown = Callable[[Batch, Window], set[int]]
 """The ids of those of some items that would show in a window of the output."""
@@ -43,10 +40,12 @@ class MeshIndex:
         """How many pictures of meshes have been drawn."""
         self._world, self._art, self._models, self._motion = world, art, models, motion
         self._members, self._materials_of = Members(world.table(Mesh)), materials_of
-        self._solids: dict[tuple[int, float], Solid] = {}
-        self._light_views: dict[Hashable, list[tuple[Array, int]]] = {}
+        self._known: dict[tuple[int, float], Solid] = {}
         self._items = np.zeros(0, ITEM)
-        self._sorted: tuple[Hashable, Array] = None, np.zeros((0, 7))
+        # Beside each item: its solid, that solid's cylinder, and what it may draw on from where it stands.
+        self._solids: list[Solid] = []
+        self._bounds, self._reach = np.zeros((0, 3)), np.zeros((0, 4))
+        self._solids_state: Hashable = None
         self._trusted: tuple[int, set[int]] = -1, set()
 
     def __len__(self) -> int:
@@ -64,31 +63,26 @@ class MeshIndex:
             & (columns["alpha"][rows] > 0)
             & ~concealed[rows]
         ]
-        measures, projection = self._sort_into_kinds(rows), self._art.projection
-        radius, low, high = measures[:, :3].T
+        self._find_solids(rows)
+        radius, low, high = self._bounds.T
         x, y, self._feet = self._motion.at(rows).T
         items = np.zeros(len(rows), ITEM)
         items["x0"], items["x1"], items["y0"], items["y1"] = x - radius, x + radius, y - radius, y + radius
         items["z0"], items["z1"] = self._feet + low, self._feet + high
-        items["across"], items["down"] = across, down = projection.to_plane(x, y, self._feet)
+        items["across"], items["down"] = across, down = self._art.projection.to_plane(x, y, self._feet)
         items["red"], items["green"], items["blue"] = columns["tint"][rows].T / 255
         items["alpha"], items["heading"] = (
             columns["alpha"][rows],
             transforms.columns["heading"][rows] % math.tau,
         )
-        items["id"], items["rank"], items["shading"], items["blend"] = (
-            world.entity_of_row[rows],
-            UNRANKED,
-            AUTOMATIC,
-            AUTOMATIC,
-        )
-        items["material"] = self._materials_of(rows) if len(rows) else 0
+        items["id"], items["material"] = world.entity_of_row[rows], self._materials_of(rows)
+        items["rank"], items["shading"], items["blend"] = UNRANKED, AUTOMATIC, AUTOMATIC
         casters = world.table(ShadowCaster)
         outlines = np.array([*(shape in (None, Silhouette()) for shape in casters.values("shape")), False])
         items["shadow"] = (
             outlines[np.where(casters.present[rows], casters.columns["shape"][rows], -1)] * MESH_SHADOW
         )
-        self._items, self._extents = items, measures[:, 3:] + np.column_stack([across, down, across, down])
+        self._items, self._extents = items, self._reach + np.column_stack([across, down, across, down])
 
     @property
     def tallest(self) -> float:
@@ -101,8 +95,8 @@ class MeshIndex:
         is_huge = sizes.prod(axis=1) > 4 * BLOCK**2
         wanted: list[tuple[int, Pose]] = [
             (index, (solid, heading, style, window))
-            for (index, solid, heading), huge in zip(
-                self._poses(indices, style.zoom), is_huge.tolist(), strict=True
+            for index, (solid, heading), huge in zip(
+                indices.tolist(), self._turned(indices, style.zoom), is_huge.tolist(), strict=True
             )
             for window in (self._blocks(index, rect, style.zoom) if huge else _WHOLE)
         ]
@@ -118,44 +112,25 @@ class MeshIndex:
         self, rect: Rect, light: Array, is_sun: bool, zoom: float, threads: int = 1
     ) -> tuple[Array, Array, Array]:
         """The items, stamps and forms of the depth maps for one light, which is a LIGHT record."""
-        atlas, axes = self._art.atlas, self._art.ground_axes
         indices = self._meeting(rect)
         items = self._items.take(indices)
-        feet = (
-            np.column_stack([items["x0"] + items["x1"], items["y0"] + items["y1"], 2 * self._feet[indices]])
-            @ axes.T
-            / 2
+        feet = np.column_stack(
+            [(items["x0"] + items["x1"]) / 2, (items["y0"] + items["y1"]) / 2, self._feet[indices]]
         )
-        places = np.array([light["right"], light["near"], light["z"]]) - feet * (not is_sun)
+        places = np.array([light["right"], light["near"], light["z"]]) - feet @ self._art.ground_axes.T * (
+            not is_sun
+        )
         reached = is_sun | (
             np.hypot(places[:, 0], places[:, 1]) < light["radius"] + items["x1"] - items["x0"]
         )
         casting = reached & (items["shadow"] == MESH_SHADOW) & (items["id"] != light["id"])
-        steps = _SUN_STEPS if is_sun else _PLACE_STEPS
         detail = self._art.projection.unit_width * min(zoom, 2) * 1.5 / max(float(light["softness"]) * 20, 1)
-        found, keys, new = [], [], {}
-        for (index, solid, heading), place in zip(
-            self._poses(indices[casting], zoom), np.rint(places[casting] * steps).tolist(), strict=True
-        ):
-            seen_from = solid, tuple(place), is_sun, detail
-            if (views := self._light_views.get(seen_from)) is None:
-                if len(self._light_views) > _REMEMBERED:
-                    self._light_views.clear()
-                views = self._light_views[seen_from] = solid.light_views(
-                    np.divide(place, steps), is_sun, detail
-                )
-            for face, (matrix, side) in enumerate(views):
-                key: Hashable = seen_from, heading, face
-                if atlas.find(key) is None:
-                    new[key] = solid, heading, matrix, side
-                found.append(index)
-                keys.append(key)
-        if new:
-            self._easel.depth_maps(new, threads)
-        slots = np.array([atlas.find(key) for key in keys], np.int64)
-        forms = self._easel.forms[slots]
-        forms[:, :, 3] -= forms[:, :, 2] * self._feet[found, None]  # volumes are measured from the ground
-        return self._items.take(found), slots, forms
+        indices = indices[casting]
+        owners, slots, forms = self._easel.shadows(
+            self._turned(indices, zoom), places[casting], is_sun, detail, threads
+        )
+        forms[:, :, 3] -= forms[:, :, 2] * self._feet[indices[owners], None]  # volumes start from the ground
+        return self._items.take(indices[owners]), slots, forms
 
     @functools.cached_property
     def _easel(self) -> "Easel":
@@ -163,46 +138,42 @@ class MeshIndex:
 
         return Easel(self._art.atlas, self._art.projection)
 
-    def _sort_into_kinds(self, rows: Array) -> Array:
-        """Find each row's solid, and return its bounds and then its extent."""
+    def _find_solids(self, rows: Array) -> None:
         columns = self._members.table.columns
         scales = columns["scale"][rows].astype(np.float16)
         codes = columns["model"][rows].astype(np.int64) << 16 | scales.view(np.int16)
-        if (state := (self._models.edition, codes.tobytes())) != self._sorted[0]:
-            _, firsts, kinds = np.unique(codes, return_index=True, return_inverse=True)
-            solids = list(map(self._solid, rows[firsts].tolist(), scales[firsts].tolist()))
-            measures = [(*solid.bounds, *solid.extent(self._art.projection)) for solid in solids]
-            self._item_solids = [solids[kind] for kind in kinds.tolist()]
-            self._sorted = state, np.reshape(measures, (-1, 7))[kinds]
-        return self._sorted[1]
+        if (state := (self._models.edition, codes.tobytes())) == self._solids_state:
+            return
+        _, firsts, kinds = np.unique(codes, return_index=True, return_inverse=True)
+        solids = list(map(self._solid, rows[firsts].tolist(), scales[firsts].tolist()))
+        self._solids, self._solids_state = [solids[kind] for kind in kinds.tolist()], state
+        self._bounds = np.reshape([solid.bounds for solid in solids], (-1, 3))[kinds]
+        self._reach = np.reshape([solid.extent(self._art.projection) for solid in solids], (-1, 4))[kinds]
 
     def _solid(self, row: int, scale: float) -> "Solid":
         from isoecs.render.solids import Solid
 
         table = self._members.table
         name = table.values("model")[table.columns["model"][row]]
-        if name not in self._models or (self._models.serial(name), scale) not in self._solids:
+        if name not in self._models or (self._models.serial(name), scale) not in self._known:
             with naming(f"entity {table.entity(row)}: Mesh.model"):
-                self._solids[self._models.serial(name), scale] = Solid(self._models[name], scale)
-        return self._solids[self._models.serial(name), scale]
+                self._known[self._models.serial(name), scale] = Solid(self._models[name], scale)
+        return self._known[self._models.serial(name), scale]
 
     def _meeting(self, rect: Rect) -> Array:
         return np.flatnonzero(
             (self._extents[:, :2] < rect[2:]).all(axis=1) & (self._extents[:, 2:] > rect[:2]).all(axis=1)
         )
 
-    def _poses(self, indices: Array, zoom: float) -> list[tuple[int, "Solid", float]]:
-        """Each index, with its solid and the nearest of the headings that it is drawn at.
+    def _turned(self, indices: Array, zoom: float) -> list[tuple["Solid", float]]:
+        """Each one's solid, and the nearest of the headings that it is drawn at.
 
         They number a power of two, so that a baked sheet's facings are among them.
         """
-        rim = math.tau * self._sorted[1][indices, 0] * self._art.projection.unit_width * zoom
+        rim = math.tau * self._bounds[indices, 0] * self._art.projection.unit_width * zoom
         counts = 2 ** np.ceil(np.log2(rim / _STEP_PIXELS + 1)).clip(7, 13)
         headings = np.rint(self._items["heading"][indices] / math.tau * counts) % counts * math.tau / counts
-        return [
-            (index, self._item_solids[index], heading)
-            for index, heading in zip(indices.tolist(), headings.tolist(), strict=True)
-        ]
+        return list(zip([self._solids[index] for index in indices.tolist()], headings.tolist(), strict=True))
 
     def _hidden(self, indices: list[int], rect: Rect, style: Style, shown: Shown) -> set[int]:
         """Those that would not show. Asking costs more than a picture, so one that did is trusted for a while."""
@@ -213,7 +184,7 @@ class MeshIndex:
             low = np.maximum(self._extents[doubted, :2].min(axis=0), rect[:2])
             high = np.minimum(self._extents[doubted, 2:].max(axis=0), rect[2:])
             left, top, right, bottom = (round(edge * style.zoom) for edge in (*low, *high))
-            stand_ins = [self._stand_in(self._item_solids[index], style.zoom) for index in doubted]
+            stand_ins = [self._easel.stand_in(self._solids[index], style.zoom) for index in doubted]
             seen |= shown(self._batch(doubted, stand_ins), (left - 2, top - 2, right + 2, bottom + 2))
         return {index for index, entity in zip(indices, ids, strict=True) if entity not in seen}
 
@@ -230,12 +201,6 @@ class MeshIndex:
             for y in range(top, bottom + 1)
             for x in range(left, right + 1)
         ]
-
-    def _stand_in(self, solid: "Solid", zoom: float) -> int:
-        atlas = self._art.atlas
-        return atlas.find((solid, zoom)) or atlas.add(
-            (solid, zoom), solid.stand_in(self._art.projection.zoomed(zoom))
-        )
 
     def _batch(self, indices: list[int], slots: Sequence[int | None]) -> Batch:
         items = self._items.take(indices)

@@ -86,7 +86,7 @@ def composed(images: Sequence[Image], places: Array, size: tuple[int, int]) -> I
         """From channels x pixels to a whole image."""
         whole = np.zeros((len(values), shown.size), values.dtype)
         whole[:, at] = values
-        return np.dstack(whole.reshape(-1, *shown.shape))
+        return np.dstack(list(whole.reshape(-1, *shown.shape)))
 
     colors = stacked([image.pixels for image in images], 0, 0, 0, 0) / 255
     depths = stacked([image.depth for image in images], 0)

@@ -67,11 +67,15 @@ class Lane:
         table, scratch = self.table, self._scratch
         column = table.columns[self.name].reshape(len(table.present), -1)
         arrays = self.tweens[: self.count], self.ends, self._slots
+        values = column.astype(float, copy=False)  # whole numbers would have the kernel compiled again
         self.count, written, finished = _advance(
-            dt, arrays, column, table.present, table.serial, self._limits, scratch
+            dt, arrays, values, table.present, table.serial, self._limits, scratch
         )
         if written:
-            table.touch(scratch[:written, 0])
+            rows = scratch[:written, 0]
+            if values is not column:
+                column[rows] = values[rows]
+            table.touch(rows)
         return scratch[:finished, 1:].tolist() if finished else []
 
 

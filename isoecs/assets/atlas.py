@@ -46,13 +46,17 @@ class Cut(NamedTuple):
     def _inside(self) -> Array:
         """Which pixels of its bounds have their centres in one of its triangles."""
         left, top, right, bottom = self.bounds
-        x, y = np.arange(left, right) + 0.5, np.arange(top, bottom)[:, None] + 0.5
-        inside = np.zeros((len(y), len(x)), bool)
-        for a, b, c in self.triangles:
-            sides = [
-                (q[0] - p[0]) * (y - p[1]) - (q[1] - p[1]) * (x - p[0]) for p, q in ((a, b), (b, c), (c, a))
-            ]
-            inside |= (np.min(sides, axis=0) >= 0) | (np.max(sides, axis=0) <= 0)
+        inside = np.zeros((bottom - top, right - left), bool)
+        for corners in np.subtract(self.triangles, (left, top)):
+            (x0, y0), (x1, y1) = (
+                np.array([np.floor(corners.min(axis=0)), np.ceil(corners.max(axis=0))])
+                .clip(0, inside.shape[::-1])
+                .astype(int)
+            )
+            x, y = np.arange(x0, x1) + 0.5, np.arange(y0, y1)[:, None] + 0.5
+            edges = zip(corners, np.roll(corners, 1, axis=0) - corners, strict=True)
+            sides = np.array([across * (y - py) - down * (x - px) for (px, py), (across, down) in edges])
+            inside[y0:y1, x0:x1] |= (sides >= 0).all(axis=0) | (sides <= 0).all(axis=0)
         return inside
 
 

@@ -53,8 +53,8 @@ def _read_shares(source: PathLike | bytes, label: str) -> Array:
     """Decode a grey file to H x W float32, 0..1, keeping all of its 8 or 16 bits."""
     with _opened(source, label) as picture:
         if picture.mode.startswith("I"):
-            return np.divide(np.asarray(picture), 65535, dtype=np.float32)
-        return np.divide(np.asarray(picture.convert("L")), 255, dtype=np.float32)
+            return np.asarray(picture, np.float32) / 65535
+        return np.asarray(picture.convert("L"), np.float32) / 255
 
 
 def read_size(path: PathLike) -> tuple[int, int]:

@@ -76,7 +76,7 @@ class ImageInfo(NamedTuple):
 
 def content_bounds(pixels: Pixels) -> Bounds:
     shown = pixels.view(np.uint32)[..., 0] >= 1 << 24 if pixels.strides[2] == 1 else pixels[..., 3] > 0
-    rows, columns = shown.any(axis=1).nonzero()[0], shown.any(axis=0).nonzero()[0]
+    rows, columns = np.flatnonzero(shown.any(axis=1)), np.flatnonzero(shown.any(axis=0))
     if not rows.size:
         return 0, 0, 0, 0
     return int(columns[0]), int(rows[0]), int(columns[-1]) + 1, int(rows[-1]) + 1

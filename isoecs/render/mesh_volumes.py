@@ -16,7 +16,7 @@ _SHARP = 1e3
 _MARGIN = 1.5  # texels round a mesh's outline, over which its shadow fades
 _BEFORE = 0.02  # cells toward the light from its nearest point
 FORMS = 2 * WIDTH, 4
-"""A block with the linear forms u * w, v * w, w and depth * w, and one with five planes: four sides, and the near end."""
+"""A block of the linear forms u * w, v * w, w and depth * w; and one of planes: four sides, and the near end."""
 
 
 def forms_of(matrices: Array, bounds: Array, sides: Array) -> Array:

@@ -86,23 +86,16 @@ class _Source(NamedTuple):
 
 
 class _Taps(NamedTuple):
-    """Along one axis: the first texel that each pixel draws on, and [tap, pixel] weights."""
+    """Along one axis: each pixel draws on `reach` texels from its first, with [tap, pixel] weights."""
 
     firsts: Array
     weights: Array
-    count: int
+    reach: int
 
 
 def write(memory: Memory, slots: list[int], planes: Planes, fit: Fit, threads: int = 1) -> None:
     """Fill stamps, all of one size, with what falls in their windows. Outside the planes is clear."""
-    color, (height, width) = planes.color, planes.color.shape[:2]
-    if color.strides[1:] == (4, 1) and planes.parts[1:] == (False,) * 3 and color.strides[0] > 4 * width:
-        stride = color.strides[0] // 4  # part of something wider, which is read where it lies
-        rows = np.lib.stride_tricks.as_strided(color, (4 * (stride * (height - 1) + width),), (1,))
-        sources = _texels(rows), _NO_TEXELS, _NO_TEXELS, _NO_TEXELS
-    else:
-        stride = width
-        sources = _texels(color), _texels(planes.depth), _widened(planes.normals), _widened(planes.emissive)
+    (height, width), (sources, stride) = planes.color.shape[:2], _flattened(planes)
     across = _axis(fit.zoom_x, fit.across, planes.left, width, fit.smooth)
     down = _axis(fit.zoom_y, fit.down, planes.top, height, fit.smooth)
     first = memory.stamps[slots[0]]
@@ -119,6 +112,22 @@ def write(memory: Memory, slots: list[int], planes: Planes, fit: Fit, threads: i
 def _axis(zoom: float, offset: float, origin: int, length: int, smooth: bool) -> _Axis:
     taps = min(math.ceil(2 * max(1 / abs(zoom), 1)), length) if smooth else 1
     return _Axis(float(zoom), float(offset), origin, length, taps)
+
+
+def _flattened(planes: Planes) -> tuple[tuple[Array, Array, Array, Array], int]:
+    """Each plane as flat texels, and how many there are from row to row."""
+    color, (height, width) = planes.color, planes.color.shape[:2]
+    stride, is_alone = color.strides[0] // 4, not any(planes.parts[1:])
+    if is_alone and color.strides[1:] == (4, 1) and stride > width:  # part of a canvas, read where it lies
+        color = np.lib.stride_tricks.as_strided(color, (4 * (stride * (height - 1) + width),), (1,))
+    else:
+        stride = width
+    return (
+        _texels(color),
+        _texels(planes.depth),
+        _widened(planes.normals),
+        _widened(planes.emissive),
+    ), stride
 
 
 def _texels(values: Array | None) -> Array:
@@ -179,12 +188,12 @@ def _place(taps: _Taps, axis: _Axis, start: int, smooth: bool) -> None:
         # The nudge settles centres that fall exactly between two texels.
         nearest = math.floor(center + (0.500001 if axis.zoom > 0 else 0.499999))
         first = (math.floor(center - radius) + 1 if smooth else nearest) - axis.origin
-        taps.firsts[pixel] = inside = min(max(first, 0), axis.length - taps.count)
+        taps.firsts[pixel] = inside = min(max(first, 0), axis.length - taps.reach)
         taps.weights[pixel] = inside == first
         if smooth:
             past = center - np.floor(center)
             total = _ramp_sum(radius - past) + _ramp_sum(radius - 1 + past)
-            for tap in range(taps.count):
+            for tap in range(taps.reach):
                 weight = max(radius - abs(inside + axis.origin + tap - center), 0.0)
                 taps.weights[tap * pixels + pixel] = weight / total
 
@@ -230,12 +239,12 @@ def _filter(
 ) -> None:
     """Filter across, then down. `sums` keeps the last few rows of the first step, and `lines` says which."""
     width, per_line, gain = stamp.width, 4 * len(columns.firsts), 255 if source.premultiplied else 1
-    for tap in range(rows.count):
+    for tap in range(rows.reach):
         lines[tap] = -1
     for row in range(stamp.height):
         first = rows.firsts[row]
-        for line in range(first, first + rows.count):
-            place = line % rows.count
+        for line in range(first, first + rows.reach):
+            place = line % rows.reach
             if lines[place] != line:
                 lines[place] = line
                 for left in range(0, width, WIDTH):
@@ -245,17 +254,17 @@ def _filter(
                     store(sums, at + WIDTH, green)
                     store(sums, at + 2 * WIDTH, blue)
                     store(sums, at + 3 * WIDTH, alpha)
-        oldest = first % rows.count
+        oldest = first % rows.reach
         for left in range(0, width, WIDTH):
             red = green = blue = alpha = floats(0)
             place = oldest
-            for tap in range(rows.count):
+            for tap in range(rows.reach):
                 at, weight = place * per_line + 4 * left, element(rows.weights, tap * len(rows.firsts) + row)
                 red += load(sums, at) * weight
                 green += load(sums, at + WIDTH) * weight
                 blue += load(sums, at + 2 * WIDTH) * weight
                 alpha += load(sums, at + 3 * WIDTH) * weight
-                place = place + 1 if place + 1 < rows.count else 0
+                place = place + 1 if place + 1 < rows.reach else 0
             at, mean = stamp.start + row * width + left, gain / maximum(alpha, 1e-6)
             _store(memory, stamp, at, kind, (red * mean, green * mean, blue * mean, alpha), source)
 
@@ -265,7 +274,7 @@ def _across(source: _Source, kind: int, line: int, columns: _Taps, left: int) ->
     """Eight pixels' sums along a row of the source: three values, weighted by alpha, and alpha."""
     texels, firsts = source.planes[kind], load(columns.firsts, left)
     red = green = blue = alpha = floats(0)
-    for tap in range(columns.count):
+    for tap in range(columns.reach):
         found = gather(texels, line + tap, firsts)
         reds, greens, blues, alphas = channels(found)
         if kind != _COLOR:

@@ -25,6 +25,9 @@ from isoecs.render.stamps import LEVEL_BYTE, planes_in
 
 _MAP_SIDES = 16, 1024
 _CUBE = np.vstack([np.eye(3), -np.eye(3)])
+# A depth map serves until the way to the sun, or a lamp's place, moves a step.
+_SUN_STEPS, _PLACE_STEPS = 256, 32
+_REMEMBERED = 1 << 14
 _RECENT_SHARE = 1 / 8  # of the atlas
 
 
@@ -102,8 +105,8 @@ class Easel:
         self._atlas, self._projection, self._axes = atlas, projection, projection.ground_axes()
         self._recent: deque[tuple[int, list[Hashable], int]] = deque()  # each batch's frame, keys and bytes
         self._recent_bytes = 0
-        self.forms = np.zeros((0, *FORMS))
-        """By the slot of a depth map: those of its shadow volume."""
+        self._light_views: dict[Hashable, list[tuple[Array, int]]] = {}
+        self._forms = np.zeros((0, *FORMS))  # by the slot of a depth map
 
     def pictures(self, poses: list[Pose], threads: int) -> None:
         """Stamp poses of one style, none of which is in the atlas yet."""
@@ -120,8 +123,40 @@ class Easel:
             planes_in(atlas.memory, slot)[0][..., None].view(np.uint8)[..., :3] = UNTEXTURED
         self._recycle(list(poses), slots)
 
-    def depth_maps(self, maps: dict[Hashable, tuple[Solid, float, Array, int]], threads: int) -> None:
-        """Stamp what lights see. By key: a solid, its heading, and one of its `light_views` with its side."""
+    def stand_in(self, solid: Solid, zoom: float) -> int:
+        key = solid, zoom
+        return self._atlas.find(key) or self._atlas.add(key, solid.stand_in(self._projection.zoomed(zoom)))
+
+    def shadows(
+        self, turned: list[tuple[Solid, float]], lights: Array, is_sun: bool, detail: float, threads: int
+    ) -> tuple[list[int], Array, Array]:
+        """The depth maps of solids at their headings, each with its light as `light_views` takes it.
+
+        Returns, for each map, its solid's place in the list, its stamp, and its volume's forms.
+        """
+        atlas, steps = self._atlas, _SUN_STEPS if is_sun else _PLACE_STEPS
+        if len(self._light_views) > _REMEMBERED:
+            self._light_views.clear()
+        owners, keys, new = [], [], {}
+        for owner, ((solid, heading), light) in enumerate(
+            zip(turned, np.rint(lights * steps).tolist(), strict=True)
+        ):
+            seen_from = solid, tuple(light), is_sun, detail
+            if seen_from not in self._light_views:
+                self._light_views[seen_from] = solid.light_views(np.divide(light, steps), is_sun, detail)
+            for face, (matrix, side) in enumerate(self._light_views[seen_from]):
+                key: Hashable = seen_from, heading, face
+                if atlas.find(key) is None:
+                    new[key] = solid, heading, matrix, side
+                owners.append(owner)
+                keys.append(key)
+        if new:
+            self._draw_depths(new, threads)
+        slots = np.array([atlas.find(key) for key in keys], np.int64)
+        return owners, slots, self._forms[slots]
+
+    def _draw_depths(self, maps: dict[Hashable, tuple[Solid, float, Array, int]], threads: int) -> None:
+        """By key: a solid, its heading, and one of its `light_views` with its side."""
         solids, headings, matrices, sides = zip(*maps.values(), strict=True)
         views = np.array(matrices)
         views[..., :3] = views[..., :3] @ self._axes
@@ -131,8 +166,8 @@ class Easel:
         ]
         batch = _batch(solids, headings, views)
         batch.draw_depths(self._atlas.memory, slots, 0, threads)
-        self.forms = grown(self.forms, max(slots) + 1)
-        self.forms[slots] = forms_of(np.array(matrices), batch.bounds(), np.array(sides))
+        self._forms = grown(self._forms, max(slots) + 1)
+        self._forms[slots] = forms_of(np.array(matrices), batch.bounds(), np.array(sides))
         self._recycle(list(maps), slots)
 
     def _recycle(self, keys: list[Hashable], slots: list[int]) -> None:

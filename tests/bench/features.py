@@ -120,12 +120,13 @@ def budget():
         for n in range(count):
             Image.new("RGBA", (side, side), (n % 256, n // 256 * 40, 90, 255)).save(Path(folder, f"{n}.png"))
         app.assets.add_folder(folder)
-        app.step()
-        tracemalloc.start()
         places, most = np.arange(count) * 2.0, 0
         app.world.spawn_many(
             count, Transform.many(places, -places), Sprite.many([str(n) for n in range(count)])
         )
+        app.camera.look_at(100, 100)  # where none is in view
+        app.step()
+        tracemalloc.start()
         for place in places:
             app.camera.look_at(place, -place)
             app.step()
@@ -133,7 +134,7 @@ def budget():
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     budget, most, peak = (round(size / 2**20) for size in (app.assets.budget, most, peak))
-    return f"budget {budget} MB, images at most {most} MB, all that was allocated {peak} MB"
+    return f"budget {budget} MB, images at most {most} MB, all that the walk allocated {peak} MB"
 
 
 if __name__ == "__main__":

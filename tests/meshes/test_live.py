@@ -98,6 +98,33 @@ def test_a_mesh_is_rasterized_only_once_some_of_it_would_show(app):
     assert all(shown[first + 1 :])
 
 
+def test_a_mesh_that_is_hidden_while_it_turns_soon_costs_nothing(app):
+    app.assets.add_image("wall", flat((0, 0, 255), 200, 200))
+    app.models.add("plank", block(1, 0.3, 0.3))
+    app.world.spawn(at := Transform(10, 10), Mesh("plank"))
+    app.step()
+    app.world.spawn(Transform(12, 12), Sprite("wall", box=(1, 1, 4)))
+    counts = []
+    for _ in range(60):
+        at.heading += 0.1
+        app.step()
+        counts.append(app.renderer.meshes.rasterized)
+    assert counts[32] == counts[-1]
+
+
+def test_a_turning_mesh_and_its_shadow_reuse_their_room_in_the_atlas(app):
+    app.assets.budget = 16 * 2**20
+    app.models.add("plank", block(3, 0.4, 0.2, (255, 0, 0)))
+    app.world.spawn(at := Transform(10, 10, 0.5), Mesh("plank"), ShadowCaster())
+    app.world.spawn(Sun((1, 0, -1)))
+    first = app.screenshot()
+    for step in range(1, 301):  # some 50 MB of pictures and depth maps
+        at.heading = step / 300 * math.tau
+        app.step()
+    assert (app.screenshot() == first).all()
+    assert app.renderer.art.atlas.generation == 0  # nothing else had to make way
+
+
 def test_a_huge_mesh_is_drawn_in_blocks_with_no_seam(app):
     app.models.add("slab", block(60, 60, 0.5, (255, 0, 0)))
     app.world.spawn(Transform(10, 10), Mesh("slab"))
