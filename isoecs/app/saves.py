@@ -14,12 +14,12 @@ import msgspec
 import numpy as np
 
 from isoecs import checks
-from isoecs.app import features
+from isoecs.app import features, notices
 from isoecs.arrays import Pixels
 from isoecs.ecs import snapshot
 from isoecs.errors import InvalidValueError, naming, unknown
 from isoecs.garbage import uncollected
-from isoecs.gui import Button, Label, Panel, Row, Spacer
+from isoecs.gui import Panel
 from isoecs.saves import SaveError, SaveInfo, file, slots
 from isoecs.saves.errors import fitting
 from isoecs.saves.file import Header, SavedMod
@@ -287,11 +287,7 @@ class Saves:
         gui = self._app.gui
         if self._notice is not None:
             self._notice.close()
-        lines = [Label(line[:400]) for line in message.splitlines()[:8]]
-        dismiss = Row(Spacer(), Button("Dismiss", lambda: panel.close()))
-        width = min(560, max(gui.size[0] / gui.scale - 24, 100))
-        panel: Panel = Panel(*lines, dismiss, name="save notice", anchor="top", width=width)
-        self._notice = gui.add(panel)
+        self._notice = gui.add(notices.save_panel(message, gui.size[0] / gui.scale))
 
     def latest(self) -> SaveInfo | None:
         """The newest save whose header is sound: what "Continue" loads."""

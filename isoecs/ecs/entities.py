@@ -7,13 +7,11 @@ from weakref import ref
 import numpy as np
 
 from isoecs.arrays import Array
-from isoecs.ecs.component import Component
-from isoecs.ecs.context import Context, Record
-from isoecs.ecs.kinds import Makeup, check_component, check_distinct, is_shareable, lacks, taken
-from isoecs.ecs.query import Match, Query
-from isoecs.ecs.rows import Rows, whole_numbers
-from isoecs.ecs.table import Table
-from isoecs.errors import InvalidValueError
+from isoecs.ecs.context import Record
+from isoecs.ecs.kinds import check_distinct, lacks
+from isoecs.ecs.query import Match
+from isoecs.ecs.rows import whole_numbers
+from isoecs.ecs.storage import Storage
 
 A = TypeVar("A")
 B = TypeVar("B")
@@ -22,26 +20,12 @@ D = TypeVar("D")
 E = TypeVar("E")
 
 # A record reports what esper does to it. The world's own changes need no report.
-_store = dict.__setitem__
 _take = dict.pop
 _peek = dict.get
 
 
-class Entities:
-    """The part of a World that keeps esper's records, the tables and the queries in step."""
-
-    def __init__(self) -> None:
-        self._rows = Rows()
-        self._context = Context(self)
-        self._records = self._context.records
-        self._doomed = self._context.doomed
-        self._esper_cache = self._context.query_cache
-        self._tables: dict[type, Table] = {}
-        self._makeups: dict[frozenset[type], Makeup] = {}
-        self._owners: dict[int, int] = {}  # the id() of each plain component, to its entity
-        self._queries: dict[tuple[type, ...], Query] = {}
-        self._batches = 0  # how many times entities have been made in bulk
-        self._bare = self._makeup(frozenset())
+class Entities(Storage):
+    """The part of a World that spawns, finds, changes and despawns."""
 
     def spawn(self, *components: object) -> int:
         """Make an entity with these components, and return its id. Ids are never reused."""
@@ -183,15 +167,6 @@ class Entities:
         """
         return iter(self._query(kinds))
 
-    def table(self, kind: type[Component]) -> Table:
-        """The columns of a type of component."""
-        if not (isinstance(kind, type) and issubclass(kind, Component)):
-            name = getattr(kind, "__name__", repr(kind))
-            raise InvalidValueError(f"{name} has no columns: only subclasses of isoecs.ecs.Component do")
-        if kind not in self._tables:
-            self._tables[kind] = Table(kind, self._rows)
-        return self._tables[kind]
-
     def sync(self) -> None:
         """Carry out the deletions that `esper.delete_entity` has deferred."""
         if self._doomed:
@@ -219,101 +194,3 @@ class Entities:
 
     def __bool__(self) -> bool:
         return True  # even when empty
-
-    def _makeup(self, kinds: frozenset[type]) -> Makeup:
-        if (makeup := self._makeups.get(kinds)) is None:
-            tables = [(kind, self.table(kind)) for kind in kinds if issubclass(kind, Component)]
-            plain = [kind for kind in kinds if kind not in self._tables]
-            queries = [query for query in self._queries.values() if kinds.issuperset(query.kinds)]
-            makeup = self._makeups[kinds] = Makeup(kinds, tables, plain, queries, {})
-        return makeup
-
-    def _adding(self, makeup: Makeup, component: object) -> Makeup:
-        self._check_attachable(component)
-        check_distinct([*makeup.kinds, kind := type(component)])
-        return makeup.adding.setdefault(kind, self._makeup(makeup.kinds | {kind}))
-
-    def _check_attachable(self, component: Any) -> None:
-        if type(component) not in self._bare.adding:
-            check_component(component)
-            self._bare.adding[type(component)] = self._makeup(frozenset([type(component)]))
-        if type(component) in self._tables:
-            if component._table is not None:
-                raise taken(component, component._table.entity(component._row))
-        elif id(component) in self._owners and not is_shareable(component):
-            raise taken(component, self._owners[id(component)])
-
-    def _put(self, record: Record, kind: type, component: Any) -> None:
-        if kind is not type(component) and (issubclass(kind, Component) or isinstance(component, Component)):
-            raise InvalidValueError(
-                f"entity {record.entity}: a {type(component).__name__} cannot stand in for {kind.__name__}, "
-                "since columns belong to one exact type"
-            )
-        replaces = kind in record
-        if replaces and record[kind] is component:
-            return
-        self._check_attachable(component)
-        if replaces:
-            self._disown(record, kind)
-        _store(record, kind, component)
-        if kind in self._tables:
-            self._tables[kind].attach(record[kind], self._rows.row_cells[record.entity])
-        else:
-            self._owners[id(component)] = record.entity
-        record.makeup = self._makeup(frozenset(record))
-        for query in record.makeup.queries:
-            if kind in query.kinds:
-                (query.renew if replaces else query.admit)(record.entity, record)
-        self._esper_cache.clear()
-
-    def _disown(self, record: Record, kind: type) -> None:
-        if kind in self._tables:
-            self._tables[kind].detach(self._rows.row_cells[record.entity], record[kind])
-        else:
-            self._owners.pop(id(record[kind]), None)
-        self._esper_cache.clear()
-
-    def _grow(self, wanted: int) -> None:
-        self._rows.grow(wanted)
-        for table in self._tables.values():
-            table.resize()
-
-    def _wake(self, row: int) -> Record:
-        """Make the objects of an entity that has so far been only a row."""
-        record = Record(
-            [(kind, table.handle(row)) for kind, table in self._tables.items() if table.present[row]]
-        )
-        entity, makeup = int(self._rows.entity_of_row[row]), self._makeup(frozenset(record))
-        record.world, record.entity, record.makeup = self, entity, makeup
-        for query in makeup.queries:
-            query.admit(entity, record)
-        self._rows.dormant[row] = False
-        return self._records.setdefault(entity, record)
-
-    def _query(self, kinds: tuple[type, ...]) -> Query:
-        """The query for some types, with the dormant entities that match it woken."""
-        try:
-            query = self._queries[kinds]
-        except (KeyError, TypeError):
-            query = self._new_query(kinds)
-        if query.batches_seen != self._batches:
-            query.batches_seen = self._batches
-            if all(kind in self._tables for kind in kinds):
-                wanted = np.logical_and.reduce(
-                    [self._rows.dormant, *(self._tables[k].present for k in kinds)]
-                )
-                for row in np.flatnonzero(wanted).tolist():
-                    self._wake(row)
-        return query
-
-    def _new_query(self, kinds: tuple[type, ...]) -> Query:
-        if not kinds or not all(isinstance(kind, type) for kind in kinds):
-            raise InvalidValueError(f"a query takes one or more types of component, not {kinds!r}")
-        query = self._queries[kinds] = Query(kinds)
-        for makeup in self._makeups.values():
-            if makeup.kinds.issuperset(kinds):
-                makeup.queries.append(query)
-        for entity, record in self._records.items():
-            if record.makeup.kinds.issuperset(kinds):
-                query.admit(entity, record)
-        return query

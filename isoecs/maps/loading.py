@@ -14,12 +14,13 @@ from isoecs.maps.level import Layers, Level
 from isoecs.maps.loose import LooseLayer
 from isoecs.maps.nesting import Nested, flattened, names_in
 from isoecs.maps.objects import Objects
-from isoecs.maps.palette import Palette, Tiles
+from isoecs.maps.palette import Palette
 from isoecs.maps.properties import parse_color
 from isoecs.maps.reader import read_map
+from isoecs.maps.relief import Relief, Sheet
 from isoecs.maps.settings import MapWarning, Overrides, checked_overrides
 from isoecs.maps.space import Bounds, Space, look_bounds, union
-from isoecs.maps.terrain import Sheet, Terrain
+from isoecs.maps.tiles import Tiles
 from isoecs.render.layers import Layer, PictureLayer, TileLayer
 
 
@@ -47,13 +48,13 @@ def load_level(
         everything = list(flattened(data.layers, tiles, overrides))
         if edit is not None:
             edit(everything, tiles)
-        terrain = _read_tile_layers([each for each in everything if each.data.type == "tilelayer"], tiles)
+        relief = _read_tile_layers([each for each in everything if each.data.type == "tilelayer"], tiles)
         for nested in everything:
             with Blame(nested.place):
                 if nested.data.type == "objectgroup":
-                    LooseLayer(nested, tiles, terrain).read_objects()
+                    LooseLayer(nested, tiles, relief).read_objects()
                 elif nested.data.type == "imagelayer" and nested.data.image:
-                    LooseLayer(nested, tiles, terrain).read_image()
+                    LooseLayer(nested, tiles, relief).read_image()
         found = Layers(nested.layer for nested in everything)
         scenery = [layer.scenery for layer in found if layer.scenery]
         drawn = [_drawn_bounds(layer, tiles) for layer in scenery if layer.visible and layer.tiles]
@@ -75,7 +76,7 @@ def load_level(
     return level
 
 
-def _read_tile_layers(layers: list[Nested], tiles: Tiles) -> Terrain:
+def _read_tile_layers(layers: list[Nested], tiles: Tiles) -> Relief:
     """All together, since whether a tile is ground depends on the other layers."""
     space, renderorder = tiles.space, tiles.data.renderorder
     palettes, sheets = [], []
@@ -86,21 +87,21 @@ def _read_tile_layers(layers: list[Nested], tiles: Tiles) -> Terrain:
             cells, nested.data.gids = palettes[-1].number(nested.data.gids, origin), None
         in_world = layer.shown and nested.parallax == (1, 1)
         sheets.append(Sheet(layer.path, in_world, cells, origin, -shift[1], palettes[-1].shapes))
-    terrain = Terrain(space.grid, sheets)
-    for nested, palette, sheet, stances in zip(layers, palettes, sheets, terrain.stances, strict=True):
+    relief = Relief(space.grid, sheets)
+    for nested, palette, sheet, stances in zip(layers, palettes, sheets, relief.stances, strict=True):
         rounding = space.rounding(sheet.cells, sheet.origin, palette.tilesets)
         across, down = np.sum([palette.shift, space.odd_halves, rounding], axis=0).tolist()
         nested.layer.palette = palette
         nested.layer.as_read = sheet.cells.astype(np.min_scalar_type(-len(palette.shapes) - 1))
         nested.layer.scenery = TileLayer(
-            tiles=palette.stand(terrain, [nested.allows(stance) for stance in stances]),
+            tiles=palette.stand(relief, [nested.allows(stance) for stance in stances]),
             cells=sheet.cells,
             origin=sheet.origin,
             order=(-1 if "left" in renderorder else 1, -1 if "up" in renderorder else 1),
             offset=(across, down),
             **nested.scenery_fields(tiles),
         )
-    return terrain
+    return relief
 
 
 def _grid_bounds(everything: list[Nested], tiles: Tiles) -> Bounds:

@@ -13,10 +13,10 @@ from isoecs.maps.files import Blame
 from isoecs.maps.model import ObjectData
 from isoecs.maps.nesting import Nested
 from isoecs.maps.objects import MapObject, MapTile, Objects, map_object
-from isoecs.maps.palette import Tiles, shifted
+from isoecs.maps.relief import Relief, Stance
 from isoecs.maps.settings import Settings, stood
 from isoecs.maps.space import Pair, look_bounds
-from isoecs.maps.terrain import Stance, Terrain
+from isoecs.maps.tiles import Tiles, shifted
 from isoecs.render.layers import PictureLayer, Tile
 
 
@@ -32,8 +32,8 @@ class _Appearance(NamedTuple):
 class LooseLayer:
     """Fills in one layer's objects and scenery."""
 
-    def __init__(self, nested: Nested, tiles: Tiles, terrain: Terrain) -> None:
-        self._nested, self._tiles, self._terrain = nested, tiles, terrain
+    def __init__(self, nested: Nested, tiles: Tiles, relief: Relief) -> None:
+        self._nested, self._tiles, self._relief = nested, tiles, relief
         self._space, self._grid = tiles.space, tiles.space.grid
         across, down = nested.shift(self._grid.projection.rise)
         self._origin = self._space.origin[0] + across, self._space.origin[1] + down
@@ -98,7 +98,7 @@ class LooseLayer:
         left, _, right, bottom = look_bounds(look, self._tiles.pictures.size(look.image))
         across, down = (left + right) / 2, bottom - self._grid.cell_size[1] / 2
         on_cell = look._replace(offset=(look.offset[0] - across, look.offset[1] - down))
-        stance = self._terrain.loose_stance(self._tiles.shape(on_cell), self._nested.layer.path)
+        stance = self._relief.loose_stance(self._tiles.shape(on_cell), self._nested.layer.path)
         return self._nested.allows(stance.moved((across, down)))
 
     def _scenery(self, pictures: list[tuple[Tile, Pair]], repeat: Pair) -> PictureLayer:

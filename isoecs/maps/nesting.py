@@ -6,11 +6,11 @@ from typing import Any, NamedTuple
 from isoecs.errors import ContentError
 from isoecs.maps.level import MapLayer
 from isoecs.maps.model import MAX_PIXELS, LayerData
-from isoecs.maps.palette import Tiles
 from isoecs.maps.properties import parse_color
+from isoecs.maps.relief import Stance
 from isoecs.maps.settings import Settings
 from isoecs.maps.space import Pair
-from isoecs.maps.terrain import Stance
+from isoecs.maps.tiles import Tiles
 from isoecs.render.layers import MAX_PARALLAX
 
 

@@ -9,7 +9,7 @@ from msgspec import Meta
 from isoecs.errors import ContentError, InvalidValueError, unknown
 from isoecs.geometry import Grid
 from isoecs.maps.model import Properties, checked
-from isoecs.maps.terrain import Stance
+from isoecs.maps.relief import Stance
 from isoecs.render.layers import MAX_COST, MIN_COST, Tile
 
 Settings = dict[str, Any]

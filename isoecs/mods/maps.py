@@ -14,8 +14,8 @@ from isoecs.errors import ContentError, InvalidValueError, NotFoundError
 from isoecs.maps import Files, Level, MapObject
 from isoecs.maps.model import LayerData, ObjectData
 from isoecs.maps.nesting import Nested, flattened
-from isoecs.maps.palette import Tiles
 from isoecs.maps.properties import merged
+from isoecs.maps.tiles import Tiles
 from isoecs.mods.build import Build
 from isoecs.mods.documents import KeyPath, Layer, Source, Table, dotted, marked
 from isoecs.mods.kinds import MapPatch, ObjectPatch

@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
 from isoecs import components as built_in
-from isoecs.components import Prefab, Transform
+from isoecs.components import Animation, Prefab, Sprite, Transform
 from isoecs.ecs import Component, World
 from isoecs.errors import InvalidValueError, unknown
 from isoecs.mods.documents import KeyPath, ListEdit, Table
@@ -156,6 +156,8 @@ class Components(Shape):
                     and hasattr(kind, "__post_init__")
                 ):
                     reading.attempt(where, functools.partial(kind, **copy.deepcopy(parts[kind])))
+        if parts.get(Sprite, {}).get("image") == "" and Animation not in parts and not reading.is_partial:
+            reading.fail((*path, "Sprite", "image"), "it may be empty only beside an Animation")
         return parts
 
     def schema(self, named: Schema) -> Schema:

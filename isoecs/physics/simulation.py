@@ -7,11 +7,10 @@ from isoecs.physics import casting, moving, settling
 from isoecs.physics.colliders import Colliders
 from isoecs.physics.contacts import Pair
 from isoecs.physics.events import Landed
-from isoecs.physics.records import BARRIER, DYNAMIC, PATH, WALL
+from isoecs.physics.freeing import free
+from isoecs.physics.records import PATH
 from isoecs.physics.space import Space
-from isoecs.terrain.blocks import cells_in, cells_round
 
-_FARTHEST_EJECTION = 8
 _LEVEL = np.zeros((3, 0))
 
 
@@ -27,9 +26,9 @@ class Simulation:
             space.follow_bodies()
         rows, at, solids, states = space.rows, bodies.at, bodies.solids, bodies.states
         if space.follow_scenery():
-            self._free(rows)
+            free(bodies, self._colliders.terrain, rows)
         elif bodies.any_placed:
-            self._free(rows[states["placed"][rows]])
+            free(bodies, self._colliders.terrain, rows[states["placed"][rows]])
         bodies.any_placed = False
 
         wanted = moving.drive(rows, at, solids, states, dt, space.visited, space.forces, space.needs)
@@ -104,33 +103,3 @@ class Simulation:
             paths["radius"] /= 2
         self._colliders.cast(paths, purpose)
         return paths
-
-    def _free(self, rows: Array) -> None:
-        """Bring bodies in solid cells to the nearest open one, and those under the ground up to it."""
-        terrain, solids, at = self._colliders.terrain, self._bodies.solids, self._bodies.at
-        rows = rows[solids["kind"][rows] == DYNAMIC]
-        if not (len(rows) and terrain.solid.size):
-            return
-        stuck = rows[self._blocks(rows, *terrain.grid.cells_at(at.x[rows], at.y[rows]))]
-        for row in stuck.tolist():
-            x, y, reach = at.x[row], at.y[row], _FARTHEST_EJECTION
-            i, j = cells_in(cells_round(terrain.grid, x - reach, y - reach, x + reach, y + reach))
-            is_open = ~self._blocks(row, i, j) & (terrain.sample(terrain.floor, i, j) | (not terrain.layers))
-            xs, ys = terrain.grid.centers(i[is_open], j[is_open])
-            if len(xs):
-                nearest = np.hypot(xs - x, ys - y).argmin()
-                at.x[row], at.y[row] = xs[nearest], ys[nearest]
-        ground = terrain.height_at(at.x[rows], at.y[rows])
-        if (sunk := at.z[rows] < ground).any() or len(stuck):
-            at.z[rows[sunk]] = ground[sunk]
-            self._bodies.transforms.touch(np.union1d(stuck, rows[sunk]))
-            self._bodies.refresh()
-
-    def _blocks(self, rows: Array | int, i: Array, j: Array) -> Array:
-        terrain, at = self._colliders.terrain, self._bodies.at
-        wall_height = terrain.sample(terrain.wall_height, i, j)
-        layer = np.where(wall_height > 0, WALL, BARRIER) & self._bodies.solids["mask"][rows]
-        over = (wall_height > 0) & (
-            at.z[rows] + at.step[rows] >= terrain.sample(terrain.height, i, j) + wall_height
-        )
-        return np.asarray(terrain.sample(terrain.filled, i, j) & (layer != 0) & ~over)

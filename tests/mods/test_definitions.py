@@ -226,6 +226,12 @@ def test_a_wrong_value_is_one_error_with_its_key(game, line, message):
     assert message in error
 
 
+def test_a_sprite_with_no_image_is_an_error_of_its_file(game):
+    game.write('[prefab.ghost]\nSprite = ""')
+    with pytest.raises(isoecs.ContentError, match=r'\.toml: prefab "ghost": Sprite.image: it may be empty'):
+        game.app().content.load()
+
+
 def test_all_errors_come_at_once_and_a_parents_error_once(game):
     game.write(
         """

@@ -102,7 +102,7 @@ class _Survey:
         return np.asarray((surfaces >= self.surfaces[self.kinds] - within).all(axis=(0, 1)))
 
 
-class Terrain:
+class Relief:
     def __init__(self, grid: Grid, sheets: Sequence[Sheet]) -> None:
         self._grid = grid
         self._unit = min(grid.cell_size[1], grid.cell_size[0] / 2)
