@@ -1,10 +1,10 @@
 """Lines, circles, polygons and text drawn by hand, in the world or on the screen."""
 
-import itertools
+import contextlib
 import math
 from array import array
 from collections.abc import Callable, Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -141,10 +141,7 @@ class Draw:
         screen: bool = False,
     ) -> None:
         """An outline, a filled shape, or with `closed=False` a path. Fewer than two points draw nothing."""
-        if isinstance(points, list) and len(points) <= _FEW_POINTS:  # for so few, numpy is the slower
-            corners = array("d", itertools.chain.from_iterable(map(_point, points)))
-        else:
-            corners = array("d", _points(points).tobytes())
+        corners = _corners(points)
         shape = _shape(len(corners) // 3, closed, False, None if fill else width, color, screen)
         if len(corners) > 3:
             self._points.extend(corners)
@@ -201,7 +198,7 @@ class Draw:
         if underlay is not None:
             token, underlay.length = (shapes, points, lens), length
             parts = boxes.tolist() if len(boxes) <= _FEW_SHAPES else [(0, 0, width, height)]
-            underlay.patches += [(token, *part) for part in parts]
+            underlay.patches += [(token, left, top, right, bottom) for left, top, right, bottom in parts]
 
     def _paint_words(self, surface: Surface, camera: Camera | None) -> None:
         canvas = Canvas([], self.style(), surface.bounds, surface.bounds)
@@ -231,6 +228,16 @@ def _point(point: Sequence[float]) -> tuple[float, float, float]:
     except (TypeError, ValueError):
         pass
     raise InvalidValueError(f"a point must be 2 or 3 finite numbers, not {point!r}")
+
+
+def _corners(points: Any) -> "array[float]":
+    """`_points`, flat. For a short list of pairs, numpy would be the slower."""
+    if isinstance(points, list) and len(points) <= _FEW_POINTS:
+        with contextlib.suppress(TypeError, ValueError, OverflowError):
+            numbers = array("d", [number for x, y in points for number in (x, y, 0.0)])
+            if math.hypot(*numbers) < _FARTHEST:
+                return numbers
+    return array("d", _points(points).tobytes())
 
 
 def _points(points: ArrayLike) -> Array:

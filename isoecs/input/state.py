@@ -88,6 +88,8 @@ class Input(Feed):
     def strength(self, action: str) -> float:
         """0..1: how far a stick or trigger has moved; 0 or 1 for a key."""
         chords = self._chords(action)
+        if not self._strengths and len(self._moments) == 1:  # as in most ticks: nothing is down, or has been
+            return 0.0
         now = max((min(self._strengths.get(name, 0.0) for name in chord) for chord in chords), default=0.0)
         return 1.0 if now < HELD_FROM and self.pressed(action) else now
 

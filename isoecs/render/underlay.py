@@ -6,7 +6,7 @@ import numpy as np
 
 from isoecs.arrays import Array, Pixels
 from isoecs.errors import InvalidValueError
-from isoecs.jit import inline, kernel
+from isoecs.jit import inline, int64, kernel
 from isoecs.render.lanes import WIDTH, load, store
 
 Patch = tuple[Hashable, int, int, int, int]
@@ -90,6 +90,6 @@ def keep(words: Array, start: int, count: int, log: Array, length: int) -> int:
 @kernel
 def _put_back(words: Array, log: Array, length: int) -> None:
     while length:
-        start, count = np.int64(log[length - 2]), np.int64(log[length - 1])
+        start, count = int64(log[length - 2]), int64(log[length - 1])
         length -= count + 2
         _copy(log, length, words, start, count)

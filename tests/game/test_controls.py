@@ -114,3 +114,32 @@ def test_the_sea_moves_and_the_fire_lights_the_night(app):
     app.tick(31)
     frame, (x, y) = app.step(), map(int, app.camera.to_screen(*here(app, 1, -2)))
     assert frame[y, x - 45, 0] > 2 * frame[y, x - 450, 0].astype(int)
+
+
+def test_the_pages_turn_by_key_and_by_tab_and_open_from_the_corner(app, driver):
+    driver.click("pack")
+    assert app.scenes.stack == ["play", "pack"]
+    driver.press("c")
+    assert app.scenes.stack == ["play", "crafting"]
+    driver.click("Journal")
+    assert app.scenes.stack == ["play", "journal"]
+    driver.press("j")
+    assert app.scenes.stack == ["play"]
+
+
+def test_gains_of_one_item_add_up_on_one_line_which_then_goes(app, driver):
+    give(app, wood=2, flint=1)
+    give(app, wood=3)
+    app.tick()
+    assert app.gui.find("Wood \N{MULTIPLICATION SIGN}5 ")
+    app.tick(150)
+    assert not [each for each in app.gui.showing() if "\N{MULTIPLICATION SIGN}" in each.label]
+
+
+def test_the_wheel_zooms_in_steps_that_lead_back_to_where_they_began(app):
+    zooms = []
+    for notch in (1, 1, -1, -1, -1):
+        app.input.scroll(notch)
+        app.tick()
+        zooms.append(app.camera.zoom)
+    assert zooms[4] < zooms[3] == 1 < zooms[2] == zooms[0] < zooms[1]

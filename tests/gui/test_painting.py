@@ -5,7 +5,21 @@ import pytest
 from gui_rig import Rig, inked
 
 from isoecs.errors import InvalidValueError
-from isoecs.gui import Bar, Button, Column, FloatingText, Gui, Label, Overlay, Panel, Picture, Widget
+from isoecs.gui import (
+    Bar,
+    Button,
+    Column,
+    FloatingText,
+    Gui,
+    Label,
+    Overlay,
+    Panel,
+    Picture,
+    Row,
+    Scroll,
+    Stack,
+    Widget,
+)
 
 
 class Counted(Widget):
@@ -134,3 +148,37 @@ def test_the_overlay_takes_up_new_figures_only_now_and_then():
     frame = np.zeros((480, 640, 4), np.uint8)
     overlay.gui.draw(frame)
     assert frame[overlay.rect.bottom - 5, overlay.rect.left + 20, 3] > 200
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_what_is_kept_and_partly_repainted_equals_a_fresh_painting(seed):
+    dice = np.random.default_rng(seed)
+    labels = [Label("word"), Label("tall", height=4), Label("wide", width=20, wrap=False)]
+    bars, buttons = [Bar(0.5, text="5"), Bar(1)], [Button("A"), Button("B")]
+    column = Column(labels[1], bars[1])
+    scroll = Scroll(*(Label(f"line {n}") for n in range(9)), buttons[1], height=70)
+    panel = Panel(Row(labels[0], buttons[0]), column, bars[0], labels[2], scroll, width=300)
+    every, rig = [*labels, *bars, *buttons, column, scroll, panel], Rig(panel)
+    changes = [
+        (labels + bars + buttons, "text", ["", "one", "one\ntwo\nthree\nfour", "many words " * 9]),
+        (labels + bars, "color", ["red", "teal"]),
+        (bars, "value", [0, 0.3, 0.9]),
+        (every, "opacity", [1, 1, 0.5]),
+        (every, "enabled", [True, True, False]),
+        (every, "visible", [True, True, True, False]),
+        ([panel], "solid", [True, False]),
+        ([scroll], "scroll", [0, 30, 500]),
+    ]
+    for _ in range(150):
+        widgets, name, values = changes[dice.integers(len(changes))]
+        setattr(widgets[dice.integers(len(widgets))], name, values[dice.integers(len(values))])
+        kept = rig.frame()
+        if dice.random() < 0.4:
+            rig.gui.add(panel)  # which starts it afresh
+            assert np.array_equal(rig.frame(), kept)
+
+
+def test_a_child_that_hangs_outside_its_parent_is_still_hit():
+    badge = Button("!", width=20, height=20, offset=(80, 0))
+    rig = Rig(Column(Stack(badge, width=40, height=40)))
+    assert rig.gui.widget_at(*badge.rect.center) is badge

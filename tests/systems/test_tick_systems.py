@@ -7,7 +7,7 @@ import pytest
 from small_scenes import BLUE, GREEN, GREY, RED, WHITE, add_block, color_at, new_app, pixel_of, shot
 
 from isoecs import InvalidValueError
-from isoecs.components import Attached, DayCycle, Decal, Light, Reveal, Sun, Transform
+from isoecs.components import Attached, DayCycle, Decal, Light, MaterialClass, Reveal, Sprite, Sun, Transform
 
 
 @pytest.fixture
@@ -137,3 +137,15 @@ def test_follow_trails_by_its_lag_at_any_tick_rate(app, steps):
     app.world.despawn(hero)
     app.schedule.run_system("follow", 0.01)
     assert app.camera.center == (0, 320)
+
+
+@pytest.mark.parametrize(("depth", "fades"), [(0.0, False), (5.0, True)])
+def test_reveal_goes_by_a_depth_map_where_the_boxes_intersect(app, depth, fades):
+    pixels = np.full((200, 200, 4), 255, np.uint8)
+    app.assets.add_image("house", pixels, anchor=(100, 100), depth=np.full((200, 200), depth))
+    house = app.world.spawn(Transform(0, 0), Sprite("house", box=(4, 4, 6)), MaterialClass("wall"))
+    # By the key alone, the hero would be behind the low house and in front of the high one.
+    at = (0.5, 0.5, 0.1) if fades else (-0.5, -0.5, 0.1)
+    add_block(app, at, (0.4, 0.4, 1), BLUE, Reveal(), material="actor")
+    app.schedule.run_system("reveal", 1)
+    assert (house in app.renderer.fading) == fades
