@@ -2,7 +2,7 @@
 
 import bisect
 import itertools
-from collections.abc import Hashable
+from collections.abc import Hashable, Iterable
 
 import numpy as np
 
@@ -66,13 +66,16 @@ class Atlas:
         self.stamps[slot] = start, *layout, next(_serials), self.frame, *place, 0, 0, 0, False, mapped
         return slot
 
-    def discard(self, key: Hashable) -> None:
-        """Free a stamp whose slot nobody keeps, unless this frame or the last used it. `generation` stays as it is."""
-        if (slot := self._slots.get(key)) is not None and self._used[slot] < self.frame - 1:
-            stamp = self.stamps[slot]
-            bisect.insort(self._holes, (int(stamp["size"]), int(stamp["start"])))
-            self._release(slot)
-            self._holes_may_touch = True
+    def discard(self, keys: Iterable[Hashable]) -> None:
+        """Free stamps whose slots nobody keeps, unless this frame or the last used them. `generation` stays."""
+        slots = np.array(list(set(filter(None, map(self._slots.get, keys)))), np.int64)
+        slots = slots[self._used[slots] < self.frame - 1]
+        self._holes += zip(
+            self.stamps["size"][slots].tolist(), self.stamps["start"][slots].tolist(), strict=True
+        )
+        self._holes.sort()
+        self._holes_may_touch = True
+        self._release(slots)
 
     def trim(self) -> None:
         """Between frames: start afresh if over the budget, and the last frame would have fitted well within it."""
@@ -97,9 +100,10 @@ class Atlas:
     def _live(self) -> Array:
         return np.fromiter(self._keys, np.int64, len(self._keys))
 
-    def _release(self, slot: int) -> None:
-        del self._slots[self._keys.pop(slot)]
-        self._free.append(slot)
+    def _release(self, slots: Array) -> None:
+        for slot in slots.tolist():
+            del self._slots[self._keys.pop(slot)]
+            self._free.append(slot)
 
     def _allocate(self, size: int) -> int:
         """From the smallest hole that will do."""
@@ -128,8 +132,7 @@ class Atlas:
         slots = self._live()
         slots = slots[self._used[slots] < self.frame - 1]
         slots = slots[self._used[slots].argsort(kind="stable")]
-        for slot in slots[: self.stamps["size"][slots].cumsum().searchsorted(wanted) + 1].tolist():
-            self._release(slot)
+        self._release(slots[: self.stamps["size"][slots].cumsum().searchsorted(wanted) + 1])
         self.generation += 1
         return len(slots) > 0
 

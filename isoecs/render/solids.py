@@ -178,8 +178,7 @@ class Easel:
         while self._recent_bytes > atlas.budget * _RECENT_SHARE and recent[0][0] < atlas.frame - 1:
             _, keys, size = recent.popleft()
             self._recent_bytes -= size
-            for key in keys:
-                atlas.discard(key)
+            atlas.discard(keys)
 
 
 def _batch(solids: Sequence[Solid], headings: Sequence[float], views: Array) -> Batch:

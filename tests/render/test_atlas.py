@@ -27,7 +27,7 @@ def test_stamps_in_use_stay_intact_and_in_place_as_others_come_and_go():
                 key, atlas.stamps["start"][slot]
             )
         if frame % 3 == 0:
-            atlas.discard(int(random.integers(300)))
+            atlas.discard(random.integers(300, size=3).tolist())
     assert atlas.generation > 5
     assert atlas.texels.nbytes <= atlas.budget
 
