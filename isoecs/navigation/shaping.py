@@ -3,7 +3,7 @@
 import math
 
 from isoecs.arrays import Array
-from isoecs.jit import inline, kernel
+from isoecs.jit import inline, int64, kernel
 from isoecs.navigation.clearance import (
     THINNEST,
     Gait,
@@ -63,7 +63,7 @@ def _add_up(land: Land, gait: Gait, points: Array, count: int) -> None:
 @kernel
 def _straighten(land: Land, gait: Gait, points: Array, count: int) -> int:
     """Leave out the points that a clear line, which costs no more, can skip."""
-    kept = at = 0
+    kept = at = int64(0)  # a plain 0 would have `_is_shortcut` compiled twice
     while at < count - 1:
         # Strides double and then halve, so a long straight takes few tries.
         reached, stride, is_growing = at + 1, 1, True
