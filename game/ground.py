@@ -18,12 +18,12 @@ _FRAME_TIME = 0.17
 _HIGHLAND_VARIANTS = 6
 _SEA_OVERLAP = 8  # pixels
 _OPEN_SEA = 32  # cells round the island, enough to fill the minimap
-_LEAST_BUDGET, _BUDGET_TO_A_PIXEL = 192 * 2**20, 160  # bytes
+_LEAST_BUDGET, _BUDGET_TO_A_PIXEL = 320 * 2**20, 160  # bytes
 
 
 def install(app: isoecs.App) -> None:
     def fit_budget(world: isoecs.World, dt: float) -> None:
-        """Room for every frame of the surf that is in view. Any more would only fill with surf that is not."""
+        """Room for the figures, and for every frame of the surf in view. More would only fill with old surf."""
         if world.ticks % 30 == 0:
             app.assets.budget = max(_LEAST_BUDGET, _BUDGET_TO_A_PIXEL * app.size[0] * app.size[1])
 

@@ -75,7 +75,7 @@ def _set_out(app: App) -> None:
 def _screen(headline: Label, words: Widget, *buttons: Button) -> Widget:
     return Column(
         headline,
-        Panel(words, *buttons, width=290),
+        Panel(words, Separator(), *buttons, width=290),
         gap=6,
         align="center",
         anchor="left",

@@ -89,7 +89,7 @@ def dash_spell(dice: Generator) -> Array:
 
 
 def _page(distance: Array) -> Array:
-    return _badge((INK, BARK[0]), (GOLD[1], BONE[1]), distance)
+    return _badge((INK, BARK[0]), (BONE[0], BONE[1]), distance * 4)
 
 
 def _block(x: float, y: float, width: float, height: float) -> Array:
