@@ -109,7 +109,9 @@ def generate(seed: int, habitats: Mapping[str, Habitat], landmarks: Mapping[str,
         & (abs(CELLS - start - 1 - 1j) > 4.5)
     )
     roomy &= abs(CELLS - ruins - 7 - 9j) > 7  # nothing tall hides the court
-    roomy &= abs(CELLS - camp - 2 - 2j) > 3.5  # or the campfire
+    roomy &= (
+        np.minimum(abs(CELLS - camp - 2 - 2j), abs(CELLS - places["dock"] - 1 - 1j)) > 3.5
+    )  # or fire, or raft
     roomy &= np.all([abs(CELLS - glade - 1 - 1j) > 6.5 for glade in glades], axis=0)
     populate(dice, island, habitats, landmarks, free, roomy)
     return island

@@ -69,7 +69,7 @@ def _ring_the_hero(app: App, foot: Point) -> None:
     """To find him in a crowd. It is open at the back, where it would cross his legs."""
     (x, y), size = foot, 20 * app.camera.magnification
     arc = [(x + size * right, y + size * down) for right, down in _RING]
-    app.draw.polygon(arc, "#ffe070c0", width=2, closed=False, screen=True)
+    app.draw.polygon(arc, "#ffc43ce6", width=2, closed=False, screen=True)
 
 
 def _point_the_way(app: App, foot: Point) -> None:

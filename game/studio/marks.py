@@ -80,11 +80,20 @@ def rune_circle(dice: Generator) -> Array:
     return _magic_circle(dice, ((16, 150, 160), (110, 250, 232)))
 
 
+def _filled_circle(dice: Generator, color: Ramp, opacity: float) -> Array:
+    ring, radius = _magic_circle(dice, color), plane(224)[2]
+    ring[..., 3] = np.maximum(ring[..., 3], opacity * radius**2 * (radius < 0.93))
+    return ring
+
+
 @picture("decals")
 def heal_ring(dice: Generator) -> Array:
-    ring, radius = _magic_circle(dice, LIFE), plane(224)[2]
-    ring[..., 3] = np.maximum(ring[..., 3], 90 * radius**2 * (radius < 0.93))
-    return ring
+    return _filled_circle(dice, LIFE, 90)
+
+
+@picture("decals")
+def omen_ring(dice: Generator) -> Array:
+    return _filled_circle(dice, ((255, 48, 32), (255, 214, 150)), 190)
 
 
 @picture("decals")
