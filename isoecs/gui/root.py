@@ -1,19 +1,19 @@
-"""A widget that was added to the GUI itself: its layout, and the picture that is kept of it."""
+"""A widget that was added to the GUI itself: its layout, and its place on the frame."""
 
 import math
 from typing import TYPE_CHECKING
 
 from isoecs.gui.layout import anchored
+from isoecs.gui.painting import Painting, render
 from isoecs.gui.pixels import Point, Rect
 from isoecs.gui.skins import LONGEST_SHADOW
-from isoecs.gui.surface import Stamp, Stroke, extent, merged, repaint, stroke
+from isoecs.gui.surface import Stroke
 from isoecs.gui.widget import Widget
 
 if TYPE_CHECKING:
     from isoecs.gui.gui import Gui
 
 _FARTHEST = 1e7
-_USES_TO_TRIM = 8
 
 
 class Cast:
@@ -38,11 +38,9 @@ class Root:
         self._spot: tuple[int, int] | None = None
         self._cast: Cast | None = None
         self._is_measured = self._is_placed = self._is_painted = False
-        self._painting: list[Stroke] = []
-        self._picture: tuple[Stamp, int, int] | None = None
+        self._painting = Painting()
         self._laid: list[Stroke] | None = None
         self._hit: tuple[Point, Widget | None] | None = None
-        self._uses = 0
         widget._root = self
         widget._forget()
 
@@ -102,7 +100,7 @@ class Root:
                 box = anchored(style, widget, size, self._area(), "center" if widget.modal else "top_left")
             else:
                 box = anchored(style, widget, size, (*self._spot, 0, 0), "bottom")
-            vars(widget)["_box"] = box
+            widget._box = box
 
     def hit(self, x: float, y: float) -> Widget | None:
         if not self._is_placed or self.widget.follow is not None:
@@ -117,9 +115,7 @@ class Root:
             self.settle()
         if self._laid is None:
             self._laid = self._lay()
-        self._uses += 1
-        if self._uses == _USES_TO_TRIM and self._picture:
-            self._picture[0].trim()
+        self._painting.count_use()
         return [] if self.lost else self._laid
 
     def _area(self) -> Rect:
@@ -134,34 +130,6 @@ class Root:
             if not box.inset(-reach).meets(frame):
                 return []
             place = Rect(0, 0, box.width, box.height)
-            self._take_up(self.widget.render(self.gui.style, place, place.inset(-reach)))
+            self._painting.change_to(render(self.widget, self.gui.style, place, place.inset(-reach)))
             self._is_painted = True
-        if self._picture is None:
-            return []
-        stamp, left, top = self._picture
-        return stroke(stamp, box.left + left, box.top + top, frame, self.widget.opacity)
-
-    def _take_up(self, strokes: list[Stroke]) -> None:
-        """Bring the picture up to date, only where these strokes differ from those that it was made of."""
-        old, self._painting = self._painting, strokes
-        if strokes == old:
-            return
-        self._uses = 0
-        if not strokes:
-            self._picture = None
-        elif self._picture is None or extent(strokes) != extent(old):
-            self._picture = merged(strokes)
-        else:
-            stamp, left, top = self._picture
-            repaint(stamp.pixels, left, top, strokes, extent(_differing(old, strokes)))
-            self._picture = Stamp(stamp.pixels), left, top
-
-
-def _differing(old: list[Stroke], new: list[Stroke]) -> list[Stroke]:
-    """What is left of both, without the strokes that they begin and end with alike."""
-    most, head, tail = min(len(old), len(new)), 0, 0
-    while head < most and old[head] == new[head]:
-        head += 1
-    while head + tail < most and old[-1 - tail] == new[-1 - tail]:
-        tail += 1
-    return old[head : len(old) - tail] + new[head : len(new) - tail]
+        return self._painting.laid(box.left, box.top, frame, self.widget.opacity)

@@ -8,7 +8,6 @@ from isoecs.errors import InvalidValueError, unknown
 from isoecs.gui.attributes import JUDGED, fault, is_same
 from isoecs.gui.canvas import Canvas, State
 from isoecs.gui.pixels import Point, Rect, Size
-from isoecs.gui.skins import LONGEST_SHADOW
 from isoecs.gui.style import Style
 from isoecs.gui.surface import Stroke
 from isoecs.gui.text import RichText
@@ -17,7 +16,6 @@ if TYPE_CHECKING:
     from isoecs.gui.gui import Gui
     from isoecs.gui.root import Root
 
-_DISABLED_OPACITY = 0.45
 _SIZES_KEPT = 8
 _UNPAINTED = {"_rendered": None}
 _UNMEASURED = {"_rendered": None, "_sizes": None, "_arranged": None}
@@ -266,33 +264,6 @@ class Widget:
                 or child._box.bottom > height
                 for child in self._children
             )
-
-    def render(self, style: Style, place: Rect, clip: Rect, edition: int = 0) -> list[Stroke]:
-        """It, what it holds, and its focus ring. `edition` is that of the latest change to any that holds it."""
-        edition = max(edition, self._edition)
-        if self._rendered is None or self._rendered[0] != (place, clip, edition):
-            canvas = Canvas([], style, place, clip)
-            opacity = (1 if self._root else self.opacity) * (1 if self.enabled else _DISABLED_OPACITY)
-            if opacity < 1:
-                with canvas.faded(opacity) as group:
-                    self._render(group, edition)
-            else:
-                self._render(canvas, edition)
-            self._rendered = (place, clip, edition), canvas.strokes
-        return self._rendered[1]
-
-    def _render(self, canvas: Canvas, edition: int) -> None:
-        self.paint(canvas)
-        strokes, style, (left, top, _, _), clip = canvas.clipped(canvas.area) if self.clips else canvas
-        if self._children:
-            reach = style.px(LONGEST_SHADOW)
-            highest, lowest = clip.top - reach - top, clip.bottom + reach - top
-            for child in self._children:
-                x, y, width, height = child._box
-                if highest < y + height and y < lowest and child.visible:
-                    strokes += child.render(style, Rect(left + x, top + y, width, height), clip, edition)
-        if self.focused:
-            canvas.skin(style.theme.focus, canvas.area.inset(-style.px(2)), style.theme.accent)
 
     def hit(self, x: float, y: float) -> "Widget | None":
         """The innermost widget that cares about a point, which is measured from its parent's corner."""

@@ -21,8 +21,8 @@ if TYPE_CHECKING:
 
 _USUAL_REFRESH_RATE = 60
 _AHEAD_OF_VSYNC = 1.1  # the timer must not be what holds a frame back, where vsync works
-_CALM_TO_REST = 0.75  # seconds without input or change, after which a paused game is drawn only...
-_RESTING_INTERVAL = 0.2  # ...so often
+_CALM_TO_REST = 0.75  # seconds without input or change, after which a paused game rests
+_RESTING_INTERVAL = 0.2  # seconds between its frames, which is within what the app will catch up
 _LONGEST_PASTE = 100_000
 _BOTTOM_ROW = 1 if sys.platform == "win32" else 0  # pyglet counts rows upward from this
 
@@ -35,7 +35,7 @@ class Session:
         width, height = (round(side / host.display_scale) for side in host.size)
         self._window = NativeWindow(width, height, caption=title, resizable=resizable, vsync=vsync)
         try:
-            self.presenter = Presenter()
+            self._presenter = Presenter()
         except Exception:
             self._window.close()
             raise
@@ -100,8 +100,8 @@ class Session:
             self._has_skipped |= has_changed
         elif has_changed or self._has_skipped or viewport != self._shown:
             self._window.switch_to()
-            self.presenter.upload(frame, None if self._has_skipped else changes)
-            self.presenter.present(viewport)
+            self._presenter.upload(frame, None if self._has_skipped else changes)
+            self._presenter.present(viewport)
             self._window.flip()
             self._has_skipped = False
         self._shown = viewport

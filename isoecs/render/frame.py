@@ -48,7 +48,7 @@ class Frame:
         self._underlay.restore()
 
     def borrow(self, pixels: Pixels, view: RepaintingView) -> None:
-        """Take what a view has just composed. Its `window` and `stale` say how that differs from its last."""
+        """Take what a view has just composed. Its `window` and `areas` say how that differs from its last."""
         self.pixels, self.underlay, self._view = pixels, self._underlay, view
         self._number += 1
 
@@ -85,7 +85,7 @@ class Frame:
         if old.window[2:] != (right - across, bottom - down):
             return None
         parts = [
-            *_runs_of(view.stale, -(left % TILE), -(top % TILE)),
+            *_repainted(view.areas.reshape(view.lens.rows, -1), -(left % TILE), -(top % TILE)),
             *_redrawn(old.patches, new.patches, across, down),
             (width - across, 0, width, height) if across > 0 else (0, 0, -across, height),
             (0, height - down, width, height) if down > 0 else (0, 0, width, -down),
@@ -100,13 +100,18 @@ def _are_equal(first: Pixels, second: Pixels) -> bool:
     return np.array_equal(one[::_SAMPLED_ROWS], other[::_SAMPLED_ROWS]) and np.array_equal(one, other)
 
 
-def _runs_of(stale: Array, left: int, top: int) -> list[Edges]:
-    """The flagged tiles, the first of all having its corner at `left` and `top`."""
-    if not stale.any():
-        return []
-    rows, columns = np.nonzero(np.diff(stale, prepend=False, append=False))
-    tops, sides = (rows[::2] * TILE + top).tolist(), (columns * TILE + left).tolist()
-    return [(x0, y, x1, y + TILE) for x0, x1, y in zip(sides[::2], sides[1::2], tops, strict=True)]
+def _repainted(areas: Array, left: int, top: int) -> list[Edges]:
+    """Round the areas of each run of tiles, the first of all having its corner at `left` and `top`."""
+    parts: list[Edges] = []
+    rows, columns = areas["right"].nonzero()
+    for row, column, area in zip(rows.tolist(), columns.tolist(), areas[rows, columns].tolist(), strict=True):
+        x, y = left + column * TILE, top + row * TILE
+        x0, y0, x1, y1 = x + area[0], y + area[1], x + area[2], y + area[3]
+        if parts and parts[-1][2] == x0 and y <= parts[-1][1]:  # it carries on from the tile before
+            x0, upper, _, lower = parts.pop()
+            y0, y1 = min(y0, upper), max(y1, lower)
+        parts.append((x0, y0, x1, y1))
+    return parts
 
 
 def _redrawn(old: list[Patch], new: list[Patch], across: int, down: int) -> list[Edges]:

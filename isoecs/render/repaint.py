@@ -40,11 +40,6 @@ class RepaintingView(View):
         self.refinement = Refinement()
 
     @property
-    def stale(self) -> Array:
-        """[row, column]: the tiles that the last frame painted. The first holds the window's top-left pixel."""
-        return self.areas["right"].astype(bool).reshape(self.lens.rows, -1)
-
-    @property
     def repainted(self) -> int:
         """How many tiles the last frame painted."""
         return int(np.count_nonzero(self.areas["right"]))
