@@ -153,7 +153,7 @@ def _place(
         decal.right, decal.near, decal.z = transformed(to_view, row_of(at, n))
         through = direction_in(columns.direction, row)
         across, down = _axes(through, headings[row])
-        half_width = half_height = 0.0
+        half_width = half_height = decal.half_near = decal.half_z = 0.0
         for axis, length, per_length in (
             (across, size[0], decal.across),
             (down, size[1], decal.down),
@@ -162,6 +162,8 @@ def _place(
             way = transformed(to_view, axis)
             for part in range(3):
                 per_length[part], decal.back[part] = way[part] / max(length, 1e-6), -way[part]
+            decal.half_near += abs(way[1]) * length / 2
+            decal.half_z += abs(way[2]) * length / 2
             half_width += abs(way[0]) * width * length / 2
             half_height += abs(way[1] * depth - way[2] * projection.rise) * length / 2
         left_to_live = columns.lifetime[row] / max(columns.fade[row], 1e-12)  # NaN if it stays

@@ -2,7 +2,7 @@
 
 from isoecs.arrays import Array, Record
 from isoecs.jit import inline
-from isoecs.render.lanes import Lanes, gather, maximum, minimum, to_floats, truncate
+from isoecs.render.lanes import Lanes, gather_pairs, maximum, minimum, to_floats, truncate
 
 Channels = tuple[Lanes, Lanes, Lanes, Lanes]
 """Red, green, blue and alpha, each from 0 to 255."""
@@ -45,15 +45,15 @@ def neighbours(place: Lanes, size: int) -> tuple[Lanes, Lanes, Lanes]:
 @inline
 def corners(texels: Array, stamp: Record, plane: int, u: Lanes, v: Lanes) -> tuple[Channels, Channels]:
     """The four texels round (u, v), in texels from a stamp's corner, and the bilinear weight of each."""
-    left, right, across = neighbours(u, stamp.width)
-    upper, lower, down = neighbours(v, stamp.height)
-    upper, lower, start = upper * stamp.width, lower * stamp.width, stamp.start + plane
-    return (
-        gather(texels, start, upper + left),
-        gather(texels, start, upper + right),
-        gather(texels, start, lower + left),
-        gather(texels, start, lower + right),
-    ), ((1 - across) * (1 - down), across * (1 - down), (1 - across) * down, across * down)
+    left, _, across = neighbours(u, stamp.width)  # past the last of a row is one with no weight
+    down = minimum(maximum(v - 0.5, 0), stamp.height - 1)
+    upper = minimum(truncate(down), max(stamp.height - 2, 0))
+    down, start, at = down - to_floats(upper), stamp.start + plane, upper * stamp.width + left
+    four = (
+        *gather_pairs(texels, start, at),
+        *gather_pairs(texels, start + stamp.width * (stamp.height > 1), at),
+    )
+    return four, ((1 - across) * (1 - down), across * (1 - down), (1 - across) * down, across * down)
 
 
 @inline

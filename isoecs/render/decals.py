@@ -51,6 +51,7 @@ DECAL = record(
     ("(3,)f4", "across", "down", "through"),  # from view space to -0.5..0.5 over the image and the reach
     ("(3,)f4", "back"),  # the way to the projector
     ("f4", "red", "green", "blue", "alpha"),
+    ("f4", "half_near", "half_z"),  # how far it reaches from its middle
     ("f4", "detail"),  # its image's texels to a cell
     ("i4", "image", "stamp", "receivers", "blend"),
     ("i8", "edition"),  # a number that no other decal, and no earlier state of this one, has had
@@ -63,6 +64,7 @@ _PATCH = TILE * TILE
 _CHANNEL = TILE * WIDTH
 _NOTE = record(("u8", "key", "decals"), ("i8", "used", "patch"))
 _UNTOUCHED = -1
+_HAIR = 1e-3
 _NOTES = 64  # to a tile
 
 
@@ -220,6 +222,21 @@ def _apply(
 
 
 @inline
+def _rows_reached(lens: Lens, scene: Scene, item: Record, decal: Record, corner: Corner) -> tuple[int, int]:
+    """The rows of a tile that a decal may land on, at the heights which an item has."""
+    stamp = scene.stamps[item.stamp]
+    low, high = (
+        max(item.z0, decal.z - decal.half_z),
+        min(item.z0 + stamp.high if stamp.depth else item.z1, decal.z + decal.half_z),
+    )
+    if low > high + _HAIR:
+        return 0, 0
+    top, bottom = -decal.half_near - high * lens.near_per_z, decal.half_near - low * lens.near_per_z
+    middle, per_near = decal.near - corner.near, 1 / lens.near_per_pixel
+    return int(max((middle + top) * per_near - 1, 0)), int(min((middle + bottom) * per_near + 1, TILE))
+
+
+@inline
 def _paint(
     lens: Lens,
     scene: Scene,
@@ -249,7 +266,8 @@ def _paint(
                 rect[0] - WIDTH < across + strip * WIDTH < rect[2]
                 and decals.receivers[decal.receivers, item.material]
             ):
-                first, end = max(rect[1] - down, top), min(rect[3] - down, bottom)
+                first, end = _rows_reached(lens, scene, item, decal, corner)
+                first, end = max(first, rect[1] - down, top), min(end, rect[3] - down, bottom)
                 landed |= _apply(lens, scene, decal, decals.smooth, corner, surface, first, end, colors)
         for row in range(top, bottom):
             at = row * WIDTH

@@ -403,6 +403,28 @@ def gather(typing: Any, array: Any, start: Any, offsets: Any) -> Any:
 
 
 @intrinsic
+def gather_pairs(typing: Any, array: Any, start: Any, offsets: Any) -> Any:
+    """As `gather` for 32-bit elements, and those just after them too, in no more reads."""
+    kind = _lanes_of(array)
+
+    def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        pairs = _WORDS.vector(None)
+        for lane in map(_I32, range(WIDTH)):
+            index = builder.add(
+                values[1], builder.zext(builder.extract_element(values[2], lane), values[1].type)
+            )
+            address = address_of(context, builder, array, [values[0], index], 2)
+            pairs = builder.insert_element(pairs, _read(builder, address, ir.IntType(64)), lane)
+        both = builder.bitcast(pairs, ir.VectorType(kind.vector.element, 2 * WIDTH))
+        halves = [
+            builder.shuffle_vector(both, both, _INTS.vector(list(range(n, 2 * WIDTH, 2)))) for n in (0, 1)
+        ]
+        return context.make_tuple(builder, signature.return_type, halves)
+
+    return types.UniTuple(kind, 2)(array, types.intp, offsets), lower
+
+
+@intrinsic
 def scratch(typing: Any, count: Any, dtype: Any) -> Any:
     """An uninitialised array on the kernel's stack. Make it once, at the top and not in a loop."""
     kind = types.Array(dtype.dtype, 1, "C")

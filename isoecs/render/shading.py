@@ -53,6 +53,7 @@ from isoecs.render.surface import (
     Corner,
     bounds_of,
     colors_of,
+    load_in_strip,
     position,
     rows_of,
     spans_of,
@@ -93,7 +94,7 @@ class _Paint(NamedTuple):
 
 @inline
 def _texels(source: _Source, strip: int, row: int) -> Lanes:
-    texels = load(source.texels, source.start + row * source.stride + strip * WIDTH)
+    texels = load_in_strip(source.texels, source.start + row * source.stride + strip * WIDTH)
     mask = element(source.masks, source.first_mask + row * STRIPS + strip)
     return texels & load(source.lanes_of_byte, mask * WIDTH)
 

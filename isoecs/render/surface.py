@@ -21,6 +21,7 @@ from isoecs.render.lanes import (
     load,
     maximum,
     minimum,
+    prefetch,
     ramp,
     to_floats,
     where,
@@ -28,6 +29,7 @@ from isoecs.render.lanes import (
 from isoecs.render.records import BOTTOM, STRIPS, TILE, TOP, Fragments, Lens, Scene
 
 _FAR = 1e9
+_ROW_CENTRES = np.arange(TILE, dtype=np.float32) + 0.5
 
 
 class Corner(NamedTuple):
@@ -120,14 +122,21 @@ def surface_of(lens: Lens, scene: Scene, index: int, corner: Corner, strip: int)
 
 
 @inline
+def load_in_strip(texels: Array, at: int) -> Lanes:
+    """No processor foresees a walk down one strip after another, so fetch what the next but one will need."""
+    prefetch(texels, at + 2 * WIDTH)
+    return load(texels, at)
+
+
+@inline
 def plane_row(surface: Surface, texels: Array, plane: int, row: int) -> Lanes:
-    return load(texels, surface.texel + plane + row * surface.width)
+    return load_in_strip(texels, surface.texel + plane + row * surface.width)
 
 
 @inline
 def position(surface: Surface, texels: Array, row: int) -> tuple[Lanes, Lanes]:
     """A row's near and z. Nothing lies below its own foot."""
-    ground = (floats(row) + 0.5) * surface.near_per_pixel
+    ground = floats(element(_ROW_CENTRES, row)) * surface.near_per_pixel
     if surface.depth:
         z = bits_as_floats(plane_row(surface, texels, surface.depth, row)) + surface.z0
     else:
