@@ -10,7 +10,7 @@ from isoecs.render.air import Air
 from isoecs.render.blending import CHANNEL_UNIT, STRIP, SUMS, as_sums, get, narrowed, put, wide
 from isoecs.render.buffers import aligned
 from isoecs.render.crew import GO_ON, Job
-from isoecs.render.lanes import WIDTH, scratch, stream
+from isoecs.render.lanes import WIDTH, prefetch, scratch, stream
 from isoecs.render.lighting import CHANNEL, WORK, Lights
 from isoecs.render.native import defer
 from isoecs.render.records import (
@@ -20,16 +20,14 @@ from isoecs.render.records import (
     LAST_DAB,
     NO_DABS,
     STRIPS,
+    TILE,
     Dabs,
     Fragments,
     Lens,
     Scene,
 )
 from isoecs.render.shading import Work, draw_dab, draw_piece
-from isoecs.render.surface import corner_of
-
-_LANES_OF_BYTE = aligned((256, WIDTH), np.int32)
-_LANES_OF_BYTE[:] = -(np.arange(256)[:, None] >> np.arange(WIDTH) & 1)
+from isoecs.render.surface import colors_of, corner_of
 
 
 class Canvas(NamedTuple):
@@ -40,10 +38,20 @@ class Canvas(NamedTuple):
     stride: int
 
 
-def new_sums(threads: int) -> Array:
-    sums = aligned((threads, SUMS), np.int32)
-    sums[:] = -1
-    return sums
+class Kept(NamedTuple):
+    """What the composite carries from one tile, or frame, to the next."""
+
+    sums: Array
+    """By worker."""
+    grounds: Array
+    """[tile]: where its farthest piece's colours last were, and whether in a patch. Only ever a guess."""
+    lanes_of_byte: Array
+
+    @classmethod
+    def new(cls, threads: int, tiles: int) -> "Kept":
+        sums, lanes_of_byte = aligned((threads, SUMS), np.int32), aligned((256, WIDTH), np.int32)
+        sums[:], lanes_of_byte[:] = -1, -(np.arange(256)[:, None] >> np.arange(WIDTH) & 1)
+        return cls(sums, np.zeros((tiles + 1, 2), np.int64), lanes_of_byte)
 
 
 def job(
@@ -56,10 +64,10 @@ def job(
     dabs: Dabs,
     areas: Array,
     canvas: Canvas,
-    sums: Array,
+    kept: Kept,
 ) -> Job:
     """Paint a tile's area, premultiplied."""
-    return _bind, (lens, scene, fragments, patches, lights, air, dabs, areas, canvas, sums, _LANES_OF_BYTE)
+    return _bind, (lens, scene, fragments, patches, lights, air, dabs, areas, canvas, kept)
 
 
 @inline
@@ -75,10 +83,14 @@ def _composite(
     dabs: Dabs,
     areas: Array,
     canvas: Canvas,
-    all_sums: Array,
-    lanes_of_byte: Array,
+    kept: Kept,
 ) -> int:
-    sums, corner, area = all_sums[worker], corner_of(lens, tile), areas[tile]
+    sums, lanes_of_byte, corner, area = (
+        kept.sums[worker],
+        kept.lanes_of_byte,
+        corner_of(lens, tile),
+        areas[tile],
+    )
     gains, surface, veil = scratch(STRIP, np.int32), scratch(WORK, np.float32), scratch(CHANNEL, np.float32)
     work, background = (
         Work(sums, gains, surface, veil, lanes_of_byte),
@@ -99,10 +111,16 @@ def _composite(
             draw_piece(
                 lens, scene, fragments, patches, lights, air, tile, corner, first + left_to_draw - 1, work
             )
+    if (end := fragments.tiles[tile, END]) > first:
+        ground = fragments.pieces[end - 1]
+        kept.grounds[tile, 0], kept.grounds[tile, 1] = colors_of(scene, patches, ground)[1], ground.patched
+    # Writing waits on memory, so the next tile's ground is read meanwhile, if this one suggests that it is wanted.
+    ahead, ahead_start = patches if kept.grounds[tile + 1, 1] else scene.texels, kept.grounds[tile + 1, 0]
     for row in range(area.top, area.bottom):
         at = canvas.start + (corner.top + row) * canvas.stride + corner.left
         for line in range(0, STRIPS, 2):
             if left <= line < right:
+                prefetch(ahead, ahead_start + (row * TILE + line * WIDTH) * (right == STRIPS))
                 for strip in (line, line + 1):
                     stream(canvas.pixels, at + strip * WIDTH, narrowed(get(sums, strip, row)))
     return GO_ON

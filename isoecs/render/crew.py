@@ -34,7 +34,8 @@ Job = tuple[Callable[..., None], tuple[Any, ...]]
 
 _MOST_THREADS = 64
 _MOST_JOBS = 8
-_SPINS = 20_000  # about as long as the last unit should take
+_TICKETS_TO_A_WORKER = 96
+_SPINS = 50_000  # about as long as the last ticket should take
 _NAP = 50  # microseconds
 
 # The board has a row for each worker, and a last for the run as a whole.
@@ -99,23 +100,32 @@ def _hire(board: Array, worker: int) -> None:
 
 
 @inline
+def _do(board: Array, jobs: Array, unit: int, worker: int) -> None:
+    desk = worker * _ROW
+    for job in range(board[_RUN + _JOBS]):
+        start = cycles()
+        result = perform(jobs, job * JOB_WORDS, unit, worker)
+        board[desk + _CYCLES + job] += cycles() - start
+        if result != GO_ON:
+            board[desk + _SHORT] |= (result == SHORT) << job
+            board[desk + _FAILED] |= (result == FAILED) << job
+            return
+
+
+@inline
 def _work(board: Array, jobs: Array, worker: int) -> None:
     """Do one's own stretch of the units, which is then in the same cache in every frame, and then others'."""
-    units, workers, desk = board[_RUN + _UNITS], board[_RUN + _WORKERS], worker * _ROW
+    units, workers = board[_RUN + _UNITS], board[_RUN + _WORKERS]
+    handful = 1 + units // (workers * _TICKETS_TO_A_WORKER)
     for turn in range(workers):
         owner = (worker + turn) % workers
         while True:
-            unit = units * owner // workers + atomic_add(board, owner * _ROW + _TICKET, 1)
-            if unit >= units * (owner + 1) // workers:
+            first = units * owner // workers + atomic_add(board, owner * _ROW + _TICKET, handful)
+            end = min(first + handful, units * (owner + 1) // workers)
+            if first >= end:
                 break
-            for job in range(board[_RUN + _JOBS]):
-                start = cycles()
-                result = perform(jobs, job * JOB_WORDS, unit, worker)
-                board[desk + _CYCLES + job] += cycles() - start
-                if result != GO_ON:
-                    board[desk + _SHORT] |= (result == SHORT) << job
-                    board[desk + _FAILED] |= (result == FAILED) << job
-                    break
+            for unit in range(first, end):
+                _do(board, jobs, unit, worker)
 
 
 @kernel

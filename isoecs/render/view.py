@@ -16,7 +16,7 @@ from isoecs.render.air import Air
 from isoecs.render.art import Art
 from isoecs.render.bins import bin_rects
 from isoecs.render.buffers import Buffers
-from isoecs.render.composite import Canvas
+from isoecs.render.composite import Canvas, Kept
 from isoecs.render.crew import Job
 from isoecs.render.culling import Batch
 from isoecs.render.lighting import ONLY_THE_SUN, Lights
@@ -64,7 +64,7 @@ class View:
         """What each stage's work on pixels took, in the last `composite`."""
         self._stages: dict[str, Stage] = {}
         self._rooms: dict[tuple[str, bool], int] = {}
-        self._sheets, self._sums = Sheets.new(0, 0), composite.new_sums(0)
+        self._sheets, self._kept = Sheets.new(0, 0), Kept.new(0, 0)
         self._placed: tuple[object, Any] = None, None
 
     def aim(self, art: Art, style: Style, window: Window, threads: int = 1) -> Rect:
@@ -182,8 +182,10 @@ class View:
         lens, (left, top, right, bottom) = self.lens, self.window
         if self.motes is not None:
             self.submit("motes", functools.partial(self._motes_job, self.motes))
-        if len(self._sums) < self.threads:
-            self._sums = composite.new_sums(self.threads)
+        if len(self._kept.sums) < self.threads or len(self._kept.grounds) <= len(self.areas):
+            self._kept = Kept.new(
+                max(self.threads, len(self._kept.sums)), max(len(self.areas), len(self._kept.grounds))
+            )
         self.submit(
             "composite",
             lambda room: composite.job(
@@ -196,7 +198,7 @@ class View:
                 self._dabs,
                 self.areas,
                 canvas,
-                self._sums,
+                self._kept,
             ),
         )
         self._run_stages(keeps=False)
