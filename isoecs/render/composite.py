@@ -4,10 +4,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from isoecs.arrays import Array
+from isoecs.arrays import Array, Record
 from isoecs.jit import inline, kernel
 from isoecs.render.air import Air
-from isoecs.render.blending import CHANNEL_UNIT, STRIP, SUMS, as_sums, get, narrowed, put, wide
+from isoecs.render.blending import CHANNEL_UNIT, STRIP, SUMS, Wide, as_sums, get, narrowed, put, wide
 from isoecs.render.buffers import aligned
 from isoecs.render.crew import GO_ON, Job
 from isoecs.render.lanes import WIDTH, prefetch, scratch, stream
@@ -27,7 +27,7 @@ from isoecs.render.records import (
     Scene,
 )
 from isoecs.render.shading import Work, draw_dab, draw_piece
-from isoecs.render.surface import colors_of, corner_of
+from isoecs.render.surface import Corner, colors_of, corner_of
 
 
 class Canvas(NamedTuple):
@@ -71,6 +71,26 @@ def job(
 
 
 @inline
+def _clear(sums: Array, area: Record, color: Wide) -> None:
+    for strip in range(area.left // WIDTH, area.right // WIDTH):
+        for row in range(area.top, area.bottom):
+            put(sums, strip, row, color)
+
+
+@inline
+def _write_out(sums: Array, area: Record, canvas: Canvas, corner: Corner, ground: Array, start: int) -> None:
+    """This waits on memory, so the next tile's `ground` is fetched meanwhile, as far as the area may run on."""
+    left, right, runs_on = area.left // WIDTH, area.right // WIDTH, area.right == TILE
+    for row in range(area.top, area.bottom):
+        at = canvas.start + (corner.top + row) * canvas.stride + corner.left
+        for line in range(0, STRIPS, 2):
+            if left <= line < right:
+                prefetch(ground, start + (row * TILE + line * WIDTH) * runs_on)
+                for strip in (line, line + 1):
+                    stream(canvas.pixels, at + strip * WIDTH, narrowed(get(sums, strip, row)))
+
+
+@inline
 def _composite(
     tile: int,
     worker: int,
@@ -85,44 +105,25 @@ def _composite(
     canvas: Canvas,
     kept: Kept,
 ) -> int:
-    sums, lanes_of_byte, corner, area = (
-        kept.sums[worker],
-        kept.lanes_of_byte,
-        corner_of(lens, tile),
-        areas[tile],
-    )
+    sums, corner, area = kept.sums[worker], corner_of(lens, tile), areas[tile]
     gains, surface, veil = scratch(STRIP, np.int32), scratch(WORK, np.float32), scratch(CHANNEL, np.float32)
-    work, background = (
-        Work(sums, gains, surface, veil, lanes_of_byte),
-        as_sums(wide(*air.background, CHANNEL_UNIT)),
-    )
-    left, right = area.left // WIDTH, area.right // WIDTH
+    work = Work(sums, gains, surface, veil, kept.lanes_of_byte)
+    first, end = fragments.tiles[tile, FIRST], fragments.tiles[tile, END]
     if not fragments.tiles[tile, IS_CLOSED]:  # else opaque fragments leave no trace of the last tile's sums
-        for strip in range(left, right):
-            for row in range(area.top, area.bottom):
-                put(sums, strip, row, background)
-    first, has_dabs = fragments.tiles[tile, FIRST], len(dabs.heads) and dabs.heads[worker, 0] != NO_DABS
-    for left_to_draw in range(fragments.tiles[tile, END] - first, -1, -1):
-        dab = dabs.heads[worker, left_to_draw] if has_dabs else LAST_DAB
+        _clear(sums, area, as_sums(wide(*air.background, CHANNEL_UNIT)))
+    has_dabs = len(dabs.heads) and dabs.heads[worker, 0] != NO_DABS
+    for in_front in range(end - first, -1, -1):
+        dab = dabs.heads[worker, in_front] if has_dabs else LAST_DAB
         while dab != LAST_DAB:
-            draw_dab(scene.texels, dabs.records[worker, np.uint32(dab)], lanes_of_byte, sums)
+            draw_dab(scene.texels, dabs.records[worker, np.uint32(dab)], kept.lanes_of_byte, sums)
             dab = dabs.records[worker, np.uint32(dab)].next
-        if left_to_draw:
-            draw_piece(
-                lens, scene, fragments, patches, lights, air, tile, corner, first + left_to_draw - 1, work
-            )
-    if (end := fragments.tiles[tile, END]) > first:
-        ground = fragments.pieces[end - 1]
-        kept.grounds[tile, 0], kept.grounds[tile, 1] = colors_of(scene, patches, ground)[1], ground.patched
-    # Writing waits on memory, so the next tile's ground is read meanwhile, if this one suggests that it is wanted.
-    ahead, ahead_start = patches if kept.grounds[tile + 1, 1] else scene.texels, kept.grounds[tile + 1, 0]
-    for row in range(area.top, area.bottom):
-        at = canvas.start + (corner.top + row) * canvas.stride + corner.left
-        for line in range(0, STRIPS, 2):
-            if left <= line < right:
-                prefetch(ahead, ahead_start + (row * TILE + line * WIDTH) * (right == STRIPS))
-                for strip in (line, line + 1):
-                    stream(canvas.pixels, at + strip * WIDTH, narrowed(get(sums, strip, row)))
+        if in_front:
+            draw_piece(lens, scene, fragments, patches, lights, air, tile, corner, first + in_front - 1, work)
+    if end > first:
+        _, kept.grounds[tile, 0] = colors_of(scene, patches, fragments.pieces[end - 1])
+        kept.grounds[tile, 1] = fragments.pieces[end - 1].patched
+    next_ground = patches if kept.grounds[tile + 1, 1] else scene.texels
+    _write_out(sums, area, canvas, corner, next_ground, kept.grounds[tile + 1, 0])
     return GO_ON
 
 

@@ -9,6 +9,7 @@ import numpy as np
 
 from isoecs.arrays import Array, Pixels
 from isoecs.render import signatures
+from isoecs.render.air import Air
 from isoecs.render.art import Art
 from isoecs.render.buffers import aligned
 from isoecs.render.composite import Canvas
@@ -17,10 +18,10 @@ from isoecs.render.refining import Refinement
 from isoecs.render.resample import Style, Window
 from isoecs.render.signatures import SIGNATURE, Past, as_words
 from isoecs.render.spatial import Rect
-from isoecs.render.veil import NO_VEIL
 from isoecs.render.view import View
 
 _NOTHING = np.zeros((0, 0, SIGNATURE), np.uint64)
+_UNSIGNED_AIR = Air._fields.index("veil")  # the fields before it are plain numbers
 _WORTH_A_THREAD = 100e-6  # seconds
 
 
@@ -75,45 +76,40 @@ class RepaintingView(View):
 
     def composite(self, edition: object = None) -> Pixels:
         """As a View's, but kept for the next frame: write on them only after `forget`. A new `edition` repaints all."""
-        lens, lights, air = self.lens, self.lights, self.air
+        lens, air = self.lens, self.air
         down, across = (lens.top - self._corner[1]) // TILE, (lens.left - self._corner[0]) // TILE
         self._move_canvas()
         # Holes are signed with the items that they cut, and the veil is known by its edition.
-        shared = (
-            air._replace(veil=NO_VEIL, holes=_NOTHING),
-            self.style,
-            lens.jitter,
-            edition,
-            lights.records[:1].tobytes(),
-        )
+        shared = air[:_UNSIGNED_AIR], self.style, lens.jitter, edition, self.lights.records[:1].tobytes()
         if shared != self._shared:
-            self._shared, self._last_work = shared, np.inf
-            self.forget()
-        past, signed = Past(self._painted, down, across), _NOTHING
+            self._shared, self._last_work, self._painted = shared, np.inf, _NOTHING
+        past = Past(self._painted, down, across)
         self.forget()  # in case a stage fails
-        if not self._is_finished:
-            if len(lights.records) > 1:
-                keys = self.buffers.get("light keys", len(lights.records), np.uint64)
-                signatures.sign_records(as_words(lights.records), keys)
-                self.sign(lights.bins, self.light_rects, keys)
-            signed, self.areas = np.empty_like(self.signatures), np.empty(len(self.areas), AREA)
-            job = signatures.job(
-                lens, self.scene, self.bins, air.holes, self.signatures, past, signed, self.areas
-            )
-            self._stages = {"signatures": lambda room: job, **self._stages}
-            if self.motes is not None:  # a mote's place may depend on any of its tile's pieces
-                records, forms, bins = self.motes
-                signatures.sign_together(
-                    records.view(np.uint64), forms.view(np.uint64), bins, self.signatures
-                )
+        signed = _NOTHING if self._is_finished else self._paint_only_changes(past)
         if refines := any(lens.jitter):
             self.refinement.begin(self._picture)
-        pixels = self._picture = self._paint(self._canvas)
+        self._picture = self._paint(self._canvas)
         if refines:
-            self.refinement.blend_into(pixels)
+            self.refinement.blend_into(self._picture)
         self._painted, self._last_work = signed, sum(self.seconds.values()) * self.threads
         self.can_rest = not self._is_finished
-        return pixels
+        return self._picture
+
+    def _paint_only_changes(self, past: Past) -> Array:
+        """Put a stage first that narrows each tile's area. Returns the signatures, which that will fill in."""
+        if len(records := self.lights.records) > 1:
+            keys = self.buffers.get("light keys", len(records), np.uint64)
+            signatures.sign_records(as_words(records), keys)
+            self.sign(self.lights.bins, self.light_rects, keys)
+        if self.motes is not None:  # a mote's place may depend on any of its tile's pieces
+            records, forms, bins = self.motes
+            signatures.sign_together(records.view(np.uint64), forms.view(np.uint64), bins, self.signatures)
+        signed, self.areas = np.empty(self.signatures.shape, np.uint64), np.empty(len(self.areas), AREA)
+        job = signatures.job(
+            self.lens, self.scene, self.bins, self.air.holes, self.signatures, past, signed, self.areas
+        )
+        self._chain.stages = {"signatures": lambda room: job, **self._chain.stages}
+        return signed
 
     def _threads_worth_waking(self) -> int:
         return int(min(super()._threads_worth_waking(), 1 + self._last_work / _WORTH_A_THREAD))
@@ -132,8 +128,6 @@ class RepaintingView(View):
         if stride != wanted or len(pixels) != 2 * size:
             pixels, start, stride = aligned((2 * size,), np.uint32), -1, wanted
         if not 0 <= start <= size:
-            start = (
-                size // 2 if start == -1 else size * (start < 0)
-            )  # with the most room to go on the same way
+            start = size // 2 if start == -1 else size * (start < 0)  # the most room to go on the same way
             self.forget()
         self._canvas, self._corner = Canvas(pixels, start, stride), (lens.left, lens.top)

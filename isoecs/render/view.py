@@ -1,21 +1,17 @@
-"""One view of the world on its way to pixels. Each method is a stage, and fills in what the next one reads.
-
-The stages' work on pixels is put off until it is needed, so that each tile can go through them all at once.
-"""
+"""One view of the world on its way to pixels. Each method is a stage, and fills in what the next one reads."""
 
 import functools
-from collections.abc import Callable
-from time import perf_counter
 from typing import Any
 
 import numpy as np
 
 from isoecs.arrays import Array, Pixels
-from isoecs.render import composite, crew, culling, lighting, motes, order, raster
+from isoecs.render import composite, culling, lighting, motes, order, raster
 from isoecs.render.air import Air
 from isoecs.render.art import Art
 from isoecs.render.bins import bin_rects
 from isoecs.render.buffers import Buffers
+from isoecs.render.chain import Chain, Stage
 from isoecs.render.composite import Canvas, Kept
 from isoecs.render.crew import Job
 from isoecs.render.culling import Batch
@@ -28,15 +24,10 @@ from isoecs.render.spatial import Rect
 from isoecs.render.volumes import NO_VOLUMES, Volumes
 
 _NO_TEXELS = np.zeros(0, np.uint32)
-_NOT_KEPT = np.zeros(0, np.int64)
 _CLEAR_AIR = Air()
 _NO_SHADOWS = NO_VOLUMES, Bins(np.zeros(0, np.int64), np.zeros(0, np.int32))
 _NO_DABS = Dabs(np.zeros((0, 0), DAB), np.zeros((0, 0), np.int32))
-_FIRST_ROOM = 256
 _TILES_TO_A_THREAD = 8
-
-Stage = Callable[[Room], Job]
-"""Makes a stage's job on tiles, given how much it may use. It is asked again, with more, if that runs short."""
 
 
 class View:
@@ -53,6 +44,7 @@ class View:
     patches: Array
     """The colours of the pieces that are `patched`."""
     lights: Lights
+    light_rects: Array
     air: Air
     motes: Motes | None
     shadows: tuple[Volumes, Bins]
@@ -62,8 +54,7 @@ class View:
         self.threads = 1
         self.seconds: dict[str, float] = {}
         """What each stage's work on pixels took, in the last `composite`."""
-        self._stages: dict[str, Stage] = {}
-        self._rooms: dict[tuple[str, bool], int] = {}
+        self._chain = Chain()
         self._sheets, self._kept = Sheets.new(0, 0), Kept.new(0, 0)
         self._placed: tuple[object, Any] = None, None
 
@@ -71,7 +62,7 @@ class View:
         """Look at a window of the output, and return the part of the plane whose art may reach it."""
         self.style, self.window, self.threads = style, window, threads
         self.lens = culling.lens_for(art.projection, style.zoom, self._covered(window))
-        self.patches, self.air, self._stages, self.seconds = _NO_TEXELS, _CLEAR_AIR, {}, {}
+        self.patches, self.air, self._chain.stages, self.seconds = _NO_TEXELS, _CLEAR_AIR, {}, {}
         self.motes, self.shadows, self._dabs = None, _NO_SHADOWS, _NO_DABS
         return culling.seen_by(self.lens, style.zoom)
 
@@ -113,12 +104,12 @@ class View:
         self.submit("raster", self._raster_job)
 
     def submit(self, name: str, stage: Stage) -> None:
-        self._stages[name] = stage
+        self._chain.stages[name] = stage
 
     def finish(self) -> None:
         """Have every stage that has been submitted done, on every tile, and keep what they make."""
-        if self._stages:
-            self._run_stages(keeps=True)
+        if self._chain.stages:
+            self._run_chain(keeps=True)
 
     @property
     def fragments(self) -> Fragments:
@@ -157,51 +148,26 @@ class View:
         shading = Shading(self.lights, self.air, *self.shadows)
         return motes.job(self.lens, self.scene, self.current_fragments, seen, shading, self._dabs, work)
 
+    def _composite_job(self, canvas: Canvas, room: Room) -> Job:
+        threads, tiles = len(self._kept.sums), len(self._kept.grounds) - 1
+        if threads < self.threads or tiles < len(self.areas):
+            self._kept = Kept.new(max(threads, self.threads), max(tiles, len(self.areas)))
+        made = self.scene, self.current_fragments, self.patches, self.lights, self.air, self._dabs
+        return composite.job(self.lens, *made, self.areas, canvas, self._kept)
+
     def _threads_worth_waking(self) -> int:
         return 1 + len(self.areas) // _TILES_TO_A_THREAD
 
-    def _run_stages(self, keeps: bool) -> None:
-        stages, self._stages, began = self._stages, {}, perf_counter()
+    def _run_chain(self, keeps: bool) -> dict[str, float]:
         self.threads = min(self.threads, self._threads_worth_waking())
-        while True:
-            rooms = [self._rooms.get((name, keeps), _FIRST_ROOM) for name in stages]
-            jobs = [
-                stage(Room(room, np.zeros(self.threads, np.int64) if keeps else _NOT_KEPT))
-                for stage, room in zip(stages.values(), rooms, strict=True)
-            ]
-            short, cycles = crew.run(self.threads, len(self.areas), jobs)
-            if not short:
-                break
-            for number, name in enumerate(stages):
-                self._rooms[name, keeps] = rooms[number] << 2 * (short >> number & 1)
-        if not keeps:
-            per_cycle = (perf_counter() - began) / max(sum(cycles), 1)
-            self.seconds = {name: taken * per_cycle for name, taken in zip(stages, cycles, strict=True)}
+        return self._chain.run(self.threads, len(self.areas), keeps)
 
     def _paint(self, canvas: Canvas) -> Pixels:
         lens, (left, top, right, bottom) = self.lens, self.window
         if self.motes is not None:
             self.submit("motes", functools.partial(self._motes_job, self.motes))
-        if len(self._kept.sums) < self.threads or len(self._kept.grounds) <= len(self.areas):
-            self._kept = Kept.new(
-                max(self.threads, len(self._kept.sums)), max(len(self.areas), len(self._kept.grounds))
-            )
-        self.submit(
-            "composite",
-            lambda room: composite.job(
-                lens,
-                self.scene,
-                self.current_fragments,
-                self.patches,
-                self.lights,
-                self.air,
-                self._dabs,
-                self.areas,
-                canvas,
-                self._kept,
-            ),
-        )
-        self._run_stages(keeps=False)
+        self.submit("composite", functools.partial(self._composite_job, canvas))
+        self.seconds = self._run_chain(keeps=False)
         start = canvas.start + (top - lens.top) * canvas.stride + left - lens.left
         return np.ndarray(
             (bottom - top, right - left, 4), np.uint8, canvas.pixels, 4 * start, (4 * canvas.stride, 4, 1)
