@@ -37,6 +37,25 @@ def kernel(function: Function) -> Function:
     return cast(Function, compiled)
 
 
+def fixed_kernel(function: Function) -> Function:
+    """A kernel whose arguments always have the same types, which takes no one else's arrays.
+
+    numba spends ten times as long on finding the types of named tuples as on passing them, so that is done
+    only once. With bounds checks on it is done every time, and other types are an error.
+    """
+    compiled: Any = kernel(function)
+
+    def first_call(*arguments: Any) -> Any:
+        nonlocal call
+        result = compiled(*arguments)
+        (only,) = compiled.overloads.values()
+        call = first_call if numba.config.BOUNDSCHECK else only.entry_point
+        return result
+
+    call = first_call
+    return cast(Function, functools.wraps(compiled, updated=())(lambda *arguments: call(*arguments)))
+
+
 def inline(function: Function) -> Function:
     """Compile a helper that only kernels call, into each of its callers."""
     return cast(Function, numba.njit(forceinline=True, no_cpython_wrapper=True, **_OPTIONS)(function))

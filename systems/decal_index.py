@@ -9,7 +9,7 @@ from isoecs.arrays import Array
 from isoecs.components import Decal, Transform
 from isoecs.errors import naming
 from isoecs.geometry import Projection
-from isoecs.jit import inline, kernel
+from isoecs.jit import fixed_kernel, inline
 from isoecs.render import spatial
 from isoecs.render.buffers import grown
 from isoecs.render.decals import DECAL
@@ -124,7 +124,7 @@ def _axes(through: Vector, heading: float) -> tuple[Vector, Vector]:
     return minus(scaled(across, cosine), down, -sine), minus(scaled(down, cosine), across, sine)
 
 
-@kernel
+@fixed_kernel
 def _place(
     rows: Array,
     at: Array,

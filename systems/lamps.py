@@ -7,7 +7,7 @@ import numpy as np
 
 from isoecs.arrays import Array
 from isoecs.components import Light, Sun, Transform
-from isoecs.jit import kernel
+from isoecs.jit import fixed_kernel, kernel
 from isoecs.render.lighting import LIGHT, ONLY_THE_SUN, SUN
 from isoecs.render.vectors import direction_in, row_of, scaled, transformed
 
@@ -66,7 +66,7 @@ def _write_sun(
     sun.shadows = sun.red > 0 and sun.z >= 0
 
 
-@kernel
+@fixed_kernel
 def _write_lights(
     rows: Array,
     at: Array,

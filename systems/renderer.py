@@ -12,12 +12,12 @@ from isoecs.ecs import World
 from isoecs.errors import InvalidValueError, IsoecsError
 from isoecs.geometry import Camera, Grid
 from isoecs.render.art import Art
+from isoecs.render.crew import available_cores
 from isoecs.render.culling import Batch
 from isoecs.render.frame import Frame
 from isoecs.render.layers import Layer
 from isoecs.render.listing import shown_pieces
 from isoecs.render.materials import Materials
-from isoecs.render.parallel import available_cores
 from isoecs.render.post import Effects
 from isoecs.render.repaint import RepaintingView
 from isoecs.render.resample import Style, Window

@@ -1,13 +1,12 @@
 """Following which rows of the world's tables are in use, or have changed."""
 
-import functools
-
 import numpy as np
 
 from isoecs.arrays import Array
 from isoecs.ecs import Table
 
 NO_ROWS = np.zeros(0, np.int64)
+_TRUE = np.ones(1, bool)
 
 
 class Members:
@@ -19,8 +18,8 @@ class Members:
         self._rows = NO_ROWS
 
     def rows(self) -> Array:
-        if len(changed := self._watcher.take()):
-            rows = union(self._rows, changed)
+        if self._watcher.has_news:
+            rows = union(self._rows, self._watcher.take())
             self._rows = rows[self.table.present[rows]]
         return self._rows
 
@@ -37,9 +36,13 @@ def showing(table: Table, images: set[str]) -> Array:
 
 def union(*rows: Array) -> Array:
     """Merge ascending arrays of rows."""
-    return functools.reduce(_merged, [each for each in rows if len(each)] or [NO_ROWS])
+    merged = NO_ROWS
+    for each in rows:
+        if len(each):
+            merged = _merged(merged, each) if len(merged) else each
+    return merged
 
 
 def _merged(first: Array, second: Array) -> Array:
     both = np.sort(np.concatenate([first, second]), kind="stable")  # which merges the two runs
-    return np.asarray(both[np.append(True, both[1:] != both[:-1])])
+    return np.asarray(both[np.concatenate((_TRUE, both[1:] != both[:-1]))])

@@ -9,7 +9,7 @@ from isoecs.components import Box, Cylinder, MaterialClass, Prism, ShadowCaster,
 from isoecs.ecs import World
 from isoecs.errors import naming
 from isoecs.geometry import Projection
-from isoecs.jit import inline, kernel
+from isoecs.jit import fixed_kernel, inline, kernel
 from isoecs.render import shapes, spatial
 from isoecs.render.art import Art
 from isoecs.render.buffers import grown
@@ -192,7 +192,7 @@ def _restyle(rows: Array, styles: _Styles, items: Array, sizes: Array) -> None:
         item.shadow = shadow if shown or (not has_sprite and shadow > MESH_SHADOW) else NO_SHADOW
 
 
-@kernel
+@fixed_kernel
 def _move(
     rows: Array,
     at: Array,

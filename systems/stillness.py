@@ -13,18 +13,19 @@ class Stillness:
     def __init__(self, renderer: Renderer) -> None:
         self._renderer, self._lights = renderer, renderer.world.table(Light)
         self._tables = [renderer.world.table(kind) for kind in _DRAWN]
-        self._editions: object = None
+        self._moves: object = None
         self._rest: object = None
 
     def forget(self) -> None:
-        self._editions = None
+        self._moves = None
 
     def holds(self) -> bool:
-        """Whether nothing has changed since the last call, nor since the one before."""
+        """Whether nothing has changed since the last call, which must have found no move."""
         renderer = self._renderer
-        editions = [table.edition for table in self._tables], [camera.center for camera in renderer.cameras]
-        if editions != self._editions:  # as in most frames, which are then spared the rest
-            self._editions, self._rest = editions, None
+        # Most frames differ in the first, and are spared the rest.
+        moves = self._tables[0].edition, [camera.center for camera in renderer.cameras]
+        if moves != self._moves:
+            self._moves, self._rest = moves, None
             return False
         before, self._rest = self._rest, self._everything_else()
         return before == self._rest
@@ -34,6 +35,7 @@ class Stillness:
         renderer.refresh()
         flickers = len(lights) and (lights.columns["flicker"] > 0)[lights.present].any()
         return (
+            [table.edition for table in self._tables],
             [
                 (each, each.shown, each.origin, each.drift, each.parallax, renderer.style_of(each))
                 for each in renderer.cameras

@@ -16,8 +16,8 @@ from isoecs.assets.look import Look
 from isoecs.errors import InvalidValueError, unknown
 from isoecs.geometry import COORDINATE_LIMIT, Camera, Grid
 from isoecs.geometry.camera import MAX_FRAME_SIDE, Area
+from isoecs.render.crew import MAX_THREADS
 from isoecs.render.layers import MAX_COST, MIN_COST, Layer, Tile, TileLayer
-from isoecs.render.parallel import MAX_THREADS
 from isoecs.systems import Hit, Picker, Renderer
 from isoecs.terrain import Terrain
 

@@ -7,6 +7,8 @@ from isoecs.ecs.rows import lengthened
 
 _ROWS_PER_ENTRY = 64
 """Past one change in so many rows, scanning every row's stamp is quicker than sorting the changes."""
+_FEW = 100  # Python sorts so many in less time than numpy's calls take
+_NONE = np.zeros(0, np.int64)
 
 
 class Changes:
@@ -22,6 +24,7 @@ class Changes:
         self._stamps: Array = np.zeros(0, np.int64)
         self._ring: Array = np.zeros(0, np.int64)
         self._ring_start = 0
+        self._answered, self._answer = (0, 0), _NONE
 
     def resize(self, capacity: int) -> None:
         self._stamps = lengthened(self._stamps, capacity)
@@ -44,14 +47,21 @@ class Changes:
     def since(self, position: int) -> Array:
         """The rows changed after an earlier `position()`, ascending and each once."""
         if position == self._count:
-            return np.empty(0, np.int64)
-        if position < max(self._ring_start, self._count - len(self._ring)):
-            return np.flatnonzero(self._stamps > position)
-        rows = self._ring[self._places(position)]
-        rows.sort()
-        is_first = np.ones(len(rows), np.bool_)
-        np.not_equal(rows[1:], rows[:-1], out=is_first[1:])
-        return rows[is_first]
+            return _NONE
+        if self._answered != (position, self._count):  # several readers usually ask alike
+            self._answered, self._answer = (position, self._count), self._find(position)
+        return self._answer.copy()
 
-    def _places(self, start: int) -> Array:
-        return np.arange(start, self._count) & (len(self._ring) - 1)  # the length is a power of two
+    def _find(self, position: int) -> Array:
+        if position < max(self._ring_start, self._count - len(self._ring)):
+            return (self._stamps > position).nonzero()[0]
+        rows = self._ring[self._places(position)]
+        if len(rows) <= _FEW:
+            return np.array(sorted(set(rows.tolist())), np.int64)
+        rows = np.sort(rows)
+        return rows[np.concatenate(([True], rows[1:] != rows[:-1]))]
+
+    def _places(self, start: int) -> Array | slice:
+        first = start % (len(self._ring) or 1)
+        end = first + self._count - start
+        return slice(first, end) if end <= len(self._ring) else np.arange(first, end) % len(self._ring)

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from numbers import Real
 from time import perf_counter
@@ -114,45 +114,48 @@ class Schedule:
     def run_system(self, name: str, dt: float) -> None:
         """Run one system alone, even if it is switched off."""
         with self.world:
-            self.world.sync()
-            self._run(self._entry(name), dt)
+            self._run([replace(self._entry(name), enabled=True)], dt)
 
     def run_stage(self, stage: str, dt: float) -> None:
         """Run a stage's systems that are on. One added to it meanwhile waits for the next run."""
         with self.world:
-            self.world.sync()
-            for entry in tuple(self._stage(stage)):
-                if entry.enabled:
-                    self._run(entry, dt)
+            self._run(self._stage(stage), dt)
 
     def tick(self, dt: float) -> None:
         """Run the four tick stages, then advance the world's clock.
 
         Processors added with `esper.add_processor` run after the update stage, by esper's priorities.
         """
-        if not (isinstance(dt, Real) and 0 <= dt < math.inf):
+        if not (isinstance(dt, (float, Real)) and 0 <= dt < math.inf):
             raise InvalidValueError(f"dt must be a finite number of seconds, 0 or more, not {dt!r}")
         with self.world:
             for stage in TICK_STAGES:
-                self.run_stage(stage, dt)
+                self._run(self._stages[stage], dt)
                 if stage == "update":
                     esper.process(dt)
         self.world.time += dt
         self.world.ticks += 1
 
-    def _run(self, entry: _Entry, dt: float) -> None:
+    def _run(self, entries: list[_Entry], dt: float) -> None:
+        world, timings = self.world, self.timings
+        world.sync()
         start = perf_counter()
-        try:
-            if isinstance(entry.system, esper.Processor):
-                entry.system.process(dt)
-            else:
-                entry.system(self.world, dt)
-        except Exception as error:
-            error.add_note(f'in system "{entry.name}"')
-            raise
-        self.world.sync()
-        if entry.name in self._entries:
-            self.timings[entry.name] = perf_counter() - start
+        for entry in tuple(entries):
+            if not entry.enabled:
+                continue
+            try:
+                if isinstance(system := entry.system, esper.Processor):
+                    system.process(dt)
+                else:
+                    system(world, dt)
+            except Exception as error:
+                error.add_note(f'in system "{entry.name}"')
+                raise
+            world.sync()
+            end = perf_counter()
+            if entry.enabled:  # else it has switched itself off, or been removed
+                timings[entry.name] = end - start
+            start = end
 
     def _entry(self, name: str) -> _Entry:
         if name not in self._entries:

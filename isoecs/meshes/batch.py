@@ -32,7 +32,7 @@ from isoecs.render.lanes import (
     store,
     where,
 )
-from isoecs.render.native import defer
+from isoecs.render.native import Arguments, defer
 from isoecs.render.records import record
 from isoecs.render.stamps import Memory, Window, finish
 
@@ -236,5 +236,5 @@ def _draw(
 
 
 @kernel
-def _bind(job: Array, *arguments: object) -> None:
+def _bind(job: Array, arguments: Arguments) -> None:
     defer(job, _draw, arguments)

@@ -10,7 +10,7 @@ from isoecs.arrays import Array
 from isoecs.assets.image import Anchor, Image, check_size
 from isoecs.errors import InvalidValueError
 from isoecs.geometry.projection import COORDINATE_LIMIT, Projection
-from isoecs.render.parallel import available_cores
+from isoecs.render.crew import available_cores
 from isoecs.render.stamps import loose_stamps, planes_in
 
 from .batch import NOTHING, Batch, plane_view

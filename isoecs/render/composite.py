@@ -5,14 +5,14 @@ from typing import NamedTuple
 import numpy as np
 
 from isoecs.arrays import Array, Record
-from isoecs.jit import inline, kernel
+from isoecs.jit import fixed_kernel, inline
 from isoecs.render.air import Air
 from isoecs.render.blending import CHANNEL_UNIT, STRIP, SUMS, Wide, as_sums, get, narrowed, put, wide
 from isoecs.render.buffers import aligned
 from isoecs.render.crew import GO_ON, Job
 from isoecs.render.lanes import WIDTH, prefetch, scratch, stream
 from isoecs.render.lighting import CHANNEL, WORK, Lights
-from isoecs.render.native import defer
+from isoecs.render.native import Arguments, defer
 from isoecs.render.records import (
     END,
     FIRST,
@@ -127,6 +127,6 @@ def _composite(
     return GO_ON
 
 
-@kernel
-def _bind(job: Array, *arguments: object) -> None:
+@fixed_kernel
+def _bind(job: Array, arguments: Arguments) -> None:
     defer(job, _composite, arguments)

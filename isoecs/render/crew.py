@@ -7,7 +7,7 @@ helpers live inside a kernel and never take the GIL, so waking one costs a few m
 import os
 import threading
 from collections.abc import Callable, Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -17,6 +17,7 @@ from isoecs.render.buffers import aligned
 from isoecs.render.native import (
     FAILED,
     JOB_WORDS,
+    Arguments,
     acquire,
     atomic_add,
     atomic_swap,
@@ -29,10 +30,10 @@ from isoecs.render.native import (
 GO_ON, DONE, SHORT = range(3)
 """What a job says of a unit: pass it to the next job; it needs no more; or there was too little room."""
 
-Job = tuple[Callable[..., None], tuple[Any, ...]]
+Job = tuple[Callable[[Array, Arguments], None], Arguments]
 """A kernel that hands its arguments to `native.defer`, and those arguments."""
 
-_MOST_THREADS = 64
+MAX_THREADS = 64
 _MOST_JOBS = 8
 _TICKETS_TO_A_WORKER = 96
 _SPINS = 50_000  # about as long as the last ticket should take
@@ -42,7 +43,7 @@ _NAP = 50  # microseconds
 _BELL, _ASLEEP, _TICKET, _SHORT, _FAILED, _CYCLES = range(6)
 _JOBS, _UNITS, _WORKERS, _IS_OPEN, _BUSY = range(5)
 _ROW = 16
-_RUN = _MOST_THREADS * _ROW
+_RUN = MAX_THREADS * _ROW
 
 
 class Report(NamedTuple):
@@ -52,6 +53,11 @@ class Report(NamedTuple):
     """What each job took, on all threads together."""
 
 
+def available_cores() -> int:
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    return min(cores or 1, MAX_THREADS)
+
+
 def run(threads: int, units: int, jobs: Sequence[Job]) -> Report:
     """Take units 0, 1, 2... through the jobs, on so many threads, this one among them."""
     try:
@@ -59,7 +65,7 @@ def run(threads: int, units: int, jobs: Sequence[Job]) -> Report:
     except IndexError:
         crew = _Crew()
     try:
-        return crew.run(max(min(threads, units, _MOST_THREADS), 1), units, jobs)
+        return crew.run(max(min(threads, units, MAX_THREADS), 1), units, jobs)
     finally:
         _idle.append(crew)
 
@@ -79,7 +85,7 @@ class _Crew:
                 threading.Thread(target=_serve, args=(*place, True), name="isoecs", daemon=True).start()
             self._hired += 1
         for number, (bind, arguments) in enumerate(jobs):
-            bind(self._slots[number], *arguments)
+            bind(self._slots[number], arguments)
         _lead(self._board, self._jobs, len(jobs), units, workers)
         short, failed, *taken = self._board[_SHORT : _CYCLES + len(jobs)].tolist()
         if failed:

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from isoecs.arrays import Array, Record
-from isoecs.jit import inline, int64, kernel
+from isoecs.jit import fixed_kernel, inline, int64
 from isoecs.render import signatures
 from isoecs.render.buffers import aligned
 from isoecs.render.color import blended, by_alpha, channels, clamp, corners, packed
@@ -29,7 +29,7 @@ from isoecs.render.lanes import (
     truncate,
     where,
 )
-from isoecs.render.native import atomic_add, atomic_swap, defer
+from isoecs.render.native import Arguments, atomic_add, atomic_swap, defer
 from isoecs.render.records import (
     ADDITIVE,
     END,
@@ -331,6 +331,6 @@ def _project(
     return GO_ON
 
 
-@kernel
-def _bind(job: Array, *arguments: object) -> None:
+@fixed_kernel
+def _bind(job: Array, arguments: Arguments) -> None:
     defer(job, _project, arguments)

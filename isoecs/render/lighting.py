@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from isoecs.arrays import Array, Record
-from isoecs.jit import inline, int64, kernel
+from isoecs.jit import fixed_kernel, inline, int64
 from isoecs.render.bins import bin_rects
 from isoecs.render.blending import GAIN_UNIT, Wide, added, byte_share, get, less, put, scaled, to_share, wide
 from isoecs.render.buffers import Buffers
@@ -94,7 +94,7 @@ def place(buffers: Buffers, lens: Lens, records: Array) -> tuple[Lights, Array]:
     ), rects
 
 
-@kernel
+@fixed_kernel
 def _find(lens: Lens, records: Array, seen: Array, rects: Array) -> int:
     count = 0
     for number, light in enumerate(records):

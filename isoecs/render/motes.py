@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from isoecs.arrays import Array, Record
-from isoecs.jit import inline, int64, kernel
+from isoecs.jit import fixed_kernel, inline, int64, kernel
 from isoecs.render.air import Air, fog_color, fog_share
 from isoecs.render.atlas import Atlas
 from isoecs.render.blending import GAIN_UNIT, Wide, added, less, scaled, to_share, wide
@@ -35,7 +35,7 @@ from isoecs.render.lanes import (
     where,
 )
 from isoecs.render.lighting import SUN, Lights, in_shadow, share_of_light
-from isoecs.render.native import defer
+from isoecs.render.native import Arguments, defer
 from isoecs.render.order import BY_DEPTH, NEARER, is_nearer, key_of
 from isoecs.render.records import (
     BACKDROP,
@@ -352,6 +352,6 @@ def _dab(
     return GO_ON
 
 
-@kernel
-def _bind(job: Array, *arguments: object) -> None:
+@fixed_kernel
+def _bind(job: Array, arguments: Arguments) -> None:
     defer(job, _dab, arguments)

@@ -9,6 +9,8 @@ from numba.core import cgutils
 from isoecs.jit import intrinsic
 from isoecs.render.lanes import address_of, call
 
+Arguments = tuple[Any, ...]
+
 JOB_WORDS = 384
 """The room for a function's address and its arguments."""
 FAILED = -1

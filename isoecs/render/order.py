@@ -8,7 +8,7 @@ applies pixel by pixel to the few pairs where the key may be wrong.
 import numpy as np
 
 from isoecs.arrays import Array, Record
-from isoecs.jit import inline, kernel
+from isoecs.jit import fixed_kernel, inline, kernel
 from isoecs.render.buffers import Buffers
 from isoecs.render.records import BACKDROP, COVER, DEEP, FLOOR, UNRANKED, Lens
 
@@ -42,7 +42,7 @@ def key_of(lens: Lens, item: Record) -> int:
     return int(np.rint(((item.x0 + item.x1) * x_share + (item.y0 + item.y1)) * (_KEY_STEPS / 2)))
 
 
-@kernel
+@fixed_kernel
 def _write_keys(lens: Lens, items: Array, keys: Array, rough: Array) -> bool:
     """Write each item's key and tie-break, least at the front, and a rough key with its index in the low bits.
 

@@ -6,13 +6,12 @@ import numpy as np
 
 from isoecs import checks
 from isoecs.arrays import Array, Color
-from isoecs.jit import kernel
+from isoecs.jit import inline, kernel
 from isoecs.render.color import channels, packed
+from isoecs.render.crew import GO_ON, run
 from isoecs.render.frame import Frame
 from isoecs.render.lanes import WIDTH, load, minimum, scratch, store
-from isoecs.render.parallel import share, take
-
-_BAND = 16  # rows to a ticket
+from isoecs.render.native import Arguments, defer
 
 
 class Effects:
@@ -46,10 +45,8 @@ class Effects:
 
     def apply(self, frame: Frame, seconds: float, threads: int, *, blur: bool = True) -> None:
         """Change a frame, which is `seconds` newer than the last."""
-        brightness, fade = (
-            checks.number("brightness", self.brightness, 0, 64),
-            checks.number("fade", self.fade, 0, 1),
-        )
+        brightness = checks.number("brightness", self.brightness, 0, 64)
+        fade = checks.number("fade", self.fade, 0, 1)
         trace = checks.number("motion_blur", self.motion_blur, 0, 3600) * blur
         if not trace:
             self._history = None
@@ -64,14 +61,17 @@ class Effects:
         veil = tuple(
             fade * value for value in (*checks.numbers("fade_color", self.fade_color, 3, 0, 255), 255.0)
         )
-        share(
-            threads, _apply, pixels.view(np.uint32)[..., 0], brightness, 1 - fade, veil, kept, self._history
+        settings = brightness, 1 - fade, veil, kept
+        run(
+            threads,
+            height,
+            [(_bind, (pixels.view(np.uint32).reshape(height, width), *settings, self._history))],
         )
 
 
-@kernel
+@inline
 def _apply(
-    tickets: Array,
+    row: int,
     worker: int,
     pixels: Array,
     brightness: float,
@@ -79,30 +79,34 @@ def _apply(
     veil: tuple[float, float, float, float],
     kept: float,
     history: Array,
-) -> None:
-    height, width = pixels.shape
-    run = scratch(WIDTH, np.uint32)
-    while True:
-        band = take(tickets) * _BAND
-        if band >= height:
-            return
-        for row in range(band, min(band + _BAND, height)):
-            for left in range(0, width, WIDTH):
-                count = min(width - left, WIDTH)
-                for lane in range(count):
-                    run[lane] = pixels[row, left + lane]
-                red, green, blue, alpha = channels(load(run, 0))
-                if len(history):
-                    at = row * history.shape[1] + left * 4
-                    red += (load(history, at) - red) * kept
-                    green += (load(history, at + WIDTH) - green) * kept
-                    blue += (load(history, at + 2 * WIDTH) - blue) * kept
-                    alpha += (load(history, at + 3 * WIDTH) - alpha) * kept
-                    for n, lanes in enumerate((red, green, blue, alpha)):
-                        store(history, at + n * WIDTH, lanes)
-                red = minimum(red * brightness, alpha) * shown + veil[0]
-                green = minimum(green * brightness, alpha) * shown + veil[1]
-                blue = minimum(blue * brightness, alpha) * shown + veil[2]
-                store(run, 0, packed(red, green, blue, alpha * shown + veil[3]))
-                for lane in range(count):
-                    pixels[row, left + lane] = run[lane]
+) -> int:
+    width, spare = pixels.shape[1], scratch(WIDTH, np.uint32)
+    for left in range(0, width, WIDTH):
+        is_whole = left + WIDTH <= width
+        for lane in range(0 if is_whole else width - left):
+            spare[lane] = pixels[row, left + lane]
+        red, green, blue, alpha = channels(load(pixels, row * width + left) if is_whole else load(spare, 0))
+        if len(history):
+            at = row * history.shape[1] + left * 4
+            red += (load(history, at) - red) * kept
+            green += (load(history, at + WIDTH) - green) * kept
+            blue += (load(history, at + 2 * WIDTH) - blue) * kept
+            alpha += (load(history, at + 3 * WIDTH) - alpha) * kept
+            for n, lanes in enumerate((red, green, blue, alpha)):
+                store(history, at + n * WIDTH, lanes)
+        red = minimum(red * brightness, alpha) * shown + veil[0]
+        green = minimum(green * brightness, alpha) * shown + veil[1]
+        blue = minimum(blue * brightness, alpha) * shown + veil[2]
+        result = packed(red, green, blue, alpha * shown + veil[3])
+        if is_whole:
+            store(pixels, row * width + left, result)
+            continue
+        store(spare, 0, result)
+        for lane in range(width - left):
+            pixels[row, left + lane] = spare[lane]
+    return GO_ON
+
+
+@kernel
+def _bind(job: Array, arguments: Arguments) -> None:
+    defer(job, _apply, arguments)

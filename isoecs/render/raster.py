@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from isoecs.arrays import Array, Record
-from isoecs.jit import inline, kernel
+from isoecs.jit import fixed_kernel, inline
 from isoecs.render.buffers import aligned, first_free, use_up_to
 from isoecs.render.crew import GO_ON, SHORT, Job
 from isoecs.render.lanes import (
@@ -30,7 +30,7 @@ from isoecs.render.lanes import (
     where,
     words,
 )
-from isoecs.render.native import defer
+from isoecs.render.native import Arguments, defer
 from isoecs.render.order import BEHIND, BY_DEPTH
 from isoecs.render.records import (
     BOTTOM,
@@ -303,6 +303,6 @@ def _raster(
     return GO_ON
 
 
-@kernel
-def _bind(job: Array, *arguments: object) -> None:
+@fixed_kernel
+def _bind(job: Array, arguments: Arguments) -> None:
     defer(job, _raster, arguments)

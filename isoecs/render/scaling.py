@@ -23,7 +23,7 @@ from isoecs.render.lanes import (
     to_floats,
     where,
 )
-from isoecs.render.native import defer
+from isoecs.render.native import Arguments, defer
 from isoecs.render.stamps import LEVEL_BYTE, Memory, Parts, finish, packed_normal
 
 _COLOR, _DEPTH, _NORMALS, _EMISSIVE = range(4)
@@ -175,7 +175,7 @@ def _write(
 
 
 @kernel
-def _bind(job: Array, *arguments: object) -> None:
+def _bind(job: Array, arguments: Arguments) -> None:
     defer(job, _write, arguments)
 
 

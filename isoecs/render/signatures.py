@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from isoecs.arrays import Array
-from isoecs.jit import inline, kernel
+from isoecs.jit import fixed_kernel, inline, kernel
 from isoecs.render.crew import DONE, GO_ON, Job
 from isoecs.render.lanes import (
     WIDTH,
@@ -24,7 +24,7 @@ from isoecs.render.lanes import (
     to_bits,
     words,
 )
-from isoecs.render.native import defer
+from isoecs.render.native import Arguments, defer
 from isoecs.render.records import ITEM, TAKES_DECALS, TILE, Bins, Lens, Scene
 
 SIGNATURE = 2 * WIDTH
@@ -226,6 +226,6 @@ def _compare(
     return GO_ON if area.right else DONE
 
 
-@kernel
-def _bind(job: Array, *arguments: object) -> None:
+@fixed_kernel
+def _bind(job: Array, arguments: Arguments) -> None:
     defer(job, _compare, arguments)

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from isoecs.arrays import Array
-from isoecs.jit import inline, kernel
+from isoecs.jit import fixed_kernel, inline, kernel
 from isoecs.render.buffers import grown
 
 Rect = tuple[float, float, float, float]
@@ -123,7 +123,7 @@ def _scan(index: Buckets, left: float, top: float, right: float, bottom: float, 
     return count
 
 
-@kernel
+@fixed_kernel
 def _query(
     index: Buckets, scans: bool, left: float, top: float, right: float, bottom: float, found: Array
 ) -> int:

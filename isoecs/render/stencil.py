@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from isoecs.arrays import Array, Record
-from isoecs.jit import inline, int64, kernel
+from isoecs.jit import fixed_kernel, inline, int64
 from isoecs.render.buffers import first_free, use_up_to
 from isoecs.render.color import blended, corners
 from isoecs.render.crew import GO_ON, SHORT, Job
@@ -30,7 +30,7 @@ from isoecs.render.lanes import (
     where,
 )
 from isoecs.render.lighting import CHANNEL, NO_MASK, Lights
-from isoecs.render.native import defer
+from isoecs.render.native import Arguments, defer
 from isoecs.render.planes import BLOCK, CONSTANT, FLAT_SCALE, NEAR, RIGHT, UPRIGHT_SCALE, Z
 from isoecs.render.records import (
     DEEP,
@@ -448,6 +448,6 @@ def _mark(
     return GO_ON
 
 
-@kernel
-def _bind(job: Array, *arguments: object) -> None:
+@fixed_kernel
+def _bind(job: Array, arguments: Arguments) -> None:
     defer(job, _mark, arguments)

@@ -6,8 +6,8 @@ from isoecs.app.rehearsal import rehearse
 from isoecs.render import composite, decals, listing, post, raster, stencil
 
 rehearse()
-print([len(each.signatures) for each in (
-    composite._bind, decals._bind, listing._list, post._apply, raster._bind, stencil._bind
+print([len(getattr(each, "__wrapped__", each).signatures) for each in (
+    composite._bind, decals._bind, listing._list, post._bind, raster._bind, stencil._bind
 )])
 """
 

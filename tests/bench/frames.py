@@ -9,8 +9,8 @@ from peer import MODES, Peer
 
 import isoecs
 from isoecs.bench.scenes import RECIPES, Plan, Recipe, Stage
+from isoecs.render.crew import available_cores
 from isoecs.render.layers import TileLayer
-from isoecs.render.parallel import available_cores
 
 RUN = 20
 """The frames that one side draws before the other has its turn."""

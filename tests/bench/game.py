@@ -85,7 +85,10 @@ def fight(options):
 def start(options):
     command = [sys.executable, "-m", "isoecs", "play", "--headless", "--frames", "1", "--seed", "1"]
     # Warm means that Python's bytecode is kept too, even where the environment says not to.
-    environment = os.environ | {"PYTHONDONTWRITEBYTECODE": "", "PYTHONPYCACHEPREFIX": os.environ["ISOECS_HOME"]}
+    environment = os.environ | {
+        "PYTHONDONTWRITEBYTECODE": "",
+        "PYTHONPYCACHEPREFIX": os.environ["ISOECS_HOME"],
+    }
     seconds = []
     for _ in range(4):
         began = time.perf_counter()
