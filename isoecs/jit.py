@@ -27,6 +27,8 @@ intrinsic: Callable[[Callable[..., Any]], Any] = numba.extending.intrinsic
 int64: Callable[[Any], int] = np.int64  # type: ignore[assignment]
 float32: Callable[[Any], float] = np.float32  # type: ignore[assignment]
 """Casts inside kernels, where `int` and `float` would leave a number as wide as it was."""
+unsigned: Callable[[Any], int] = np.uint64  # type: ignore[assignment]
+"""As an index, it spares an array the test for one that counts from the end."""
 
 
 def kernel(function: Function) -> Function:
@@ -44,6 +46,8 @@ def fixed_kernel(function: Function) -> Function:
     only once. With bounds checks on it is done every time, and other types are an error.
     """
     compiled: Any = kernel(function)
+
+    call: Callable[..., Any]
 
     def first_call(*arguments: Any) -> Any:
         nonlocal call

@@ -61,15 +61,12 @@ def rehearse() -> None:
         app.navigation.line_of_sight((1, 1), (6, 6))
         app.navigation.lines_of_sight(np.ones((2, 2)), np.full((2, 2), 5.0))
         app.physics.ray((0.5, 0.5), (6, 6))
-        app.effects.brightness = 0.9
         app.gui.add(gui.Label("text"))
         app.draw.line((0, 0), (1, 1))
         app.step()
         app.pick(48, 48)
+        app.effects.brightness = 0.9
         app.camera.zoom = 1.5
-        app.world.spawn_many(
-            5000, c.Transform(1, 1), c.Sprite("flat", scale=0.05)
-        )  # a crowd sorts another way
         app.minimap.show()
         app.fog_of_war.enable()
         app.advance(0.02)

@@ -5,8 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from isoecs.arrays import Array
-from isoecs.indices import unsigned
-from isoecs.jit import inline
+from isoecs.jit import inline, unsigned
 
 SPARE = 4
 """How much longer than the count of nodes the arrays must be."""

@@ -7,8 +7,7 @@ import numpy as np
 
 from isoecs.arrays import Array
 from isoecs.geometry.lattice import Axes
-from isoecs.indices import unsigned
-from isoecs.jit import inline, kernel
+from isoecs.jit import inline, kernel, unsigned
 from isoecs.navigation.clearance import Gait, fits, ways_of
 from isoecs.navigation.heap import SPARE, Heap, drop_first, key_of, put, rise
 from isoecs.navigation.land import OFF_MAP, Land, node_of, opposite, place_of, step

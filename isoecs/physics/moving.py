@@ -3,8 +3,7 @@
 import math
 
 from isoecs.arrays import Array, Record
-from isoecs.indices import unsigned
-from isoecs.jit import inline, kernel
+from isoecs.jit import fixed_kernel, inline, kernel, unsigned
 from isoecs.physics.records import (
     CHUNK,
     DYNAMIC,
@@ -139,7 +138,7 @@ def _striving(at: Columns, row: int, state: Record, dt: float) -> tuple[float, f
     return x * share, y * share
 
 
-@kernel
+@fixed_kernel
 def drive(
     rows: Array,
     at: Columns,

@@ -5,8 +5,7 @@ import math
 from isoecs.arrays import Array, Record
 from isoecs.components import SPEED_LIMIT
 from isoecs.geometry import COORDINATE_LIMIT
-from isoecs.indices import unsigned
-from isoecs.jit import inline, kernel
+from isoecs.jit import fixed_kernel, inline, kernel, unsigned
 from isoecs.physics.moving import LEAST, SAFE_SHARE, clamped, gravity_of, stand
 from isoecs.physics.records import DYNAMIC, GRAVITY, Columns
 
@@ -95,7 +94,7 @@ def _take_velocity(at: Columns, row: int, state: Record, vx: float, vy: float) -
     return bool(has_changed)
 
 
-@kernel
+@fixed_kernel
 def settle(
     rows: Array,
     solved: Array,

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from isoecs.arrays import Array, Record
-from isoecs.jit import fixed_kernel, inline, int64, kernel
+from isoecs.jit import fixed_kernel, inline, int64, kernel, unsigned
 from isoecs.render.air import Air, fog_color, fog_share
 from isoecs.render.atlas import Atlas
 from isoecs.render.blending import GAIN_UNIT, Wide, added, less, scaled, to_share, wide
@@ -216,7 +216,7 @@ def _sort_by(
     for bucket in range(buckets):
         cursors[bucket + 1] += cursors[bucket]
     for place in range(count):
-        bucket = np.uint32(element(keys, source[place]) >> shift & buckets - 1)
+        bucket = unsigned(element(keys, source[place]) >> shift & buckets - 1)
         target[np.uint32(cursors[bucket])] = source[place]
         cursors[bucket] += 1
 

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from isoecs.arrays import Array
-from isoecs.jit import fixed_kernel, inline, kernel
+from isoecs.jit import fixed_kernel, inline
 from isoecs.render.buffers import grown
 
 Rect = tuple[float, float, float, float]
@@ -41,10 +41,6 @@ class SpatialIndex:
         if rows > len(self._found):
             self.buckets = Buckets(*self.buckets[:2], *(grown(array, rows) for array in self.buckets[2:]))
             self._found = grown(self._found, rows)
-
-    def put(self, rows: Array, extents: Array) -> None:
-        """File rows under their N x 4 extents, or take them out where the extent is NaN."""
-        _put_all(self.buckets, rows, extents)
 
     def query(self, rect: Rect) -> Array:
         """The rows whose extents meet `rect`, in no order. Valid until the next query."""
@@ -88,15 +84,6 @@ def put(index: Buckets, row: int, left: float, top: float, right: float, bottom:
             index.before[head - 1] = row + 1
         index.heads[bucket] = row + 1
         index.population[level] += 1
-
-
-@kernel
-def _put_all(index: Buckets, rows: Array, extents: Array) -> None:
-    for n, row in enumerate(rows):
-        if np.isnan(extents[n, 0]):
-            remove(index, row)
-        else:
-            put(index, row, extents[n, 0], extents[n, 1], extents[n, 2], extents[n, 3])
 
 
 @inline

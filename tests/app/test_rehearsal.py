@@ -1,51 +1,44 @@
+import re
 import subprocess
 import sys
+from pathlib import Path
 
-PLAY = """
+import isoecs
+import isoecs.systems
+
+REHEARSE = """
+import gc
+from numba.core.dispatcher import Dispatcher
 from isoecs.app.rehearsal import rehearse
-from isoecs.render import composite, decals, listing, post, raster, stencil
 
 rehearse()
-print([len(getattr(each, "__wrapped__", each).signatures) for each in (
-    composite._bind, decals._bind, listing._list, post._bind, raster._bind, stencil._bind
-)])
+reached = [each for each in gc.get_objects() if isinstance(each, Dispatcher) and each.signatures]
+for each in reached:  # one that comes from the cache brings those that it calls with it
+    function = each.py_func
+    print(function.__module__, function.__name__)
+    called = map(function.__globals__.get, function.__code__.co_names)
+    reached += [other for other in called if isinstance(other, Dispatcher) and other not in reached]
 """
 
 
-def test_the_rehearsal_uses_every_pixel_kernel():
-    result = subprocess.run([sys.executable, "-P", "-c", PLAY], capture_output=True, text=True, check=True)
-    assert result.stdout.strip() == "[1, 1, 1, 1, 1, 1]"
+def rehearse():
+    return subprocess.run([sys.executable, "-P", "-c", REHEARSE], capture_output=True, text=True, check=True)
 
 
-def test_the_rehearsal_uses_every_kernel_of_the_physics():
-    script = """
-from isoecs.app.rehearsal import rehearse
-from isoecs.physics import casting, flight, moving, settling
-
-rehearse()
-for module in (casting, flight, moving, settling):
-    for name, each in vars(module).items():
-        if getattr(each, "signatures", None) == [] and not each.targetoptions.get("forceinline"):
-            print(name)
-"""
-    result = subprocess.run([sys.executable, "-P", "-c", script], capture_output=True, text=True, check=True)
-    assert result.stdout == ""
+def kernels():
+    for package in (isoecs, isoecs.systems):
+        folder = Path(package.__file__).parent
+        for path in folder.rglob("*.py"):
+            module = ".".join([package.__name__, *path.relative_to(folder).with_suffix("").parts])
+            for name in re.findall(r"^@(?:fixed_)?kernel\ndef (\w+)", path.read_text(), re.MULTILINE):
+                yield f"{module} {name}"
 
 
-def test_the_rehearsal_uses_the_kernels_that_make_stamps():
-    script = """
-from isoecs.app.rehearsal import rehearse
-from isoecs.meshes import batch
-from isoecs.render import mesh_volumes, scaling
-
-rehearse()
-print([len(each.signatures) for each in (batch._bound, batch._bind, mesh_volumes.build, scaling._bind)])
-"""
-    result = subprocess.run([sys.executable, "-P", "-c", script], capture_output=True, text=True, check=True)
-    assert result.stdout.strip() == "[1, 1, 1, 1]"
+def test_the_rehearsal_uses_every_kernel_but_the_bakers():
+    assert len(written := set(kernels())) > 50
+    assert written - set(rehearse().stdout.splitlines()) == {"isoecs.meshes.sky _add_light"}
 
 
 def test_a_warm_start_compiles_nothing():
-    subprocess.run([sys.executable, "-P", "-c", PLAY], capture_output=True, check=True)
-    again = subprocess.run([sys.executable, "-P", "-c", PLAY], capture_output=True, text=True, check=True)
-    assert again.stderr == ""
+    rehearse()
+    assert rehearse().stderr == ""
