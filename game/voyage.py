@@ -63,6 +63,7 @@ def set_out(app: App) -> None:
     """Begin a game: on the island that is there if it is untouched, or else on a new one."""
     if heros(app, Journal).seconds:
         app.saves.reset()
+        app.fog_of_war.enabled = False  # the last game may have ended in the cave
         wash_ashore(app, new_seed())
     for _, (sky,) in app.world.query(DayCycle):  # the hours have passed behind the title
         sky.hour = app.content.prefabs["island_sky"].get(DayCycle).hour

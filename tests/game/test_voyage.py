@@ -9,6 +9,7 @@ from isoecs.game import CONTENT, build, combat, things, voyage
 from isoecs.game.bot import Bot
 from isoecs.game.common import heros, nearby, place_of, prefab_of, spells, the_hero
 from isoecs.game.components import Enemy, Fighter, Passage, Usable, Voyage
+from isoecs.game.events import Used
 from isoecs.testing import Driver
 
 
@@ -120,3 +121,17 @@ def test_the_bot_wins(tmp_path):
     assert done.returncode == 0, done.stdout + done.stderr
     assert done.stdout.startswith("The bot won after")
     assert (tmp_path / "end.png").exists()
+
+
+def test_the_cave_is_under_fog_and_neither_the_island_nor_a_new_game_is(app):
+    def pass_through():
+        app.world.emit(Used(next(entity for entity, _ in app.world.query(Passage))))
+        app.tick(2)
+        return app.fog_of_war.enabled
+
+    app.tick(10)
+    assert [pass_through() for _ in range(3)] == [True, False, True]
+    assert app.fog_of_war.is_visible(*here(app))
+    voyage.set_out(app)
+    app.tick()
+    assert not app.fog_of_war.enabled
