@@ -143,7 +143,8 @@ class Picture(Widget):
 class Bar(Widget):
     """Filled to `value` out of `maximum`: health, mana, loading."""
 
-    looks = Widget.looks | {"value", "maximum", "color"}
+    looks = Widget.looks | {"value", "maximum", "color", "text"}
+    _text: RichText = ""
 
     def __init__(
         self,
@@ -160,6 +161,16 @@ class Bar(Widget):
     @property
     def label(self) -> str:
         return plain(self.text)
+
+    @property
+    def text(self) -> RichText:
+        return self._text
+
+    @text.setter
+    def text(self, text: RichText) -> None:
+        if bool(text) != bool(self._text):  # its size depends on no more than this
+            self.invalidate(layout=True)
+        self._text = text
 
     @property
     def share(self) -> float:

@@ -22,7 +22,8 @@ if TYPE_CHECKING:
 _USUAL_REFRESH_RATE = 60
 _AHEAD_OF_VSYNC = 1.1  # the timer must not be what holds a frame back, where vsync works
 _CALM_TO_REST = 0.75  # seconds without input or change, after which a paused game rests
-_RESTING_INTERVAL = 0.2  # seconds between its frames, which is within what the app will catch up
+_RESTING_INTERVAL = 0.18  # seconds between its frames, which is within what the app will catch up
+_RESTING_GLANCE = 0.05  # and between its looks for input
 _LONGEST_PASTE = 100_000
 _BOTTOM_ROW = 1 if sys.platform == "win32" else 0  # pyglet counts rows upward from this
 
@@ -42,7 +43,7 @@ class Session:
         self._controllers = Controllers(host.input)
         self._wants_fullscreen = False
         self._hidden = self._has_skipped = False
-        self._last_frame = self._last_stir = 0.0
+        self._last_frame = self._last_stir = self._interval = self._frame_interval = 0.0
         self._shown: Viewport | None = None  # None while the window has lost its picture
 
     def run(self, *, fullscreen: bool, max_fps: float | None) -> None:
@@ -53,7 +54,8 @@ class Session:
             gc.freeze()  # a full collection of all that has been loaded would drop several frames
             rate = max_fps or self._refresh_rate() * (_AHEAD_OF_VSYNC if self._vsync else 1)
             self._last_frame = self._last_stir = time.perf_counter()
-            pyglet.clock.schedule_interval(self._frame, 1 / rate)
+            self._frame_interval = 1 / rate
+            self._pace(self._frame_interval)
             pyglet.app.run(None)
         finally:
             gc.unfreeze()
@@ -62,11 +64,17 @@ class Session:
             self._window.close()
             self._input.lose_focus()
 
+    def _pace(self, interval: float) -> None:
+        if interval != self._interval:
+            self._interval = interval
+            pyglet.clock.unschedule(self._frame)
+            pyglet.clock.schedule_interval(self._frame, interval)
+
     def _refresh_rate(self) -> float:
         rate = getattr(self._window.screen.get_mode(), "rate", None)
         return float(rate) if rate and 24 <= rate <= 1000 else _USUAL_REFRESH_RATE
 
-    def _frame(self, since_timer: float) -> None:
+    def _frame(self, _: float) -> None:
         if not self._host.running:
             pyglet.app.exit()
             return
@@ -76,8 +84,9 @@ class Session:
         if self._input.is_pending or is_toggled or self._shown is None:
             self._last_stir = now
             if is_resting:  # or the time spent at rest would be played, once the input ends the pause
-                before = now - min(since_timer, now - before)
+                before = now - min(self._frame_interval, now - before)
         elif is_resting and now - before < _RESTING_INTERVAL:
+            self._pace(max(self._frame_interval, _RESTING_GLANCE))
             return
         if is_toggled:
             self._window.toggle_fullscreen()
@@ -87,6 +96,8 @@ class Session:
             self._expand()
         self._last_frame = now
         self._show(self._host.advance(now - before))
+        if self._last_stir == now or not self._host.paused:
+            self._pace(self._frame_interval)
         if self._input.copied is not None:
             self._window.set_clipboard_text(self._input.copied)
             self._input.copied = None
