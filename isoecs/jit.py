@@ -8,13 +8,14 @@ import sys
 import tempfile
 from collections.abc import Callable
 from pathlib import Path
+from types import SimpleNamespace
 from typing import Any, TypeVar, cast
 
 import numba
 import numba.extending
 import numpy as np
 import platformdirs
-from numba.core import caching, event
+from numba.core import caching, codegen, compiler, event
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -62,7 +63,28 @@ def fixed_kernel(function: Function) -> Function:
 
 def inline(function: Function) -> Function:
     """Compile a helper that only kernels call, into each of its callers."""
-    return cast(Function, numba.njit(forceinline=True, no_cpython_wrapper=True, **_OPTIONS)(function))
+    options = {"forceinline": True, "no_cpython_wrapper": True, "pipeline_class": _HelperCompiler}
+    return cast(Function, numba.njit(**options, **_OPTIONS)(function))
+
+
+class _HelperCode(codegen.JITCodeLibrary):  # type: ignore[misc]
+    """Left as LLVM's IR, for kernels to link. numba would also optimise and assemble each helper by itself."""
+
+    codegen = SimpleNamespace(
+        set_env=lambda name, environment: None
+    )  # there is no machine code to give it to
+
+    def _optimize_final_module(self) -> None:
+        pass
+
+    def _finalize_final_module(self) -> None:
+        self._finalized = True
+
+
+class _HelperCompiler(compiler.Compiler):  # type: ignore[misc]
+    def compile_extra(self, function: Any) -> Any:
+        self.state.library = _HelperCode(self.state.targetctx.codegen(), function.__qualname__)
+        return super().compile_extra(function)
 
 
 @functools.cache
@@ -145,4 +167,5 @@ class _Announcer(event.Listener):  # type: ignore[misc]
         pass
 
 
-event.register("numba:compile", _Announcer())
+announcer = _Announcer()
+event.register("numba:compile", announcer)

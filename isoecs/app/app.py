@@ -308,8 +308,8 @@ class App(Setting):
         try:
             if self._content is not None:
                 self._content.before_run()
-            with rehearsal.alongside():  # any compiling is done before there is a window to look frozen
-                self.render()
+            rehearsal.compile_all()  # before there is a window to look frozen
+            self.render()
             with self.sound.playing_on(audio.Speakers(self.title)):
                 window.run(
                     self, title=self.title, scaling=self.scaling, fullscreen=fullscreen, max_fps=max_fps

@@ -9,9 +9,10 @@ import isoecs.systems
 REHEARSE = """
 import gc
 from numba.core.dispatcher import Dispatcher
-from isoecs.app.rehearsal import rehearse
+from isoecs.app.rehearsal import PARTS
 
-rehearse()
+for part in PARTS.values():
+    part()
 reached = [each for each in gc.get_objects() if isinstance(each, Dispatcher) and each.signatures]
 for each in reached:  # one that comes from the cache brings those that it calls with it
     function = each.py_func
