@@ -26,9 +26,7 @@ class DecalLifeSystem(esper.Processor):
             return
         rows = self._mortal = rows[table.present[rows] & ~np.isnan(lifetimes[rows])]
         lifetimes[rows] = left = np.maximum(lifetimes[rows] - dt, 0)
-        table.touch(
-            rows[left < table.columns["fade"][rows]]
-        )  # until then they look the same, and stay cached
+        table.touch(rows[left < table.columns["fade"][rows]])  # until then they look the same
         for entity in self._world.entity_of_row[rows[left < 1e-9]].tolist():
             if all(isinstance(each, Decal | Transform | Attached) for each in self._world.components(entity)):
                 self._world.despawn(entity)

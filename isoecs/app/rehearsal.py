@@ -13,6 +13,7 @@ from PIL import Image
 from isoecs import components as c
 from isoecs import gui, jit
 from isoecs.app.app import App
+from isoecs.render.buffers import make_ready
 
 _WHITE = np.full((32, 64, 4), 255, np.uint8)
 
@@ -29,7 +30,7 @@ def compile_all() -> None:
             quiet = subprocess.DEVNULL
             children.append(stack.enter_context(subprocess.Popen(command, stdin=quiet, stdout=quiet)))
             stack.callback(children[-1].terminate)  # if interrupted; what it has compiled so far is kept
-        if not any([child.wait() for child in children]):
+        if {child.wait() for child in children} == {0}:
             marker.touch()
 
 
@@ -45,20 +46,48 @@ def _small_app() -> App:
 def _pictures() -> None:
     app = _small_app()
     app.world.spawn(c.Transform(1, 1), c.Sprite("deep"), c.ShadowCaster())
-    app.render()
     app.world.spawn(c.Transform(1, 1), c.Decal("flat"), c.Sun((1, 0, -1)), c.Light((255, 255, 255), 3))
+    app.particles.add("spark", rate=60, burst=4, gravity=99, landing="vanish")
+    app.world.spawn(c.Transform(1, 1, 0.1), c.Emitter("spark"))
+    app.tick(10)
+    app.effects.brightness = 0.9
     app.render()
     app.pick(48, 48)
-    app.camera.zoom = 1.5
-    app.render()
+    make_ready(np.zeros(1))
+    app.camera.zoom, app.switches.refine = 1.5, True
+    for _ in range(4):
+        app.render()
 
 
-def _logic() -> None:
+def _the_rest() -> None:
+    """What needs no frame comes first, and by then `_pictures` has left a frame's kernels in the cache."""
+    from isoecs import meshes
+
     app = _small_app()
-    app.world.spawn(c.Transform(1, 1), c.Body(), c.WalkTo(6, 6), c.Sight(4))
+    hero = app.world.spawn(c.Transform(1, 1), c.Body(), c.WalkTo(6, 6), c.Sight(4), c.Marker())
+    _move_about(app)
+    meshes.rasterize(box := meshes.shapes.box(0.2), app.grid.projection)
+    app.world.add(hero, c.Sprite("deep"), c.Reveal())
+    app.world.spawn(c.Transform(1.8, 1.8), c.Sprite("flat"), c.MaterialClass("wall"))
+    app.tweens.start(hero, c.Sprite, "alpha", 0.5, 1)
+    app.gui.add(gui.Label("text"))
+    app.minimap.show()
+    with tempfile.TemporaryDirectory() as folder:
+        Image.fromarray(_WHITE).save(Path(folder, "sheet.png"))
+        app.assets.add_grid("sheet", Path(folder, "sheet.png"), (32, 32))
+        app.world.spawn(c.Transform(1, 1), c.Animation("sheet"))
+        app.tick()
+        app.draw.line((0, 0), (1, 1))
+        app.render()
+        app.fog_of_war.enable()
+        app.models.add("box", box)
+        app.world.spawn(c.Transform(1.5, 1), c.Mesh("box"), c.ShadowCaster(), c.Sun((1, 0, -1)))
+        app.advance(0.05)
+
+
+def _move_about(app: App) -> None:
     app.world.spawn(c.Transform(2, 5, 1), c.Body(kind="projectile", velocity=(9, 0)))
     app.world.spawn(c.Transform(5, 2), c.Body(velocity=(0, 60)))  # so fast that it is swept
-    app.fog_of_war.enable()
     app.tick(10)
     app.terrain.set(3, 3, solid=True)
     app.navigation.flow((6, 6)).directions(np.ones(2), np.ones(2))
@@ -66,38 +95,9 @@ def _logic() -> None:
     app.navigation.line_of_sight((1, 1), (6, 6))
     app.navigation.lines_of_sight(np.ones((2, 2)), np.full((2, 2), 5.0))
     app.physics.ray((0.5, 0.5), (6, 6))
-    app.tick()
 
 
-def _the_rest() -> None:
-    """What needs no frame comes first, and by then `_pictures` has left most of a frame's kernels."""
-    from isoecs import meshes
-
-    app = _small_app()
-    meshes.rasterize(box := meshes.shapes.box(0.2), app.grid.projection)
-    hero = app.world.spawn(c.Transform(1, 1), c.Sprite("deep"), c.Sight(4), c.Marker(), c.Reveal())
-    app.tweens.start(hero, c.Sprite, "alpha", 0.5, 1)
-    app.particles.add("spark", rate=60, burst=4, gravity=99, landing="vanish")
-    app.world.spawn(c.Transform(1, 1, 0.1), c.Emitter("spark"))
-    with tempfile.TemporaryDirectory() as folder:
-        Image.fromarray(_WHITE).save(Path(folder, "sheet.png"))
-        app.assets.add_grid("sheet", Path(folder, "sheet.png"), (32, 32))
-        app.world.spawn(c.Transform(1, 1), c.Animation("sheet"))
-        app.world.spawn(c.Transform(1.3, 1.3), c.Sprite("flat"), c.MaterialClass("wall"))
-        app.tick(10)
-        app.gui.add(gui.Label("text"))
-        app.draw.line((0, 0), (1, 1))
-        app.minimap.show()
-        app.step()
-        app.fog_of_war.enable()
-        app.effects.brightness = 0.9
-        app.advance(0.02)
-        app.models.add("box", box)
-        app.world.spawn(c.Transform(1.5, 1), c.Mesh("box"), c.ShadowCaster(), c.Sun((1, 0, -1)))
-        app.step()
-
-
-PARTS = {"pictures": _pictures, "logic": _logic, "rest": _the_rest}
+PARTS = {"pictures": _pictures, "rest": _the_rest}
 
 
 def _marker() -> Path | None:

@@ -8,7 +8,7 @@ import numpy as np
 
 from isoecs.arrays import Array
 from isoecs.render import scaling
-from isoecs.render.buffers import aligned, grown
+from isoecs.render.buffers import aligned, grown, make_ready
 from isoecs.render.records import STAMP
 from isoecs.render.scaling import Fit, Planes
 from isoecs.render.stamps import Memory, Parts, Window, lay_out
@@ -17,6 +17,7 @@ EMPTY = 0
 """The slot of a stamp with no pixels."""
 
 _FIRST_SIZE = 1 << 16  # texels
+_READY = 1 << 21  # texels past the last stamp
 _SWEEPS = 8  # to a budget: each frees this share of it, so that they are both short and rare
 _AS_IT_IS = Fit()
 _serials = itertools.count(1)  # across atlases: a view signs its tiles with these, and outlives an atlas
@@ -92,6 +93,7 @@ class Atlas:
         self._free: list[int] = []
         self._holes = [(_FIRST_SIZE, 0)]  # size and start, in order
         self._holes_may_touch = False
+        self._ready = 0
 
     def _keep(self, stamps: Array, texels: Array) -> None:
         self.stamps, self.texels, self.memory = stamps, texels, Memory.of(stamps, texels)
@@ -120,6 +122,9 @@ class Atlas:
         room, start = self._holes.pop(bisect.bisect_left(self._holes, (size, 0)))
         if room > size:
             bisect.insort(self._holes, (room - size, start + size))
+        if start + size + _READY // 2 > self._ready and start > _READY // 2:
+            self._ready = start + size + _READY
+            make_ready(self.texels[start + size : self._ready])
         return start
 
     def _enlarge(self, size: int) -> None:

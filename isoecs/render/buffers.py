@@ -2,15 +2,18 @@
 
 import functools
 import math
+import threading
 
 import numpy as np
 from numpy.typing import DTypeLike
 
 from isoecs.arrays import Array
-from isoecs.jit import inline
+from isoecs.jit import inline, kernel
+from isoecs.render.native import atomic_add
 from isoecs.render.records import Room
 
 _CACHE_LINE = 64
+_PAGE = 4096
 
 
 class Buffers:
@@ -46,6 +49,20 @@ def aligned(shape: tuple[int, ...], dtype: DTypeLike) -> Array:
     block = np.zeros(size + _CACHE_LINE, np.uint8)
     start = -block.ctypes.data % _CACHE_LINE
     return block[start : start + size].view(dtype).reshape(shape)
+
+
+def make_ready(array: Array) -> None:
+    """Have the system supply an array's memory now, on another thread, and not in the middle of a later frame."""
+    words = array.view(np.int64)
+    _touch_pages(words[:0], 0)  # compiled here, where an exit cannot cut that short
+    threading.Thread(target=_touch_pages, args=(words, 0), name="isoecs").start()
+
+
+@kernel
+def _touch_pages(words: Array, zero: int) -> None:
+    """Others may be writing them. A literal 0 would be compiled to a mere read."""
+    for word in range(0, len(words), _PAGE // 8):
+        atomic_add(words, word, zero)
 
 
 def grown(array: Array, count: int) -> Array:

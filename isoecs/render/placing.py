@@ -69,6 +69,7 @@ class Placer:
         self.lies_flat = np.array(
             [tile.box is None and materials[tile.material].stage == STAGES[GROUND] for tile in tiles], bool
         )
+        self.has_flat, self._all_flat = bool(self.lies_flat.any()), bool(self.lies_flat.all())
         self._halves = None
         if grid.orientation == "isometric" and grid.tile[1] % 2:
             # Every other diagonal is on a half pixel, which Tiled rounds upward for art that is upside down.
@@ -82,14 +83,17 @@ class Placer:
             if sum(seconds for _, seconds in tile.frames) > 0
         }
         self.frames: dict[int, int] = {}
-        self._still = 0.0, 0.0  # between these times no animation changes its frame
         """The look that each animated kind shows now."""
+        self._still = 0.0, 0.0  # between these times no animation changes its frame
         looks = [
             *kinds["look"].tolist(),
             *(look for frames, _ in self._animations.values() for look in frames),
         ]
         extents = art.extents[looks or [0]]
         self._reach = np.array([*extents[:, :2].min(axis=0), *extents[:, 2:].max(axis=0)])
+        self.casts = bool(kinds["shadow"].any())
+        self.widest = float(np.abs(self._reach[::2]).max())
+        self._tallest_art = max(-self._reach[1] / grid.projection.rise, float(kinds["z1"].max(initial=0)))
         self.settings: Hashable = None
         """All that may be assigned and changes the items, but for the cells."""
         self.revision = layer.revision if isinstance(layer, TileLayer) else 0
@@ -139,17 +143,12 @@ class Placer:
 
     @property
     def has_standing(self) -> bool:
-        return self.highest > 0 or self.layer.z > 0 or not self.lies_flat.all()
+        return self.highest > 0 or self.layer.z > 0 or not self._all_flat
 
     @property
     def tallest(self) -> float:
         """How high anything in it may cast a shadow from."""
-        art = max(-self._reach[1] / self._grid.projection.rise, float(self.kinds["z1"].max(initial=0)))
-        return self.layer.z + self.highest + (art if self.kinds["shadow"].any() else 0)
-
-    @property
-    def widest(self) -> float:
-        return float(np.abs(self._reach[::2]).max())
+        return float(self.layer.z + self.highest + self._tallest_art * self.casts)
 
     def shift(self, center: tuple[float, float] | None) -> tuple[float, float]:
         """How far parallax moves the layer on the plane, with `center` at the middle of the view."""

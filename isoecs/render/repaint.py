@@ -64,7 +64,7 @@ class RepaintingView(View):
         """After `aim`: make this frame a step in refining the last, or else start afresh."""
         if goes_on and self.refinement.jitter:
             self.lens = self.lens._replace(jitter=self.refinement.jitter)
-        elif self.refinement.has_begun:
+        elif self.refinement.count:
             self.refinement = Refinement()
 
     def sign(self, bins: Bins, rects: Array, keys: Array) -> None:
@@ -86,11 +86,11 @@ class RepaintingView(View):
         past = Past(self._painted, down, across)
         self.forget()  # in case a stage fails
         signed = _NOTHING if self._is_finished else self._paint_only_changes(past)
-        if refines := any(lens.jitter):
-            self.refinement.begin(self._picture)
+        if (refines := any(lens.jitter)) and not self.refinement.count:
+            self.refinement.blend_into(lens, self._canvas)
         self._picture = self._paint(self._canvas)
         if refines:
-            self.refinement.blend_into(self._picture)
+            self.refinement.blend_into(lens, self._canvas)
         self._painted, self._last_work = signed, sum(self.seconds.values()) * self.threads
         self.can_rest = not self._is_finished
         return self._picture

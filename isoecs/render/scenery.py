@@ -82,9 +82,7 @@ class Scenery:
 
     def flat_tiles(self, rect: Rect, center: Center) -> list[Batch]:
         """What `ground` shows, tile by tile."""
-        return [
-            self._batch(placer, "ground", rect, center) for placer in self.placers if placer.lies_flat.any()
-        ]
+        return [self._batch(placer, "ground", rect, center) for placer in self.placers if placer.has_flat]
 
     def standing(self, rect: Rect, center: Center) -> list[Batch]:
         """What entities sort among, and the flat tiles that the layers' order may put over some of it."""
@@ -93,12 +91,12 @@ class Scenery:
             if placer.has_standing:
                 batches.append(self._batch(placer, "standing", rect, center))
                 covered = covered or bool((batches[-1].items["rank"] != UNRANKED).any())
-            if covered and placer.lies_flat.any():
+            if covered and placer.has_flat:
                 batches.append(self._batch(placer, "covers", rect, center))
         return batches
 
     def casters(self, rect: Rect) -> Array:
-        casting = [placer for placer in self.placers if placer.highest or placer.kinds["shadow"].any()]
+        casting = [placer for placer in self.placers if placer.highest or placer.casts]
         return joined([self._batch(placer, "casters", rect, None).items for placer in casting], ITEM)
 
     def _batch(self, placer: Placer, kind: str, rect: Rect, center: Center) -> Batch:
@@ -132,7 +130,7 @@ class Scenery:
         last: Hashable = None
         for placer in self.placers:
             layer = placer.layer
-            if not (layer.visible and layer.z <= 0 and placer.lies_flat.any()):
+            if not (layer.visible and layer.z <= 0 and placer.has_flat):
                 continue
             if not isinstance(layer, TileLayer):
                 grounds.append(placer)
