@@ -3,7 +3,7 @@
 import numpy as np
 
 from isoecs.arrays import Array
-from isoecs.jit import inline, int64, kernel
+from isoecs.jit import inline, int64, kernel, unsigned
 from isoecs.render.buffers import Buffers, counting
 from isoecs.render.records import TILE, Bins, record
 
@@ -52,7 +52,7 @@ def _bin(
         tiles.top, tiles.bottom = _tiles_between(rects[index, 1], rects[index, 3], rows)
     # Each marks only its corners. Sums along the rows and then down the columns make those into counts.
     for index in order:
-        tiles = ranges[np.uint64(index)]
+        tiles = ranges[unsigned(index)]
         cursors[tiles.top * pitch + tiles.left] += 1
         cursors[tiles.top * pitch + tiles.right] -= 1
         cursors[tiles.bottom * pitch + tiles.left] -= 1
@@ -69,7 +69,7 @@ def _bin(
     if total >= len(entries):
         return total
     for index in order:
-        tiles = ranges[np.uint64(index)]
+        tiles = ranges[unsigned(index)]
         first, wide, tall = tiles.top * pitch + tiles.left, tiles.right - tiles.left, tiles.bottom - tiles.top
         if max(wide, tall) <= 2:  # most are, and loops of one or two turns would be mispredicted
             for down, across in ((0, 0), (0, 1), (1, 0), (1, 1)):

@@ -58,12 +58,19 @@ def narrowed(color: Wide) -> Lanes:
 
 
 @inline
-def wide(red: float, green: float, blue: float, alpha: float, unit: float) -> Wide:
-    """One colour in every lane, with `unit` standing for 1."""
+def halves_of(red: float, green: float, blue: float, alpha: float, unit: float) -> tuple[int, int]:
+    """A colour as two ints, with `unit` standing for 1."""
     return (
-        ints(int(min(red * unit + 0.5, WHOLE)) | int(min(blue * unit + 0.5, WHOLE)) << 16),
-        ints(int(min(green * unit + 0.5, WHOLE)) | int(min(alpha * unit + 0.5, WHOLE)) << 16),
+        int(min(red * unit + 0.5, WHOLE)) | int(min(blue * unit + 0.5, WHOLE)) << 16,
+        int(min(green * unit + 0.5, WHOLE)) | int(min(alpha * unit + 0.5, WHOLE)) << 16,
     )
+
+
+@inline
+def wide(red: float, green: float, blue: float, alpha: float, unit: float) -> Wide:
+    """One colour in every lane."""
+    red_blue, green_alpha = halves_of(red, green, blue, alpha, unit)
+    return ints(red_blue), ints(green_alpha)
 
 
 @inline

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from isoecs.arrays import Array, Record
-from isoecs.jit import fixed_kernel, inline
+from isoecs.jit import fixed_kernel, inline, unsigned
 from isoecs.render.air import Air
 from isoecs.render.blending import CHANNEL_UNIT, STRIP, SUMS, Wide, as_sums, get, narrowed, put, wide
 from isoecs.render.buffers import aligned
@@ -115,8 +115,8 @@ def _composite(
     for in_front in range(end - first, -1, -1):
         dab = dabs.heads[worker, in_front] if has_dabs else LAST_DAB
         while dab != LAST_DAB:
-            draw_dab(scene.texels, dabs.records[worker, np.uint32(dab)], kept.lanes_of_byte, sums)
-            dab = dabs.records[worker, np.uint32(dab)].next
+            draw_dab(scene.texels, dabs.records[worker, unsigned(dab)], kept.lanes_of_byte, sums)
+            dab = dabs.records[worker, unsigned(dab)].next
         if in_front:
             draw_piece(lens, scene, fragments, patches, lights, air, tile, corner, first + in_front - 1, work)
     if end > first:

@@ -10,9 +10,21 @@ from typing import NamedTuple
 import numpy as np
 
 from isoecs.arrays import Array, Record
-from isoecs.jit import fixed_kernel, inline, int64
+from isoecs.jit import fixed_kernel, inline, int64, unsigned
 from isoecs.render.bins import bin_rects
-from isoecs.render.blending import GAIN_UNIT, Wide, added, byte_share, get, less, put, scaled, to_share, wide
+from isoecs.render.blending import (
+    GAIN_UNIT,
+    Wide,
+    added,
+    byte_share,
+    get,
+    halves_of,
+    less,
+    put,
+    scaled,
+    to_share,
+    wide,
+)
 from isoecs.render.buffers import Buffers
 from isoecs.render.color import clamp
 from isoecs.render.lanes import (
@@ -42,6 +54,8 @@ LIGHT = record(
     ("f4", "aim_right", "aim_near", "aim_z", "cone_cosine", "cone_sharpness"),  # 0 sharpness is no spot
     ("f4", "softness"),
     ("?", "shadows"),
+    ("i4", "red_blue", "green_alpha"),  # its colour as a gain, and
+    ("f4", "per_radius"),  # the inverse of its radius, once it is placed
 )
 SUN = 0
 """The first light is always the sun, which reaches every tile."""
@@ -110,6 +124,11 @@ def _find(lens: Lens, records: Array, seen: Array, rects: Array) -> int:
         top, bottom = max(down - tall, lens.clip[1]), min(down + tall, lens.clip[3])
         if left < right and top < bottom:
             seen[count] = light
+            placed, (red_blue, green_alpha) = (
+                seen[count],
+                halves_of(light.red, light.green, light.blue, 0, GAIN_UNIT),
+            )
+            placed.red_blue, placed.green_alpha, placed.per_radius = red_blue, green_alpha, 1 / light.radius
             rects[count, 0], rects[count, 1], rects[count, 2], rects[count, 3] = left, top, right, bottom
             count += 1
     return count
@@ -197,6 +216,11 @@ def write_daylight(
 
 
 @inline
+def gain_of(light: Record) -> Wide:
+    return ints(light.red_blue), ints(light.green_alpha)
+
+
+@inline
 def share_of_light(
     light: Record, per_radius: Lanes, across: Lanes, along: Lanes, up: Lanes, is_plain: bool
 ) -> tuple[Lanes, Lanes]:
@@ -226,10 +250,10 @@ def _shine(
 ) -> None:
     across, color = (
         (light.right - corner.right) - right,
-        wide(light.red, light.green, light.blue, 0, GAIN_UNIT),
+        gain_of(light),
     )
     light_near, light_z, (lights, shadowed, rows) = floats(light.near - corner.near), floats(light.z), shadow
-    per_radius = floats(1 / light.radius)
+    per_radius = floats(light.per_radius)
     for row in range(strip.top, strip.bottom):
         along, up = light_near - load(work, _NEAR + row * WIDTH), light_z - load(work, _Z + row * WIDTH)
         falloff, distance = share_of_light(light, per_radius, across, along, up, is_plain)
@@ -252,7 +276,7 @@ def add_light(
     work: Array,
     gains: Array,
 ) -> None:
-    light = lights.records[element(lights.bins.entries, entry)]
+    light = lights.records[unsigned(element(lights.bins.entries, entry))]
     shadow = (lights, *shadow_rows(stencil_of(lights, entry, strip.piece), strip.strip))
     # Constant flags compile the usual cases to loops with no branch in them.
     if shadow[1] or light.cone_sharpness > 0 or light.square != 1:

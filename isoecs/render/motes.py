@@ -34,7 +34,7 @@ from isoecs.render.lanes import (
     to_bits,
     where,
 )
-from isoecs.render.lighting import SUN, Lights, in_shadow, share_of_light
+from isoecs.render.lighting import SUN, Lights, gain_of, in_shadow, share_of_light
 from isoecs.render.native import Arguments, defer
 from isoecs.render.order import BY_DEPTH, NEARER, is_nearer, key_of
 from isoecs.render.records import (
@@ -58,7 +58,7 @@ from isoecs.render.records import (
     record,
 )
 from isoecs.render.stamps import SHOWN, mask_column
-from isoecs.render.stencil import shadow_on_points
+from isoecs.render.stopping import shadow_on_points
 from isoecs.render.surface import Corner, corner_of, corner_texel
 from isoecs.render.veil import brightness_at
 from isoecs.render.volumes import Volumes
@@ -147,7 +147,7 @@ def job(
 
 @inline
 def _hides(lens: Lens, scene: Scene, index: int, mote: Record) -> bool:
-    item = scene.items[np.uint64(index)]
+    item = scene.items[unsigned(index)]
     point = _Point(mote.x, mote.x, mote.y, mote.y, mote.z, mote.z, int64(mote.stage), 0, UNRANKED, LOOSE)
     by_key = item.stage > point.stage or (
         item.stage == point.stage and not item.flags & BACKDROP and key_of(lens, item) >= key_of(lens, point)
@@ -248,10 +248,10 @@ def _light_on(
             gain = in_shadow(gain, dark, to_share(floats(air.shadow)))
             continue
         way = (light.right - corner.right) - right, (light.near - corner.near) - near, light.z - z
-        share, distance = share_of_light(light, floats(1 / light.radius), *way, False)
+        share, distance = share_of_light(light, floats(light.per_radius), *way, False)
         share = to_share(where(flags & FIGURE != 0, share, share * clamp(way[2] / distance)))
         share -= scale_halves(share, dark)
-        gain = added(gain, scaled(wide(light.red, light.green, light.blue, 0, GAIN_UNIT), (share, share)))
+        gain = added(gain, scaled(gain_of(light), (share, share)))
     return where(takes_light, gain[0], painted[0]), where(takes_light, gain[1], painted[1])
 
 
@@ -321,16 +321,16 @@ def _dab(
     for first in range(0, count, WIDTH):
         for lane in range(WIDTH):
             number = min(first + lane, count - 1)
-            index, dab = element(entries, number), records[np.uint64(number)]
+            index, dab = element(entries, number), records[unsigned(number)]
             ahead = element(entries, min(number + _AHEAD, count - 1)) * _HALVES
             prefetch(halves, ahead)
             prefetch(halves, ahead + _HALVES - 1)
-            mote = motes.records[np.uint32(index)]
+            mote = motes.records[unsigned(index)]
             _cut_out(motes.forms[mote.form], mote, corner, dab)
             dab.piece = _piece_before(lens, scene, pieces, edges, mote, dab)
             near = mote.x * lens.x_axis[1] + mote.y * lens.y_axis[1]
             key = min(max(int(near * _KEY_STEPS) - first_key, 0), _KEYS - 1) + mote.stage * _KEYS
-            keys[np.uint64(number)], order[np.uint64(number)] = key, number
+            keys[unsigned(number)], order[unsigned(number)] = key, number
             places[lane] = mote.x * lens.x_axis[0] + mote.y * lens.y_axis[0] - corner.right
             places[WIDTH + lane], places[2 * WIDTH + lane], paints[lane] = (
                 near - corner.near,
@@ -347,8 +347,8 @@ def _dab(
     for number in range(len(pieces) + 1):
         heads[number] = LAST_DAB
     for place in range(count - 1, -1, -1):
-        dab = records[np.uint32(order[place])]
-        dab.next, heads[np.uint32(dab.piece)] = heads[np.uint32(dab.piece)], order[place]
+        dab = records[unsigned(order[place])]
+        dab.next, heads[unsigned(dab.piece)] = heads[unsigned(dab.piece)], order[place]
     return GO_ON
 
 

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from isoecs.arrays import Array, Record
-from isoecs.jit import fixed_kernel, inline
+from isoecs.jit import fixed_kernel, inline, unsigned
 from isoecs.render.buffers import aligned, first_free, use_up_to
 from isoecs.render.crew import GO_ON, SHORT, Job
 from isoecs.render.lanes import (
@@ -224,7 +224,7 @@ def _draw(
     piece: int,
 ) -> tuple[Lanes, Lanes]:
     """Make a piece of the wanted pixels that are still open, and return what `_write_spans` needs."""
-    item = scene.items[np.uint64(index)]
+    item = scene.items[unsigned(index)]
     closes = item.alpha == 1 and item.blend == NORMAL and not item.cut
     opaque, firsts, lasts = _mask_of(scene.rects, index, corner, OPAQUE), ~words(0), ~words(0)
     for row in range(step.top, step.bottom, WIDTH):
@@ -237,7 +237,7 @@ def _draw(
             minimum_bytes(firsts, numbers | unused),
             minimum_bytes(lasts, ~load(_ROW_NUMBERS, row + 1) | unused),
         )
-    stamp = scene.stamps[np.uint32(item.stamp)]
+    stamp = scene.stamps[unsigned(item.stamp)]
     drawn.item, drawn.flags, drawn.patched = index, item.flags, False
     drawn.color, drawn.stride = corner_texel(scene, index, corner) + stamp.color - stamp.start, stamp.width
     return firsts, lasts

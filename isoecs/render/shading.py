@@ -2,10 +2,8 @@
 
 from typing import NamedTuple
 
-import numpy as np
-
 from isoecs.arrays import Array, Record
-from isoecs.jit import float32, inline, int64
+from isoecs.jit import float32, inline, int64, unsigned
 from isoecs.render import lighting
 from isoecs.render.air import Air, fogged, inside_hole
 from isoecs.render.blending import (
@@ -154,8 +152,8 @@ def draw_piece(
     index: int,
     work: Work,
 ) -> None:
-    piece, number = fragments.pieces[np.uint64(index)], index - element(fragments.tiles, 3 * tile + FIRST)
-    item = scene.items[np.uint32(piece.item)]
+    piece, number = fragments.pieces[unsigned(index)], index - element(fragments.tiles, 3 * tile + FIRST)
+    item = scene.items[unsigned(piece.item)]
     source = _Source(
         *colors_of(scene, patches, piece),
         piece.stride,
@@ -171,13 +169,15 @@ def draw_piece(
 
     sun, end_light = element(lights.bins.starts, tile), element(lights.bins.starts, tile + 1) * takes_light
     stencil, shading = stencil_of(lights, sun, number) if shadow else 0, item.shading * float32(shadow > 0)
-    glows = takes_light and scene.stamps[np.uint32(item.stamp)].emissive != 0
+    glows = takes_light and scene.stamps[unsigned(item.stamp)].emissive != 0
     has_veil, foggy = air.veil.brightness.size > 0 and item.blend != MULTIPLY, air.fog_density > 0
     shaded, reached = 255 if shading > 0 or glows or foggy or item.cut else 0, 0
     if end_light > sun + 1:
         bounds = bounds_of(lens, scene, fragments, index, corner)
         for entry in range(sun + 1, end_light):
-            found = reached_strips(lights.records[element(lights.bins.entries, entry)], corner, bounds)
+            found = reached_strips(
+                lights.records[unsigned(element(lights.bins.entries, entry))], corner, bounds
+            )
             shaded |= found
             if entry - sun <= 8:  # the first eight lights' strips are remembered, a byte each
                 reached |= found << 8 * (entry - sun - 1)

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from isoecs.arrays import Array
-from isoecs.jit import fixed_kernel, inline, kernel
+from isoecs.jit import fixed_kernel, inline, kernel, unsigned
 from isoecs.render.crew import DONE, GO_ON, Job
 from isoecs.render.lanes import (
     WIDTH,
@@ -84,7 +84,7 @@ def _key_of_item(lens: Lens, scene: Scene, item_words: Array, index: int) -> np.
     place = (
         (lens.left + element(scene.rects, index * 8) << 32) + lens.top + element(scene.rects, index * 8 + 1)
     )
-    return mix(mix(key, scene.stamps[np.uint32(scene.items[np.uint32(index)].stamp)].serial), place)
+    return mix(mix(key, scene.stamps[np.uint32(scene.items[unsigned(index)].stamp)].serial), place)
 
 
 @inline
@@ -210,7 +210,7 @@ def _compare(
         prefetch(item_words, ahead * _ITEM_WORDS)
         prefetch(item_words, ahead * _ITEM_WORDS + WIDTH)
         index = element(bins.entries, entry)
-        item, key = scene.items[np.uint32(index)], _key_of_item(lens, scene, item_words, index)
+        item, key = scene.items[unsigned(index)], _key_of_item(lens, scene, item_words, index)
         if item.cut:
             key = mix(key, _key_of_row(holes, item.cut - 1))
         if item.flags & TAKES_DECALS and min(item.red, item.green, item.blue) < 1:

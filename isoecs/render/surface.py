@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from isoecs.arrays import Array, Record
-from isoecs.jit import inline, int64
+from isoecs.jit import inline, int64, unsigned
 from isoecs.render.color import channels
 from isoecs.render.lanes import (
     WIDTH,
@@ -85,8 +85,8 @@ def corner_of(lens: Lens, tile: int) -> Corner:
 @inline
 def corner_texel(scene: Scene, index: int, corner: Corner) -> int:
     """Where the tile's corner would be in a plane that began at the start of an item's stamp."""
-    stamp = scene.stamps[scene.items[index].stamp]
-    down, across = corner.top - scene.rects[index, 1], corner.left - scene.rects[index, 0]
+    stamp, rect = scene.stamps[unsigned(scene.items[unsigned(index)].stamp)], scene.rects[unsigned(index)]
+    down, across = corner.top - rect[1], corner.left - rect[0]
     return int(stamp.start + down * stamp.width + across)
 
 
@@ -100,8 +100,8 @@ def _face(axis: tuple[float, float], offset: float, corner: Corner, right: Lanes
 
 @inline
 def surface_of(lens: Lens, scene: Scene, index: int, corner: Corner, strip: int) -> Surface:
-    item = scene.items[index]
-    stamp = scene.stamps[item.stamp]
+    item = scene.items[unsigned(index)]
+    stamp = scene.stamps[unsigned(item.stamp)]
     right = (ramp() + (strip * WIDTH + 0.5)) * lens.right_per_pixel
     x_face, y_face = _face(lens.x_axis, item.x1, corner, right), _face(lens.y_axis, item.y1, corner, right)
     return Surface(
@@ -161,8 +161,8 @@ def normal(lens: Lens, surface: Surface, texels: Array, row: int, z: Lanes) -> t
 @inline
 def bounds_of(lens: Lens, scene: Scene, fragments: Fragments, piece: int, corner: Corner) -> Bounds:
     index = fragments.pieces[piece].item
-    item = scene.items[index]
-    stamp = scene.stamps[item.stamp]
+    item = scene.items[unsigned(index)]
+    stamp = scene.stamps[unsigned(item.stamp)]
     top, bottom = to_floats(spans_of(fragments, piece, TOP)), to_floats(spans_of(fragments, piece, BOTTOM))
     half = np.float32(WIDTH * lens.right_per_pixel / 2)
     right = (ramp() * 2 + 1) * half
@@ -208,4 +208,4 @@ def colors_of(scene: Scene, patches: Array, piece: Record) -> tuple[Array, int]:
     """The array that holds a piece's colours, and where the tile's corner is in it."""
     if piece.patched:
         return patches, piece.color
-    return scene.texels, scene.stamps[np.uint32(scene.items[np.uint32(piece.item)].stamp)].start + piece.color
+    return scene.texels, scene.stamps[np.uint32(scene.items[unsigned(piece.item)].stamp)].start + piece.color
