@@ -10,7 +10,7 @@ from isoecs.render.bins import bin_rects
 from isoecs.render.buffers import joined
 from isoecs.render.crew import Job
 from isoecs.render.lighting import SUN
-from isoecs.render.records import ITEM, NO_LOOK, SILHOUETTE_SHADOW, Bins, Room
+from isoecs.render.records import ITEM, Bins, Room
 from isoecs.render.resample import Style
 from isoecs.render.spatial import Rect
 from isoecs.render.volumes import REACH, VOLUME, Casters, Volumes
@@ -19,6 +19,7 @@ from .base import RenderSystem
 from .renderer import CameraView
 
 _PLANES_PER_VOLUME = 16
+_FRINGE = 3  # texels
 
 
 class StencilShadowSystem(RenderSystem):
@@ -51,8 +52,10 @@ class StencilShadowSystem(RenderSystem):
         items = renderer.sprites.casters(rect)
         if len(tiles := renderer.scenery.casters(rect)):
             items = joined([items, tiles], ITEM)
-        looks = np.where(items["shadow"] == SILHOUETTE_SHADOW, items["look"], NO_LOOK)
         blurs = {number: self._silhouette_zoom(view, float(lights["softness"][number])) for number in casting}
+        looks, fringe = np.empty(len(items), np.int64), _FRINGE / min(blurs.values())
+        sizes = art.projection.unit_width, art.projection.rise, fringe
+        volumes.silhouettes(view.lens, lights, items, art.extents, sizes, floor, looks)
         common = art.projection.unit_width, art.projection.rise, art.shapes.shapes, floor
         casters = {
             zoom: Casters(items, *(*art.whole_slots(looks, Style(zoom)), *common))

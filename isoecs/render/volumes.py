@@ -9,7 +9,7 @@ from isoecs.jit import inline, int64, kernel
 from isoecs.render.lanes import WIDTH, scratch
 from isoecs.render.lighting import SUN
 from isoecs.render.planes import BIAS, BLOCK, Builder, add_card, add_plane, add_prism, write_form
-from isoecs.render.records import BOX_SHADOW, SILHOUETTE_SHADOW, Lens, record
+from isoecs.render.records import BOX_SHADOW, NO_LOOK, SILHOUETTE_SHADOW, Lens, record
 from isoecs.render.signatures import mix, mix_float
 from isoecs.render.vectors import Vector, scaled
 
@@ -166,6 +166,32 @@ def _key_of(item: Record, prism: int, serial: int, shapes: Shapes) -> np.uint64:
 
 
 @kernel
+def silhouettes(
+    lens: Lens, lights: Array, items: Array, extents: Array, sizes: Vector, floor: float, looks: Array
+) -> None:
+    """Write the look of each item whose silhouette may fall in a view, so that no other's image need be loaded.
+
+    `sizes` is the pixels to a cell across and up, and those by which a blurred stamp may outgrow its extent.
+    """
+    (unit_width, rise, fringe), rect = sizes, scratch(4, np.int64)
+    for index, item in enumerate(items):
+        looks[index] = NO_LOOK
+        for number in range(len(lights) * (item.shadow == SILHOUETTE_SHADOW)):
+            if lights[number].shadows:
+                radius = (max(-extents[item.look, 0], extents[item.look, 2]) + fringe) / unit_width
+                high = item.z0 + (fringe - extents[item.look, 1]) / rise
+                body = Body(*_foot_of(lens, item), radius + (item.x1 - item.x0) / 2, item.z0, high)
+                if write_rect(lens, lights[number], number == SUN, body, floor, rect):
+                    looks[index] = item.look
+
+
+@inline
+def _foot_of(lens: Lens, item: Record) -> tuple[float, float]:
+    x, y = (item.x0 + item.x1) / 2, (item.y0 + item.y1) / 2
+    return x * lens.x_axis[0] + y * lens.y_axis[0], x * lens.x_axis[1] + y * lens.y_axis[1]
+
+
+@kernel
 def build(lens: Lens, lights: Array, number: int, casters: Casters, stamps: Array, volumes: Volumes) -> bool:
     """Append the volumes that one light casts into a view, or return False if there is no room for them.
 
@@ -179,7 +205,7 @@ def build(lens: Lens, lights: Array, number: int, casters: Casters, stamps: Arra
     count, at, w = volumes.used[0], volumes.used[1], 0.0 if is_sun else 1.0
     for index, item in enumerate(casters.items):
         x, y = (item.x0 + item.x1) / 2, (item.y0 + item.y1) / 2
-        right, near = x * lens.x_axis[0] + y * lens.y_axis[0], x * lens.x_axis[1] + y * lens.y_axis[1]
+        right, near = _foot_of(lens, item)
         source = light.right - right * w, light.near - near * w, light.z
         stamp, is_card, size = stamps[casters.slots[index]], item.shadow == SILHOUETTE_SHADOW, _size_of(item)
         texel = 1 / (casters.unit_width * casters.zooms[index]), 1 / (casters.rise * casters.zooms[index])
