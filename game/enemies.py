@@ -83,10 +83,8 @@ def install(app: App) -> None:
         flow = flow or app.navigation.flow(goal, within=_AWAKE * 1.5)
         flow.aim(goal)
         places = np.array([place_of(app, each) for each in hunters])
-        ways, clear = (
-            flow.directions(*places.T).tolist(),
-            app.navigation.lines_of_sight(places, goal).tolist(),
-        )
+        ways = flow.directions(*places.T).tolist()
+        clear = app.navigation.lines_of_sight(places, goal).tolist()
         for entity, way, is_clear in zip(hunters, ways, clear, strict=True):
             _hunt(app, entity, goal, way, is_clear)
 

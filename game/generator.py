@@ -39,11 +39,9 @@ def generate(seed: int, habitats: Mapping[str, Habitat], landmarks: Mapping[str,
     shore = np.minimum(shore, SIDE / 2 - 7 - abs(CELLS - _MIDDLE))
     ray = (_MIDDLE + np.arange(SIDE / 2) * _FRONT).astype(complex)
     start = _centred(ray[np.argmax(shore[ray.imag.astype(int), ray.real.astype(int)] < 5.5)])
-    camp, fork, gate = (
-        start + 1 - 2j,
-        _MIDDLE + 6 * _FRONT,
-        ruins + (RUIN_REACH + 3) * (1 if hand > 0 else 1j),
-    )
+    camp = start + 1 - 2j
+    fork = _MIDDLE + 6 * _FRONT
+    gate = ruins + (RUIN_REACH + 3) * (1 if hand > 0 else 1j)
 
     from_mouth = (CELLS - mouth) / _FRONT
     upland = 10.5 - abs(CELLS - peak) + 1.6 * _noise(dice, 6) * np.minimum(abs(from_mouth) / 6, 1)

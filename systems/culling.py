@@ -56,8 +56,6 @@ class CullingSystem(RenderSystem):
             return 0.0, 0.0, 1.0, 0.0
         item, zoom = self.renderer.sprites.items[self.world.row(fading.entity)], view.style.zoom
         half_height = (item["z1"] - item["z0"]) * self.renderer.art.projection.rise / 2
-        across, down = (
-            item["across"] * zoom - view.lens.left,
-            (item["down"] - half_height) * zoom - view.lens.top,
-        )
+        across = item["across"] * zoom - view.lens.left
+        down = (item["down"] - half_height) * zoom - view.lens.top
         return across, down, fading.radius / view.lens.right_per_pixel, fading.strength

@@ -98,11 +98,9 @@ class DecalSystem(RenderSystem):
         if not len(rows):
             return None
         images, count = index.table.values("image"), len(rows)
-        records, rects, keys = (
-            np.empty(count, DECAL),
-            np.empty((count, 4), np.int64),
-            np.empty(count, np.uint64),
-        )
+        records = np.empty(count, DECAL)
+        rects = np.empty((count, 4), np.int64)
+        keys = np.empty(count, np.uint64)
         wanted = np.zeros(len(images) * _HALVINGS, bool)
         fineness = view.style.smooth / (_TEXELS_TO_A_PIXEL * art.projection.unit_width * zoom)
         _choose(

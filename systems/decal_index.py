@@ -139,10 +139,8 @@ def _place(
 ) -> int:
     """Write some rows' records and file them, or stop at a row whose names are yet to be checked, and return it."""
     has_decal, has_place, headings = presence
-    width, depth = (
-        math.hypot(projection.right_per_x, projection.right_per_y),
-        math.hypot(projection.down_per_x, projection.down_per_y),
-    )
+    width = math.hypot(projection.right_per_x, projection.right_per_y)
+    depth = math.hypot(projection.down_per_x, projection.down_per_y)
     for n, row in enumerate(rows):
         if not (has_decal[row] and has_place[row]):
             spatial.remove(index, row)

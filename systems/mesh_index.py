@@ -71,10 +71,8 @@ class MeshIndex:
         items["z0"], items["z1"] = self._feet + low, self._feet + high
         items["across"], items["down"] = across, down = self._art.projection.to_plane(x, y, self._feet)
         items["red"], items["green"], items["blue"] = columns["tint"][rows].T / 255
-        items["alpha"], items["heading"] = (
-            columns["alpha"][rows],
-            transforms.columns["heading"][rows] % math.tau,
-        )
+        items["alpha"] = columns["alpha"][rows]
+        items["heading"] = transforms.columns["heading"][rows] % math.tau
         items["id"], items["material"] = world.entity_of_row[rows], self._materials_of(rows)
         items["rank"], items["shading"], items["blend"] = UNRANKED, AUTOMATIC, AUTOMATIC
         casters = world.table(ShadowCaster)

@@ -178,11 +178,9 @@ def _restyle(rows: Array, styles: _Styles, items: Array, sizes: Array) -> None:
         shown = has_sprite and styles.visible[row] and styles.alpha[row] > 0 and not styles.concealed[row]
         item.look, item.material = appearance.look, _number(styles.materials, row)
         item.blend = _number(styles.blends, row)
-        item.red, item.green, item.blue = (
-            styles.tint[row, 0] / 255,
-            styles.tint[row, 1] / 255,
-            styles.tint[row, 2] / 255,
-        )
+        item.red = styles.tint[row, 0] / 255
+        item.green = styles.tint[row, 1] / 255
+        item.blue = styles.tint[row, 2] / 255
         item.alpha, item.shading, item.rank = styles.alpha[row], AUTOMATIC, UNRANKED
         item.flags = (0 if shown else HIDDEN) | (FLOOR if sizes[row, 2] == 0 else 0)
         shadow = _number(styles.shadows, row)
@@ -214,23 +212,14 @@ def _move(
             continue
         x, y, z = at[n, 0], at[n, 1], at[n, 2]
         half_x, half_y = sizes[row, 0] / 2, sizes[row, 1] / 2
-        item.x0, item.x1, item.y0, item.y1, item.z0, item.z1 = (
-            x - half_x,
-            x + half_x,
-            y - half_y,
-            y + half_y,
-            z,
-            z + sizes[row, 2],
-        )
+        item.x0, item.x1 = x - half_x, x + half_x
+        item.y0, item.y1 = y - half_y, y + half_y
+        item.z0, item.z1 = z, z + sizes[row, 2]
         item.across = projection.right_per_x * x + projection.right_per_y * y
         item.down = projection.down_per_x * x + projection.down_per_y * y - projection.rise * z
         item.id, item.heading = entities[row], headings[row]
-        left, top, right, bottom = (
-            extents[item.look, 0],
-            extents[item.look, 1],
-            extents[item.look, 2],
-            extents[item.look, 3],
-        )
+        left, top = extents[item.look, 0], extents[item.look, 1]
+        right, bottom = extents[item.look, 2], extents[item.look, 3]
         if item.shadow != NO_SHADOW:
             radius, height = radii[item.shadow] * unit_width, heights[item.shadow]
             if item.shadow == BOX_SHADOW:

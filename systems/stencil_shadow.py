@@ -105,12 +105,8 @@ class StencilShadowSystem(RenderSystem):
             ]
         )
         widest = max([renderer.sprites.caster_limits[1], *(placer.widest for placer in placers)])
-        width, depth, rise, lights = (
-            projection.unit_width,
-            projection.unit_depth,
-            projection.rise,
-            view.lights.records,
-        )
+        width, depth = projection.unit_width, projection.unit_depth
+        rise, lights = projection.rise, view.lights.records
         corners = []
         for number in casting:
             right, near, z, _, radius, *_ = lights[number].item()

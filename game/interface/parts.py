@@ -29,11 +29,9 @@ def page_slot(app: App, page: str, open_page: Callable[[str], object]) -> Slot:
 
 
 def show_pool(bar: Bar, pool: Health | Mana) -> Bar:
-    bar.value, bar.maximum, bar.text = (
-        round(pool.points),
-        pool.maximum,
-        f"{pool.points:.0f} / {pool.maximum:.0f}",
-    )
+    bar.value = round(pool.points)
+    bar.maximum = pool.maximum
+    bar.text = f"{pool.points:.0f} / {pool.maximum:.0f}"
     return bar
 
 

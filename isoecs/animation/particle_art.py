@@ -18,8 +18,8 @@ from isoecs.render.bins import bin_rects
 from isoecs.render.blending import WHOLE
 from isoecs.render.buffers import grown
 from isoecs.render.culling import pixel_of
-from isoecs.render.motes import LARGEST, MOTE, Motes, forms_of
-from isoecs.render.records import AUTOMATIC, BLENDS, ITEM, LOOSE, NO_LOOK, UNRANKED, Lens, record
+from isoecs.render.motes import LARGEST, Motes, forms_of
+from isoecs.render.records import AUTOMATIC, BLENDS, ITEM, LOOSE, MOTE, NO_LOOK, UNRANKED, Lens, record
 from isoecs.render.view import View
 
 DOT = "isoecs/dot"
@@ -195,34 +195,24 @@ def _fill(
             continue
         if rewind > 0 and particle.life < particle.pace * dt:  # its last move began at its birth
             back = min(rewind * dt * particle.pace / max(particle.life, 1e-9), 1.0)
-        x, y, z = (
-            particle.x - particle.dx * back,
-            particle.y - particle.dy * back,
-            particle.z - particle.dz * back,
-        )
+        x = particle.x - particle.dx * back
+        y = particle.y - particle.dy * back
+        z = particle.z - particle.dz * back
         across = projection.right_per_x * x + projection.right_per_y * y
         down = projection.down_per_x * x + projection.down_per_y * y - projection.rise * z
-        dress, moment = (
-            tables.dresses[particle.kind],
-            tables.moments[particle.kind, np.uint32(life * (_MOMENTS - 1) + 0.5)],
-        )
+        dress = tables.dresses[particle.kind]
+        moment = tables.moments[particle.kind, np.uint32(life * (_MOMENTS - 1) + 0.5)]
         frame = particle.variant * dress.variants >> 8 if dress.variants else moment.frame
         level = min(int(moment.level + particle.bulk * dress.bulk), dress.levels - 1)
         size = np.uint64(dress.first + frame * dress.levels + level)
         column, row = pixel_of(lens, zoom, across, down)
-        left, top, right, bottom = (
-            column + reaches[size, 0],
-            row + reaches[size, 1],
-            column + reaches[size, 2],
-            row + reaches[size, 3],
-        )
+        left, top = column + reaches[size, 0], row + reaches[size, 1]
+        right, bottom = column + reaches[size, 2], row + reaches[size, 3]
         if left >= lens.clip[2] or top >= lens.clip[3] or right <= lens.clip[0] or bottom <= lens.clip[1]:
             continue
-        red, green, blue = (
-            moment.red * particle.red,
-            moment.green * particle.green,
-            moment.blue * particle.blue,
-        )
+        red = moment.red * particle.red
+        green = moment.green * particle.green
+        blue = moment.blue * particle.blue
         if dress.has_maps or max(right - left, bottom - top, abs(left - column), abs(top - row)) > LARGEST:
             item = items[item_count]
             item.x0, item.x1, item.y0, item.y1, item.z0, item.z1 = x, x, y, y, z, z
@@ -233,20 +223,12 @@ def _fill(
             continue
         mote, material = motes[mote_count], tables.materials[dress.material]
         mote.x, mote.y, mote.z, mote.across, mote.down = x, y, z, column, row
-        mote.red, mote.green, mote.blue, mote.alpha = (
-            _lost(red),
-            _lost(green),
-            _lost(blue),
-            _lost(moment.alpha),
-        )
+        mote.red, mote.green = _lost(red), _lost(green)
+        mote.blue, mote.alpha = _lost(blue), _lost(moment.alpha)
         mote.flags, mote.stage = material.flags, material.stage
         mote.blend = material.blend if dress.blend == AUTOMATIC else dress.blend
-        rects[mote_count, 0], rects[mote_count, 1], rects[mote_count, 2], rects[mote_count, 3] = (
-            left,
-            top,
-            right,
-            bottom,
-        )
+        rects[mote_count, 0], rects[mote_count, 1] = left, top
+        rects[mote_count, 2], rects[mote_count, 3] = right, bottom
         mote.form, looks[size] = size, tables.looks[size]
         mote_count += np.uint64(1)
     return int(item_count), int(mote_count)

@@ -57,10 +57,8 @@ def take_orders(
     orders: Array,
 ) -> tuple[int, int]:
     """Fill up to two orders for each emitter, and return how many orders and particles that makes."""
-    (codes, strengths, offsets, tints, active, started, owed, last), (placed, xs, ys, zs, headings) = (
-        emitters,
-        transforms,
-    )
+    codes, strengths, offsets, tints, active, started, owed, last = emitters
+    placed, xs, ys, zs, headings = transforms
     count = total = 0
     for row in rows:
         if not (active[row] and placed[row]):

@@ -144,10 +144,8 @@ class Content:
         """Ask the player about each mod that is waiting for its Python to be allowed, as `run` does."""
         for mod in self.available:
             if mod.status == "not allowed":
-                allow, refuse = (
-                    functools.partial(self._allow, mod),
-                    functools.partial(self.disable, mod.id),
-                )
+                allow = functools.partial(self._allow, mod)
+                refuse = functools.partial(self.disable, mod.id)
                 self.app.gui.add(notices.permission_dialog(mod, allow, refuse))
 
     def reload(self) -> bool:

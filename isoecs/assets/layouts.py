@@ -131,10 +131,8 @@ def grid_layout(
     if not 0 < duration < 1e6:
         raise InvalidValueError(f"{path}: a frame's duration must be above 0 seconds, not {duration!r}")
     (width, height), whole = cell, (cell[0], cell[1])
-    xs, ys = (
-        range(margin, size[0] - width + 1, width + spacing),
-        range(margin, size[1] - height + 1, height + spacing),
-    )
+    xs = range(margin, size[0] - width + 1, width + spacing)
+    ys = range(margin, size[1] - height + 1, height + spacing)
     if not 0 < len(xs) * len(ys) <= FRAME_LIMIT:
         raise ContentError(
             f"{path}: its {size[0]} x {size[1]} pixels hold {len(xs) * len(ys):,} frames of {cell},"

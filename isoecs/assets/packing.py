@@ -47,10 +47,8 @@ def write_sheet(folder: Path, name: str, clips: Mapping[str, BakedClip], box: Bo
     except InvalidValueError as error:
         raise InvalidValueError(f'"{name}": {error}; lower the scale, facings or fps') from None
     for frame, size, place, offset in zip(frames, sizes, places, anchor - anchors, strict=True):
-        frame["frame"], frame["spriteSourceSize"] = (
-            _named("xywh", *place, *size),
-            _named("xywh", *offset, *size),
-        )
+        frame["frame"] = _named("xywh", *place, *size)
+        frame["spriteSourceSize"] = _named("xywh", *offset, *size)
         frame.update(rotated=False, trimmed=True, sourceSize=_named("wh", *whole))
 
     def page(layer: str, dtype: type, *channels: int) -> Array:

@@ -109,8 +109,6 @@ def _count(number: int, noun: str) -> str:
 
 def _printable(text: str) -> str:
     """A mod's words must not steer the terminal, or be more than it can show."""
-    text, encoding = (
-        "".join(c if c.isprintable() else repr(c)[1:-1] for c in text),
-        sys.stdout.encoding or "utf-8",
-    )
+    text = "".join(c if c.isprintable() else repr(c)[1:-1] for c in text)
+    encoding = sys.stdout.encoding or "utf-8"
     return text.encode(encoding, "backslashreplace").decode(encoding)

@@ -141,12 +141,8 @@ class Camera:
         """The left, top, right and bottom of the frame's pixels that it draws, if there are any."""
         left, top, (right, bottom) = 0, 0, self.frame_size
         for x, y, width, height in (viewport := self.viewport, self._scissor or viewport):
-            left, top, right, bottom = (
-                max(left, x),
-                max(top, y),
-                min(right, x + width),
-                min(bottom, y + height),
-            )
+            left, top = max(left, x), max(top, y)
+            right, bottom = min(right, x + width), min(bottom, y + height)
         return (left, top, right, bottom) if left < right and top < bottom else None
 
     @property

@@ -51,11 +51,9 @@ class Draw:
     def __init__(self) -> None:
         self.style: Callable[[], Style] = lambda: Style(Theme(), 1.0)
         """Gives the font and the scale of text."""
-        self._coverage, self._edges, self._ring = (
-            np.zeros(0, np.uint8),
-            np.zeros(0),
-            np.empty((MOST_SIDES, 2)),
-        )
+        self._coverage = np.zeros(0, np.uint8)
+        self._edges = np.zeros(0)
+        self._ring = np.empty((MOST_SIDES, 2))
         self.clear()
 
     def clear(self) -> None:

@@ -164,10 +164,8 @@ class Grid(Container):
         widths, heights, sizes = self._tracks(style, area.width, fill=True)
         if len(heights) == 1:
             heights = [area.height]
-        lefts, tops = (
-            _starts(area.left, widths, self._gap(style)),
-            _starts(area.top, heights, self._gap(style)),
-        )
+        lefts = _starts(area.left, widths, self._gap(style))
+        tops = _starts(area.top, heights, self._gap(style))
         boxes = []
         for index, child in enumerate(self._shown()):
             row, column = divmod(index, len(widths))

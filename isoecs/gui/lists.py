@@ -218,10 +218,8 @@ class ListBox(_Scrolling):
         canvas.skin(theme.well)
         self._paint_bar(canvas)
         canvas = canvas.clipped(canvas.area.inset(style.hairline))
-        first, end = (
-            self._hidden // self._row_height,
-            (self._hidden + self._box.height) // self._row_height + 1,
-        )
+        first = self._hidden // self._row_height
+        end = (self._hidden + self._box.height) // self._row_height + 1
         for index in range(max(first - 1, 0), min(end, len(self._items))):
             row, chosen = self._row(index), index == self._selected
             if chosen or (self.hovered and index == self._pointed):

@@ -125,10 +125,8 @@ def _box(skin: Skin, width: int, height: int, scale: float, reach: int) -> Pixel
 
     def distance(down: float = 0) -> Array:
         """From the edge of the box moved `down`; negative inside."""
-        across, along = (
-            abs(x - width / 2) - width / 2 + radius,
-            abs(y - down - height / 2) - height / 2 + radius,
-        )
+        across = abs(x - width / 2) - width / 2 + radius
+        along = abs(y - down - height / 2) - height / 2 + radius
         outside = np.hypot(np.maximum(across, 0), np.maximum(along, 0))
         return np.asarray(outside + np.minimum(np.maximum(across, along), 0) - radius)
 

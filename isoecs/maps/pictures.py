@@ -63,10 +63,8 @@ class Pictures:
                 if tile.id >= columns * rows:
                     raise ContentError(f"it has no tile {tile.id}: its image holds {columns * rows} tiles")
                 row, column = divmod(tile.id, columns)
-                left, top = (
-                    tileset.margin + column * (width + spacing),
-                    tileset.margin + row * (height + spacing),
-                )
+                left = tileset.margin + column * (width + spacing)
+                top = tileset.margin + row * (height + spacing)
         name = f"{_name(image)}#{left},{top},{width},{height}"
         if name not in self._images:
             self._images[name] = _each_layer(

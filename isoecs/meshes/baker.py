@@ -62,10 +62,8 @@ def bake(
     check_overwrite(Path(folder), name)
 
     clips = {key: _as_clip(key, clip, fps) for key, clip in source.items()}
-    projection, total = (
-        Projection.diamond(*tile, rise),
-        facings * sum(clip.frames or 1 for clip in clips.values()),
-    )
+    projection = Projection.diamond(*tile, rise)
+    total = facings * sum(clip.frames or 1 for clip in clips.values())
     first = next(iter(clips.values())).pose(0.0).scaled(scale)
     box = checked_box(box) or _box_for_all_facings(first, facings)
     width, height = extent(first, projection)[0]

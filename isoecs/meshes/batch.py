@@ -209,12 +209,8 @@ def _copy_depths(samples: Samples, least: float, memory: Memory, stamp: Record, 
 def _draw(
     unit: int, worker: int, jobs: Array, memory: Memory, work: _Work, side: int, rise: float, zero: float
 ) -> int:
-    job, corners, planes, sums = (
-        jobs[unit],
-        work.corners[worker],
-        work.planes[worker],
-        scratch(64, np.float32),
-    )
+    job, corners = jobs[unit], work.corners[worker]
+    planes, sums = work.planes[worker], scratch(64, np.float32)
     model, stamp, zoom = tables_at(job.tables), memory.stamps[job.slot], max(side, 1)
     encoding = Encoding(job.floor, _STEP_PIXELS / rise, zero)
     for at in range(0, PLANE, WIDTH):

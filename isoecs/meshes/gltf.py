@@ -244,10 +244,8 @@ def _morphed(primitive: _Primitive, weights: Array) -> Model:
     points, normals = model.points, model.normals
     for weight, target in zip(weights, primitive.targets, strict=False):
         if weight:
-            points, normals = (
-                points + weight * target.get("POSITION", 0),
-                normals + weight * target.get("NORMAL", 0),
-            )
+            points = points + weight * target.get("POSITION", 0)
+            normals = normals + weight * target.get("NORMAL", 0)
     return model if points is model.points else replace(model, points=points, normals=unit(normals))
 
 

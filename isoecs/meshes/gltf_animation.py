@@ -42,10 +42,8 @@ class GltfAnimation:
         for channel in animation["channels"]:
             target, sampler = channel["target"], animation["samplers"][channel["sampler"]]
             if "node" in target:
-                times, interpolation = (
-                    data.array(sampler["input"])[:, 0],
-                    sampler.get("interpolation", "LINEAR"),
-                )
+                times = data.array(sampler["input"])[:, 0]
+                interpolation = sampler.get("interpolation", "LINEAR")
                 keys = data.array(sampler["output"]).reshape(
                     len(times), 3 if interpolation == "CUBICSPLINE" else 1, -1
                 )

@@ -49,10 +49,8 @@ class Picture:
         self._ground, self._edition, self._key = self._plain, edition, None
         if veil is not None:
             corner = (pages[0] * PAGE + 0.5) / scale, (pages[1] * PAGE + 0.5) / scale
-            (x, y, *steps), (_, veil_x, veil_y, per_cell) = (
-                affine(projection, corner, 1 / scale),
-                veil.samples,
-            )
+            (x, y, *steps) = affine(projection, corner, 1 / scale)
+            _, veil_x, veil_y, per_cell = veil.samples
             to_veil = tuple(per_cell * each for each in (x - veil_x, y - veil_y, *steps))
             self._ground = np.empty_like(self._plain)
             painting.veil(self._plain, veil.brightness, to_veil, self._ground)  # type: ignore[arg-type]

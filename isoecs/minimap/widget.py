@@ -254,10 +254,8 @@ class Minimap(Widget):
         camera, (left, top, _, _, scale) = self._subject.cameras[0], window
         (_, _, width, height), (right, down), zoom = camera.viewport, camera.center, camera.magnification
         width, height = max(round(width * scale / zoom), 3), max(round(height * scale / zoom), 3)
-        left, top = (
-            math.floor(right * scale) - width // 2 - left,
-            math.floor(down * scale) - height // 2 - top,
-        )
+        left = math.floor(right * scale) - width // 2 - left
+        top = math.floor(down * scale) - height // 2 - top
         return left, top, width, height
 
     def _stamp(self, seat: _Seat) -> Stamp:

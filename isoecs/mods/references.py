@@ -34,13 +34,11 @@ class References:
         is_final: bool,
         from_code: Callable[[str, str], bool],
     ) -> None:
-        self.mods, self.kinds, self.media, self.problems, self.is_final = (
-            mods,
-            kinds,
-            media,
-            problems,
-            is_final,
-        )
+        self.mods = mods
+        self.kinds = kinds
+        self.media = media
+        self.problems = problems
+        self.is_final = is_final
         self.ledger = Ledger(mods, kinds, media, problems)
         self.abstract: set[tuple[str, str]] = set()
         self.files: dict[Path, object] = {}

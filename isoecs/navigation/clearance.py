@@ -155,10 +155,8 @@ def touches(axes: Axes, a: int, b: int, side: int, line: Line, radius: float, is
 def is_clear(land: Land, gait: Gait, line: Line, radius: float) -> bool:
     """Whether a disc can go straight along a line."""
     axes = land.axes
-    (first_a, first_b), (last_a, last_b) = (
-        from_world(axes, line[0], line[1]),
-        from_world(axes, line[2], line[3]),
-    )
+    first_a, first_b = from_world(axes, line[0], line[1])
+    last_a, last_b = from_world(axes, line[2], line[3])
     reach = (radius + 0.578) / 0.866 if axes.is_hexagonal else radius + 0.5
     a_per_b = (last_a - first_a) / (last_b - first_b) if abs(last_b - first_b) > 1e-9 else 0.0
     low, high = min(first_b, last_b), max(first_b, last_b)
@@ -229,10 +227,8 @@ def forget(land: Land, gait: Gait, blocks: Array) -> None:
     """Drop what is known round N blocks of cells that have changed."""
     reach = 2 * math.ceil(gait.radius * 1.2) + 6  # staggered rows are half as far apart as cells are wide
     for block in blocks:
-        left, right = (
-            max(block[0] - land.first_i - reach, 0),
-            min(block[2] - land.first_i + reach, land.columns),
-        )
+        left = max(block[0] - land.first_i - reach, 0)
+        right = min(block[2] - land.first_i + reach, land.columns)
         for row in range(
             max(block[1] - land.first_j - reach, 0), min(block[3] - land.first_j + reach, land.rows)
         ):

@@ -220,12 +220,8 @@ class FogOfWar:
 
     def _allocate(self, land: Land) -> None:
         terrain, kinds = self._survey.terrain, (np.uint8, np.int32, np.float32, np.float64)
-        self._land, self._extent, self._grid, self._revision = (
-            land,
-            terrain.extent,
-            terrain.grid,
-            terrain.revision,
-        )
+        self._land, self._extent = land, terrain.extent
+        self._grid, self._revision = terrain.grid, terrain.revision
         self.cells = Cells(*(np.zeros(len(land.solid), kind) for kind in kinds))
         self._seen = {}
         self._changed = []

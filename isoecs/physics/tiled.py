@@ -101,11 +101,9 @@ class MapRules:
                         f"{self.level.path}: object {item.id}: it is solid, and wider than the limit"
                         f" of {MAX_OBJECT_SPAN:,} cells"
                     )
-                solid["owner"], solid["sensor"], solid["level"] = (
-                    ~number,
-                    sensor,
-                    SENSING if sensor else LOOSE,
-                )
+                solid["owner"] = ~number
+                solid["sensor"] = sensor
+                solid["level"] = SENSING if sensor else LOOSE
                 solids.append(solid)
         return joined(solids, SOLID)
 

@@ -73,10 +73,8 @@ def _bin(
         first, wide, tall = tiles.top * pitch + tiles.left, tiles.right - tiles.left, tiles.bottom - tiles.top
         if max(wide, tall) <= 2:  # most are, and loops of one or two turns would be mispredicted
             for down, across in ((0, 0), (0, 1), (1, 0), (1, 1)):
-                cell, touches = (
-                    first + np.uint64(down) * pitch + np.uint64(across),
-                    (across < wide) & (down < tall),
-                )
+                cell = first + np.uint64(down) * pitch + np.uint64(across)
+                touches = (across < wide) & (down < tall)
                 entries[np.uint64(total + (cursors[cell] - total & -int64(touches)))] = index
                 cursors[cell] += touches
             continue

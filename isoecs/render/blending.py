@@ -111,10 +111,8 @@ def added(a: Wide, b: Wide) -> Wide:
 @inline
 def lit(texels: Lanes, gain: Wide) -> Wide:
     """Colours, as if opaque, under a gain in GAIN_UNITs. They stop at white before alpha counts, so no edge glows."""
-    white, (red_blue, green) = (
-        ints(0x0FF00FF0),
-        scaled((_red_and_blue(texels), _green_and_alpha(texels)), gain),
-    )
+    white = ints(0x0FF00FF0)
+    red_blue, green = scaled((_red_and_blue(texels), _green_and_alpha(texels)), gain)
     return minimum_halves(red_blue, white) << 4, minimum_halves(green, white) << 4 | -0x01000000
 
 

@@ -225,10 +225,8 @@ def _apply(
 def _rows_reached(lens: Lens, scene: Scene, item: Record, decal: Record, corner: Corner) -> tuple[int, int]:
     """The rows of a tile that a decal may land on, at the heights which an item has."""
     stamp = scene.stamps[item.stamp]
-    low, high = (
-        max(item.z0, decal.z - decal.half_z),
-        min(item.z0 + stamp.high if stamp.depth else item.z1, decal.z + decal.half_z),
-    )
+    low = max(item.z0, decal.z - decal.half_z)
+    high = min(item.z0 + stamp.high if stamp.depth else item.z1, decal.z + decal.half_z)
     if low > high + _HAIR:
         return 0, 0
     top, bottom = -decal.half_near - high * lens.near_per_z, decal.half_near - low * lens.near_per_z
@@ -319,12 +317,8 @@ def _project(
                 _paint(lens, scene, decals, under, piece.item, corner, area, texels, colors) or in_part
             )
             signatures.write(patches.signatures, patch, signature)
-            note.key, note.decals, note.patch, patches.keys[patch] = (
-                key,
-                digest,
-                patch if has_patch else _UNTOUCHED,
-                key,
-            )
+            note.key, note.decals = key, digest
+            note.patch, patches.keys[patch] = patch if has_patch else _UNTOUCHED, key
         note.used = frame
         if has_patch:
             piece.color, piece.stride, piece.patched = note.patch * _PATCH, TILE, True

@@ -95,12 +95,8 @@ class Sheet:
 
     def _items(self, slots: Array) -> Array:
         page = np.zeros(1, ITEM)
-        page["material"], page["flags"], page["id"], page["rank"] = (
-            self.material,
-            BACKDROP | FLOOR,
-            -1,
-            UNRANKED,
-        )
+        page["material"], page["flags"] = self.material, BACKDROP | FLOOR
+        page["id"], page["rank"] = -1, UNRANKED
         page["z0"] = page["z1"] = self.parts[0][0].layer.z
         page["red"] = page["green"] = page["blue"] = page["alpha"] = 1
         page["shading"] = page["blend"] = AUTOMATIC
@@ -248,10 +244,8 @@ def _strips_ahead(window: Window, across: int, down: int) -> list[list[Place]]:
     """The columns of pages that a window is moving toward, nearest first, and then the row."""
     left, top, right, bottom = window
     x, y = (_AHEAD * ((step > 0) - (step < 0)) for step in (across, down))
-    (columns, rows), (far_columns, far_rows) = (
-        _spans(window),
-        _spans((left + x, top + y, right + x, bottom + y)),
-    )
+    columns, rows = _spans(window)
+    far_columns, far_rows = _spans((left + x, top + y, right + x, bottom + y))
     new_columns = [column for column in far_columns if column not in columns][:: -1 if x < 0 else 1]
     return [
         *(_places([column], rows) for column in new_columns),

@@ -45,10 +45,8 @@ def _covers(lens: Lens, scene: Scene, index: int, own: int, by_depth: bool) -> b
         left, top, (lens.left + left) * lens.right_per_pixel, (lens.top + top) * lens.near_per_pixel
     )
     for strip in range(-((left - right) // WIDTH)):
-        theirs, mine = (
-            surface_of(lens, scene, index, corner, strip),
-            surface_of(lens, scene, own, corner, strip),
-        )
+        theirs = surface_of(lens, scene, index, corner, strip)
+        mine = surface_of(lens, scene, own, corner, strip)
         for row in range(bottom - top):
             both = ramp() < right - left - strip * WIDTH
             for surface in (theirs, mine):

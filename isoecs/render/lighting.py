@@ -98,10 +98,8 @@ class Strip(NamedTuple):
 
 def place(buffers: Buffers, lens: Lens, records: Array) -> tuple[Lights, Array]:
     """Bin the sun, and those of the other lights that may reach a view. Returns their rects too."""
-    seen, rects = (
-        buffers.get("lights", len(records), LIGHT),
-        buffers.get("light rects", len(records), np.int64, 4),
-    )
+    seen = buffers.get("lights", len(records), LIGHT)
+    rects = buffers.get("light rects", len(records), np.int64, 4)
     count = _find(lens, records, seen, rects)
     return Lights(
         seen[:count], bin_rects(buffers, "lights", rects[:count], lens.columns, lens.rows), *_NO_STENCILS
@@ -124,10 +122,8 @@ def _find(lens: Lens, records: Array, seen: Array, rects: Array) -> int:
         top, bottom = max(down - tall, lens.clip[1]), min(down + tall, lens.clip[3])
         if left < right and top < bottom:
             seen[count] = light
-            placed, (red_blue, green_alpha) = (
-                seen[count],
-                halves_of(light.red, light.green, light.blue, 0, GAIN_UNIT),
-            )
+            placed = seen[count]
+            red_blue, green_alpha = halves_of(light.red, light.green, light.blue, 0, GAIN_UNIT)
             placed.red_blue, placed.green_alpha, placed.per_radius = red_blue, green_alpha, 1 / light.radius
             rects[count, 0], rects[count, 1], rects[count, 2], rects[count, 3] = left, top, right, bottom
             count += 1
@@ -201,12 +197,8 @@ def write_daylight(
     """Start the gains that multiply a strip's art."""
     sun, depth = lights.records[SUN], to_share(floats(shadow))
     shadowed, rows = shadow_rows(stencil, strip.strip)
-    right, near, up, steepness = (
-        floats(sun.right),
-        floats(sun.near),
-        floats(sun.z),
-        floats(1 / max(sun.z, _LOW_SUN)),
-    )
+    right, near = floats(sun.right), floats(sun.near)
+    up, steepness = floats(sun.z), floats(1 / max(sun.z, _LOW_SUN))
     for row in range(strip.top, strip.bottom):
         dark = shadow_share(lights, rows, row) if shadowed else ints(0)
         if shading > 0:
@@ -248,10 +240,8 @@ def _shine(
     work: Array,
     gains: Array,
 ) -> None:
-    across, color = (
-        (light.right - corner.right) - right,
-        gain_of(light),
-    )
+    across = (light.right - corner.right) - right
+    color = gain_of(light)
     light_near, light_z, (lights, shadowed, rows) = floats(light.near - corner.near), floats(light.z), shadow
     per_radius = floats(light.per_radius)
     for row in range(strip.top, strip.bottom):

@@ -137,11 +137,9 @@ def _list(lens: Lens, scene: Scene, fragments: Fragments, patches: Array, lights
                     for lane in range(WIDTH):
                         if fragments.masks[index, row, strip] >> lane & 1:
                             listed = rows[count]
-                            listed.x, listed.y, listed.piece = (
-                                corner.left + strip * WIDTH + lane,
-                                corner.top + row,
-                                index,
-                            )
+                            listed.x = corner.left + strip * WIDTH + lane
+                            listed.y = corner.top + row
+                            listed.piece = index
                             listed.shadow = int64(lights.stencils[mask + row]) >> 8 * lane if shadowed else 0
                             for n in range(6):
                                 listed.surface[n] = values[n * WIDTH + lane]

@@ -47,12 +47,8 @@ def build(
     for index, item in enumerate(items):
         if count == len(volumes.records) or (at // WIDTH + 2) * BLOCK > len(volumes.planes):
             return False
-        x, y, radius, stamp = (
-            (item.x0 + item.x1) / 2,
-            (item.y0 + item.y1) / 2,
-            (item.x1 - item.x0) / 2,
-            stamps[slots[index]],
-        )
+        x, y = (item.x0 + item.x1) / 2, (item.y0 + item.y1) / 2
+        radius, stamp = (item.x1 - item.x0) / 2, stamps[slots[index]]
         right, near = x * lens.x_axis[0] + y * lens.y_axis[0], x * lens.x_axis[1] + y * lens.y_axis[1]
         if not write_rect(
             lens,
@@ -69,10 +65,8 @@ def build(
         volume.first, volume.end, volume.light, volume.id = at // WIDTH - 1, at // WIDTH, number, item.id
         volume.right, volume.near, volume.stamp = right, near, slots[index]
         volume.x1 = volume.y1 = volume.z1 = np.nan
-        volume.ceiling, volume.lift = (
-            np.inf,
-            _LIFT * 2 * np.hypot(radius, (item.z1 - item.z0) / 2) / stamp.width,
-        )
+        volume.ceiling = np.inf
+        volume.lift = _LIFT * 2 * np.hypot(radius, (item.z1 - item.z0) / 2) / stamp.width
         key = mix(mix(np.uint64(item.id), stamp.serial), light.id)
         for value in (x, y, item.z0):
             key = mix_float(key, value)

@@ -10,44 +10,30 @@ import numpy as np
 
 from isoecs.arrays import Array, Record
 from isoecs.jit import fixed_kernel, inline, int64, kernel, unsigned
-from isoecs.render.air import Air, fog_color, fog_share
 from isoecs.render.atlas import Atlas
-from isoecs.render.blending import GAIN_UNIT, Wide, added, less, scaled, to_share, wide
-from isoecs.render.color import clamp
 from isoecs.render.crew import GO_ON, SHORT, Job
 from isoecs.render.lanes import (
     WIDTH,
-    Lanes,
     bit_length,
     bits_as_floats,
     element,
-    floats,
-    gather,
-    ints,
     load,
     lowest_bit,
-    maximum,
     prefetch,
-    scale_halves,
     scratch,
-    store,
     to_bits,
-    where,
 )
-from isoecs.render.lighting import SUN, Lights, gain_of, in_shadow, share_of_light
+from isoecs.render.mote_shading import Shading, shade
 from isoecs.render.native import Arguments, defer
 from isoecs.render.order import BY_DEPTH, NEARER, is_nearer, key_of
 from isoecs.render.records import (
     BACKDROP,
     END,
-    FIGURE,
     FIRST,
     LAST_DAB,
     LOOSE,
-    MULTIPLY,
+    MOTE,
     NO_DABS,
-    TAKES_LIGHT,
-    TAKES_SHADOWS,
     TILE,
     UNRANKED,
     Bins,
@@ -58,49 +44,25 @@ from isoecs.render.records import (
     record,
 )
 from isoecs.render.stamps import SHOWN, mask_column
-from isoecs.render.stopping import shadow_on_points
 from isoecs.render.surface import Corner, corner_of, corner_texel
-from isoecs.render.veil import brightness_at
-from isoecs.render.volumes import Volumes
 
 LARGEST = 2 * WIDTH
 """The most pixels across or down that a mote's stamp may have."""
 
-MOTE = record(
-    ("f8", "x", "y", "z"),
-    ("u2", "red", "blue", "green", "alpha"),  # the share of each that it loses
-    ("i4", "across", "down"),  # the pixel where it stands, from the first tile's corner
-    ("u4", "form"),
-    ("u2", "flags"),
-    ("u1", "stage"),
-    ("i1", "blend"),
-)
 FORM = record(("i8", "color", "serial"), ("i4", "left", "top", "right", "bottom", "stride"))
 """A stamp less any clear border, all from the pixel where it stands."""
 
 _HALVES = MOTE.itemsize // 4
-_RED_BLUE, _GREEN_ALPHA, _TRAITS = (MOTE.fields[name][1] // 4 for name in ("red", "green", "flags"))  # type: ignore[index]
 _AHEAD = 12
 _KEY_STEPS = 32  # to a cell
-_KEYS = 1 << 14
-
-
-Places = tuple[Lanes, Lanes, Lanes]
-"""Right, near and z, from a tile's corner."""
+_KEYS = 1 << 14  # to a stage
+_BUCKETS = 256
 
 
 class Motes(NamedTuple):
     records: Array
     forms: Array
     bins: Bins
-
-
-class Shading(NamedTuple):
-    lights: Lights
-    air: Air
-    volumes: Volumes
-    volume_bins: Bins
-    """Empty where there are no shadows."""
 
 
 class _Point(NamedTuple):
@@ -185,7 +147,7 @@ def _piece_before(lens: Lens, scene: Scene, pieces: Array, edges: Array, mote: R
         )
         while found:
             lane = bit_length(found) - 1
-            if _hides(lens, scene, pieces[np.uint64(first + lane)].item, mote):
+            if _hides(lens, scene, pieces[unsigned(first + lane)].item, mote):
                 return int64(first + lane + 1)
             found ^= 1 << lane
     return 0
@@ -205,87 +167,18 @@ def _write_edges(scene: Scene, pieces: Array, corner: Corner, edges: Array) -> N
 
 
 @inline
-def _sort_by(
-    keys: Array, shift: int, buckets: int, count: int, source: Array, target: Array, cursors: Array
-) -> None:
-    """A stable sort of indices by some bits of their keys, which are below `buckets`, a power of two."""
-    for bucket in range(buckets + 1):
+def _sort_by_byte(keys: Array, shift: int, source: Array, target: Array, cursors: Array) -> None:
+    """One pass of a radix sort, of indices into `keys`."""
+    for bucket in range(_BUCKETS + 1):
         cursors[bucket] = 0
-    for index in range(count):
-        cursors[np.uint32((keys[index] >> shift & buckets - 1) + 1)] += 1
-    for bucket in range(buckets):
+    for key in keys:
+        cursors[unsigned((key >> shift) % _BUCKETS + 1)] += 1
+    for bucket in range(_BUCKETS):
         cursors[bucket + 1] += cursors[bucket]
-    for place in range(count):
-        bucket = unsigned(element(keys, source[place]) >> shift & buckets - 1)
-        target[np.uint32(cursors[bucket])] = source[place]
+    for index in source[: len(keys)]:
+        bucket = unsigned((element(keys, index) >> shift) % _BUCKETS)
+        target[unsigned(cursors[bucket])] = index
         cursors[bucket] += 1
-
-
-@inline
-def _light_on(
-    scene: Scene, shading: Shading, tile: int, corner: Corner, places: Places, flags: Lanes, spare: Array
-) -> Wide:
-    """The gain on eight motes, which face up."""
-    (lights, air, volumes, bins), (right, near, z) = shading, places
-    gain, painted, takes_light = (
-        wide(*air.ambient, 0, GAIN_UNIT),
-        wide(1, 1, 1, 0, GAIN_UNIT),
-        flags & TAKES_LIGHT != 0,
-    )
-    if not (air.lit and to_bits(takes_light)):
-        return painted
-    for entry in range(lights.bins.starts[tile], lights.bins.starts[tile + 1]):
-        number, shadow = lights.bins.entries[entry], floats(0)
-        light = lights.records[number]
-        if light.shadows and len(bins.starts):
-            for index in bins.entries[bins.starts[tile] : bins.starts[tile + 1]]:
-                if volumes.records[index].light == number:
-                    shadow = maximum(
-                        shadow_on_points(scene, volumes, index, corner, right, near, z, spare), shadow
-                    )
-        dark = to_share(where(flags & TAKES_SHADOWS != 0, shadow, 0))
-        if number == SUN:
-            gain = in_shadow(gain, dark, to_share(floats(air.shadow)))
-            continue
-        way = (light.right - corner.right) - right, (light.near - corner.near) - near, light.z - z
-        share, distance = share_of_light(light, floats(light.per_radius), *way, False)
-        share = to_share(where(flags & FIGURE != 0, share, share * clamp(way[2] / distance)))
-        share -= scale_halves(share, dark)
-        gain = added(gain, scaled(gain_of(light), (share, share)))
-    return where(takes_light, gain[0], painted[0]), where(takes_light, gain[1], painted[1])
-
-
-@inline
-def _shade(
-    lens: Lens,
-    scene: Scene,
-    shading: Shading,
-    tile: int,
-    corner: Corner,
-    halves: Array,
-    at: Lanes,
-    spare: Array,
-    paints: Array,
-) -> None:
-    """Write the paint of eight motes, given where their records are and, in `spare`, where they are."""
-    air, places = shading.air, (load(spare, 0), load(spare, WIDTH), load(spare, 2 * WIDTH))
-    traits, green_alpha = gather(halves, _TRAITS, at), gather(halves, _GREEN_ALPHA, at)
-    gain = _light_on(scene, shading, tile, corner, places, traits, spare)
-    gain, fog, blend = (
-        less(gain, (gather(halves, _RED_BLUE, at), green_alpha)),
-        (ints(0), ints(0)),
-        traits >> 24,
-    )
-    if air.fog_density > 0:
-        share = fog_share(air, corner, places[1], places[2])
-        gain, fog = less(gain, (share, share)), scaled(fog_color(air, blend), (share, share))
-    if air.veil.brightness.size:
-        loss = to_share(
-            where(blend == MULTIPLY, 0, 1 - brightness_at(lens, air.veil, corner, places[0], places[1]))
-        )
-        gain, fog = less(gain, (loss, loss)), less(fog, (loss, loss))
-    for number, lanes in enumerate((*gain, *fog, green_alpha >> 16 | green_alpha & -0x10000)):
-        store(paints, number * WIDTH, lanes)
 
 
 @inline
@@ -301,11 +194,9 @@ def _dab(
     dabs: Dabs,
     work: Array,
 ) -> int:
-    places, paints, cursors = (
-        scratch(4 * WIDTH, np.float32),
-        scratch(5 * WIDTH, np.int32),
-        scratch(257, np.int32),
-    )
+    places = scratch(4 * WIDTH, np.float32)
+    paints = scratch(5 * WIDTH, np.int32)
+    cursors = scratch(_BUCKETS + 1, np.int32)
     entries = motes.bins.entries[motes.bins.starts[tile] : motes.bins.starts[tile + 1]]
     pieces = fragments.pieces[fragments.tiles[tile, FIRST] : fragments.tiles[tile, END]]
     records, heads = dabs.records[worker], dabs.heads[worker]
@@ -332,17 +223,15 @@ def _dab(
             key = min(max(int(near * _KEY_STEPS) - first_key, 0), _KEYS - 1) + mote.stage * _KEYS
             keys[unsigned(number)], order[unsigned(number)] = key, number
             places[lane] = mote.x * lens.x_axis[0] + mote.y * lens.y_axis[0] - corner.right
-            places[WIDTH + lane], places[2 * WIDTH + lane], paints[lane] = (
-                near - corner.near,
-                mote.z,
-                index * _HALVES,
-            )
-        _shade(lens, scene, shading, tile, corner, halves, load(paints, 0), places, paints)
+            places[WIDTH + lane] = near - corner.near
+            places[2 * WIDTH + lane] = mote.z
+            paints[lane] = index * _HALVES
+        shade(lens, scene, shading, tile, corner, halves, load(paints, 0), places, paints)
         for lane in range(min(count - first, WIDTH)):
             for number in range(5):
-                records[np.uint64(first + lane)].paint[number] = paints[number * WIDTH + lane]
-    _sort_by(keys, 0, 256, count, order, spare, cursors)
-    _sort_by(keys, 8, 256, count, spare, order, cursors)
+                records[unsigned(first + lane)].paint[number] = paints[number * WIDTH + lane]
+    _sort_by_byte(keys[:count], 0, order, spare, cursors)
+    _sort_by_byte(keys[:count], 8, spare, order, cursors)
     # Thread each piece's dabs together, from the back.
     for number in range(len(pieces) + 1):
         heads[number] = LAST_DAB

@@ -26,10 +26,8 @@ _LONGEST_RUN = 256
 
 def front_to_back(buffers: Buffers, lens: Lens, items: Array) -> tuple[Array, bool]:
     """The items' indices by stage, key and entity, from the front; and whether the key may be wrong anywhere."""
-    keys, order = (
-        buffers.get("sort keys", len(items), np.int64, 2),
-        buffers.get("order", len(items), np.int64),
-    )
+    keys = buffers.get("sort keys", len(items), np.int64, 2)
+    order = buffers.get("order", len(items), np.int64)
     in_doubt = _write_keys(lens, items, keys, order)
     order.sort()  # several times as fast as an argsort
     return order if _settle(keys, order) else np.lexsort(keys.T[::-1]), in_doubt

@@ -230,10 +230,8 @@ class Placer:
         for low, high, place in (("x0", "x1", x), ("y0", "y1", y), ("z0", "z1", z)):
             items[low] += place
             items[high] += place
-        items["across"], items["down"] = (
-            across + layer.offset[0],
-            down + layer.offset[1] - z * projection.rise,
-        )
+        items["across"] = across + layer.offset[0]
+        items["down"] = down + layer.offset[1] - z * projection.rise
         first = self.number << _LAYER_SHIFT
         items["id"] = -1 - first - places
         # Ranks are compared between the flat and the standing, so both take theirs from the same count.

@@ -121,10 +121,8 @@ def add_prism(
         for side in range(count * matters):
             if (cosines[side] > 0) != lit:
                 after = (side + 1) % count
-                start, end = (
-                    (outline[2 * side], outline[2 * side + 1], height),
-                    (outline[2 * after], outline[2 * after + 1], height),
-                )
+                start = (outline[2 * side], outline[2 * side + 1], height)
+                end = (outline[2 * after], outline[2 * after + 1], height)
                 at = _add_edge(builder, at, start, end)
     for side in range(count):
         if cosines[side] > 0:

@@ -233,10 +233,8 @@ def _draw(
         if closes:
             store(closed, row, load(closed, row) | pixels & _mask_rows(job.bits, opaque, row))
         numbers, unused = load(_ROW_NUMBERS, row), equal_bytes(pixels, words(0))
-        firsts, lasts = (
-            minimum_bytes(firsts, numbers | unused),
-            minimum_bytes(lasts, ~load(_ROW_NUMBERS, row + 1) | unused),
-        )
+        firsts = minimum_bytes(firsts, numbers | unused)
+        lasts = minimum_bytes(lasts, ~load(_ROW_NUMBERS, row + 1) | unused)
     stamp = scene.stamps[unsigned(item.stamp)]
     drawn.item, drawn.flags, drawn.patched = index, item.flags, False
     drawn.color, drawn.stride = corner_texel(scene, index, corner) + stamp.color - stamp.start, stamp.width

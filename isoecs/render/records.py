@@ -80,6 +80,17 @@ PIECE = record(
 )
 """The fragments that one item gives one tile."""
 
+MOTE = record(
+    ("f8", "x", "y", "z"),
+    ("u2", "red", "blue", "green", "alpha"),  # the share of each that it loses
+    ("i4", "across", "down"),  # the pixel where it stands, from the first tile's corner
+    ("u4", "form"),
+    ("u2", "flags"),
+    ("u1", "stage"),
+    ("i1", "blend"),
+)
+"""A particle so small that it is sorted and shaded as a point."""
+
 DAB = record(
     ("i8", "color"),  # to the texel that would be at the tile's corner
     ("(5,)i4", "paint"),  # its gain and the fog that is added, in two ints each, and how clear it is

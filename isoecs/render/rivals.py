@@ -31,11 +31,9 @@ def find_suspects(scene: Scene, entries: Array, suspects: Array) -> bool:
         above = item.z0 >= lowest_top - TOUCHING and not item.flags & COVER
         is_suspect = (above or item.rank > lowest_rank or is_irregular(item)) and not item.flags & BACKDROP
         suspect = suspects[entry]
-        suspect.next, suspect.next_solid, suspect.has_taken = (
-            is_suspect,
-            item.id != LOOSE and not item.flags & BACKDROP,
-            False,
-        )
+        suspect.next = is_suspect
+        suspect.next_solid = item.id != LOOSE and not item.flags & BACKDROP
+        suspect.has_taken = False
         lowest_top = min(lowest_top, item.z1)
         if item.rank != UNRANKED:
             lowest_rank = min(lowest_rank, item.rank)

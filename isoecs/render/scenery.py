@@ -101,14 +101,10 @@ class Scenery:
 
     def _batch(self, placer: Placer, kind: str, rect: Rect, center: Center) -> Batch:
         across, down = shift = placer.shift(center)
-        left, top = (
-            math.floor((rect[0] - across) / _SNAP) * _SNAP,
-            math.floor((rect[1] - down) / _SNAP) * _SNAP,
-        )
-        right, bottom = (
-            math.ceil((rect[2] - across) / _SNAP) * _SNAP,
-            math.ceil((rect[3] - down) / _SNAP) * _SNAP,
-        )
+        left = math.floor((rect[0] - across) / _SNAP) * _SNAP
+        top = math.floor((rect[1] - down) / _SNAP) * _SNAP
+        right = math.ceil((rect[2] - across) / _SNAP) * _SNAP
+        bottom = math.ceil((rect[3] - down) / _SNAP) * _SNAP
         placed, key = self._placed.setdefault(placer.number, {}), (kind, left, top, right, bottom)
         if (items := placed.pop(key, None)) is None:
             items = (placer.ground if kind in ("ground", "covers") else placer.standing)(

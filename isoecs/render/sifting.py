@@ -107,10 +107,8 @@ def cutting_planes(
     """List the planes of a volume that a piece is not wholly inside, and count them."""
     count = 0
     for block in range(volume.first, volume.end):
-        (a, b, c, d), (middle, spread, scale) = (
-            planes_from(planes, block, volume, corner),
-            _over(planes, block, volume, corner, box),
-        )
+        a, b, c, d = planes_from(planes, block, volume, corner)
+        middle, spread, scale = _over(planes, block, volume, corner, box)
         for n, coefficient in enumerate((a * scale, b * scale, c * scale, d * scale + 1)):
             store(spare, n * WIDTH, coefficient)
         lanes = to_bits(middle < spread)
@@ -139,12 +137,8 @@ def narrow(
     lens: Lens, bounds: Bounds, flat: bool, ceiling: np.float32, on_top: bool, cutting: Array, count: int
 ) -> tuple[Lanes, Lanes]:
     """The rows of each strip that may be inside some planes."""
-    top, bottom, per_z, step = (
-        bounds.top,
-        bounds.bottom,
-        np.float32(lens.near_per_z),
-        np.float32(lens.near_per_pixel),
-    )
+    top, bottom = bounds.top, bounds.bottom
+    per_z, step = np.float32(lens.near_per_z), np.float32(lens.near_per_pixel)
     low, high = (
         (bounds.low, bounds.high) if flat else (bounds.far if on_top else bounds.far_below_top, bounds.near)
     )

@@ -52,10 +52,8 @@ class Solid:
     def stand_in(self, projection: Projection) -> Planes:
         """Its bounding cylinder: faint, so that it hides nothing, and in front of all that it intersects."""
         left, top, right, bottom = (round(edge) for edge in self.extent(projection))
-        picture, deep = (
-            Image.new("RGBA", (right - left + 4, bottom - top + 4)),
-            round(self.bounds[0] * projection.unit_depth) + 2,
-        )
+        picture = Image.new("RGBA", (right - left + 4, bottom - top + 4))
+        deep = round(self.bounds[0] * projection.unit_depth) + 2
         pen, (width, height) = ImageDraw.Draw(picture), picture.size
         for cap in (0, height - 2 * deep - 1):
             pen.ellipse((0, cap, width - 1, cap + 2 * deep), (0, 0, 0, 1))

@@ -152,12 +152,8 @@ def _darken(
     surface = surface_of(lens, scene, receiver.item, receiver.corner, strip)
     sides = where(surface.on_x_face, not on_x, not on_y)
     for at in _places_in(work.rows, strip):
-        right, near, z, dark = (
-            surface.right,
-            load(sheet, _NEAR + at),
-            load(sheet, _Z + at),
-            load(sheet, _DARK + at),
-        )
+        right, near = surface.right, load(sheet, _NEAR + at)
+        z, dark = load(sheet, _Z + at), load(sheet, _DARK + at)
         shadow = where(z < ceiling, where(z < item.z1, sides, 1), 0)
         for first in range(0, count, PASS):
             shadow = _inside(work.cutting, first, PASS, right, near, z, shadow)
@@ -182,10 +178,8 @@ def _cast(
 ) -> int:
     """Add one volume's shadow to the sheet, on which some strips are open, and return those that then are."""
     item, (_, _, corner, bounds, box) = scene.items[unsigned(receiver.item)], receiver
-    count, (on_x, on_y, ceiling) = (
-        cutting_planes(planes, volume, corner, box, work.forms, work.cutting),
-        _spared(item, volume),
-    )
+    count = cutting_planes(planes, volume, corner, box, work.forms, work.cutting)
+    on_x, on_y, ceiling = _spared(item, volume)
     top, bottom = narrow(
         lens, bounds, box.flat, ceiling, bool(ceiling > np.float32(item.z1)), work.cutting, count
     )

@@ -170,10 +170,8 @@ def bounds_of(lens: Lens, scene: Scene, fragments: Fragments, piece: int, corner
     ceiling = item.z1
     if stamp.depth:
         foot = (scene.rects[index, 1] - corner.top) * lens.near_per_pixel + item.z0 * lens.near_per_z
-        far, near = (
-            floats(foot + stamp.far * lens.near_per_pixel),
-            floats(foot + stamp.near * lens.near_per_pixel),
-        )
+        far = floats(foot + stamp.far * lens.near_per_pixel)
+        near = floats(foot + stamp.near * lens.near_per_pixel)
         ceiling = item.z0 + stamp.high
     else:
         wall = minimum(_face(lens.x_axis, item.x1, corner, right), _face(lens.y_axis, item.y1, corner, right))

@@ -24,10 +24,8 @@ def with_sides(art: Art, grid: Grid, layer: Layer, items: Array, kinds: Array, r
         return items
     walled = raised & (items["z0"] > layer.z)
     tops = items.compress(walled)
-    x, y = (
-        tops["x0"][:, None] + 0.5 + np.cos(_AROUND) * 0.9,
-        tops["y0"][:, None] + 0.5 + np.sin(_AROUND) * 0.9,
-    )
+    x = tops["x0"][:, None] + 0.5 + np.cos(_AROUND) * 0.9
+    y = tops["y0"][:, None] + 0.5 + np.sin(_AROUND) * 0.9
     i, j = np.subtract(grid.cells_at(x, y), np.reshape(layer.origin, (2, 1, 1)))
     inside = (i >= 0) & (i < layer.cells.shape[1]) & (j >= 0) & (j < layer.cells.shape[0])
     around = np.where(

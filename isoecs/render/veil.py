@@ -67,17 +67,15 @@ def brightness_at(lens: Lens, veil: Samples, corner: Corner, right: Lanes, near:
     y = right * y_right + near * y_near + (corner.right * y_right + corner.near * y_near - veil.y)
     left, after, across = neighbours(x * veil.per_cell + 0.5, width)
     upper, lower, down = neighbours(y * veil.per_cell + 0.5, height)
-    above, below = (
-        _between(
-            gather(veil.brightness, 0, upper * width + left),
-            gather(veil.brightness, 0, upper * width + after),
-            across,
-        ),
-        _between(
-            gather(veil.brightness, 0, lower * width + left),
-            gather(veil.brightness, 0, lower * width + after),
-            across,
-        ),
+    above = _between(
+        gather(veil.brightness, 0, upper * width + left),
+        gather(veil.brightness, 0, upper * width + after),
+        across,
+    )
+    below = _between(
+        gather(veil.brightness, 0, lower * width + left),
+        gather(veil.brightness, 0, lower * width + after),
+        across,
     )
     return clamp(_between(above, below, down))
 

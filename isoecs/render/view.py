@@ -16,7 +16,8 @@ from isoecs.render.composite import Canvas, Kept
 from isoecs.render.crew import Job
 from isoecs.render.culling import Batch
 from isoecs.render.lighting import ONLY_THE_SUN, Lights
-from isoecs.render.motes import Motes, Shading
+from isoecs.render.mote_shading import Shading
+from isoecs.render.motes import Motes
 from isoecs.render.raster import Sheets
 from isoecs.render.records import AREA, DAB, TILE, Bins, Dabs, Fragments, Lens, Room, Scene
 from isoecs.render.resample import Style, Window

@@ -127,16 +127,12 @@ def write_rect(lens: Lens, light: Record, is_sun: bool, body: Body, floor: float
         # The shadow is the caster, enlarged about the light until it leaves the light's reach or meets the floor.
         times = light.radius / max(gap, 1e-3)
         times = max(min(times, (light.z - floor) / (light.z - high)) if light.z > high else times, 1.0)
-        shift, spread = (
-            scaled((right - light.right, near - light.near, high - light.z), times - 1),
-            radius * times,
-        )
+        shift = scaled((right - light.right, near - light.near, high - light.z), times - 1)
+        spread = radius * times
         soft, low = light.softness * max(times, 2.0), floor
     soft += 2 * lens.near_per_pixel
-    left, rightmost = (
-        min(right - radius, right + shift[0] - spread),
-        max(right + radius, right + shift[0] + spread),
-    )
+    left = min(right - radius, right + shift[0] - spread)
+    rightmost = max(right + radius, right + shift[0] + spread)
     top = min(
         near - radius - high * lens.near_per_z,
         near + shift[1] - spread - max(high + shift[2], floor) * lens.near_per_z,
@@ -213,10 +209,8 @@ def build(lens: Lens, lights: Array, number: int, casters: Casters, stamps: Arra
         if item.shadow == BOX_SHADOW:
             radius, height = np.sqrt(size[0] ** 2 + size[1] ** 2) / 2, size[2]
         elif is_card:
-            radius, height = (
-                max(-stamp.left, stamp.left + stamp.width) * texel[0] + size[0] / 2,
-                -stamp.top * texel[1],
-            )
+            radius = max(-stamp.left, stamp.left + stamp.width) * texel[0] + size[0] / 2
+            height = -stamp.top * texel[1]
         grounded = item.z0 <= casters.floor
         body = Body(right, near, radius, item.z0, item.z0 + height)
         for prism in range(
@@ -227,10 +221,8 @@ def build(lens: Lens, lights: Array, number: int, casters: Casters, stamps: Arra
             if height <= 0 or not write_rect(lens, light, is_sun, body, casters.floor, volumes.rects[count]):
                 break
             volume, key = volumes.records[count], mix(_key_of(item, prism, stamp.serial, shapes), grounded)
-            corners, slot = (
-                shapes.corners[prism, 1] - shapes.corners[prism, 0],
-                int64(key % np.uint64(_KNOWN)),
-            )
+            corners = shapes.corners[prism, 1] - shapes.corners[prism, 0]
+            slot = int64(key % np.uint64(_KNOWN))
             if not (is_sun and known_keys[slot] == key):
                 inside = _write_outline(lens, shapes, item, size, prism, outline)
                 builder = Builder(
@@ -245,11 +237,9 @@ def build(lens: Lens, lights: Array, number: int, casters: Casters, stamps: Arra
                     at = add_plane(builder, at, source, scaled(source, -REACH), False)
                 while at % WIDTH:
                     at = write_form(planes, at, (0.0, 0.0, 0.0), 1.0)
-                known_keys[slot], known_blocks[2 * slot], known_blocks[2 * slot + 1] = (
-                    key,
-                    first // WIDTH,
-                    at // WIDTH,
-                )
+                known_keys[slot] = key
+                known_blocks[2 * slot] = first // WIDTH
+                known_blocks[2 * slot + 1] = at // WIDTH
             volume.first, volume.end = known_blocks[2 * slot], known_blocks[2 * slot + 1]
             volume.light, volume.id, volume.stamp = number, item.id, casters.slots[index]
             volume.right, volume.near, volume.z1, volume.lift = right, near, body.high, 0
@@ -258,10 +248,8 @@ def build(lens: Lens, lights: Array, number: int, casters: Casters, stamps: Arra
             if item.shadow == BOX_SHADOW:
                 far_x, far_y = item.x1 - x, item.y1 - y
             elif corners == 4 and not (is_card or shapes.turns[item.shadow]):
-                far_x, far_y = (
-                    shapes.points[shapes.corners[prism, 0] + 2, 0],
-                    shapes.points[shapes.corners[prism, 0] + 2, 1],
-                )
+                far_x = shapes.points[shapes.corners[prism, 0] + 2, 0]
+                far_y = shapes.points[shapes.corners[prism, 0] + 2, 1]
             volume.x1, volume.y1 = x + far_x, y + far_y
             volume.lit_x = source[0] * lens.x_axis[0] + source[1] * lens.x_axis[1] > w * far_x - 1e-6
             volume.lit_y = source[0] * lens.y_axis[0] + source[1] * lens.y_axis[1] > w * far_y - 1e-6

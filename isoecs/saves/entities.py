@@ -70,10 +70,8 @@ def pack_value(packer: Packer, value: Any, where: str) -> Packed:
 
 
 def pack_part(part: Part, classes: Classes, packer: Packer) -> Block:
-    block, label = (
-        Block(classes.name(part.kind), part.entities, part.serials, part.columns),
-        part.kind.__name__,
-    )
+    block = Block(classes.name(part.kind), part.entities, part.serials, part.columns)
+    label = part.kind.__name__
     if part.objects is not None:
         pairs = zip(part.entities.tolist(), part.objects, strict=True)
         block.objects = [pack_value(packer, each, f"entity {entity}: {label}") for entity, each in pairs]
@@ -121,10 +119,8 @@ def unpack_entities(stage: Stage, unpacker: Unpacker) -> tuple[Array, list[Part]
     for block in stage.blocks:
         _check_block(block, stage.entities)
     absent = _absent_entities(stage.blocks, unpacker)
-    aside, entities = (
-        Aside(absent, blocks_of(stage.blocks, absent)),
-        stage.entities[~np.isin(stage.entities, absent)],
-    )
+    aside = Aside(absent, blocks_of(stage.blocks, absent))
+    entities = stage.entities[~np.isin(stage.entities, absent)]
     parts, first_item = [], len(unpacker.items)
     for block in blocks_of(stage.blocks, entities) if len(absent) else stage.blocks:
         try:
