@@ -183,7 +183,7 @@ def _cast(
     top, bottom = narrow(
         lens, bounds, box.flat, ceiling, bool(ceiling > np.float32(item.z1)), work.cutting, count
     )
-    strips = to_bits(top < bottom)
+    strips: int = to_bits(top < bottom)
     store(work.rows, 0, truncate(minimum(top, bounds.bottom)))
     store(work.rows, STRIPS, truncate(maximum(bottom, 0)))
     _open_strips(lens, scene, fragments, receiver, strips & ~opened, work.sheet)

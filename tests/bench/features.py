@@ -13,8 +13,8 @@ from PIL import Image
 
 import isoecs
 from isoecs import gui
-from isoecs.bench.scenes import RECIPES, Plan, Stage
-from isoecs.components import Animation, Emitter, Marker, Mesh, Sprite, Transform
+from isoecs.bench.scenes import NIGHT, RECIPES, Plan, Stage
+from isoecs.components import Animation, Emitter, Light, Marker, Mesh, ShadowCaster, Sprite, Transform
 from isoecs.meshes import from_trimesh
 
 FRAMES = 200
@@ -51,7 +51,7 @@ def animation():
     return added("horde", dress)
 
 
-def particles(material="effect"):
+def particles(material="effect", scene="village"):
     def dress(stage):
         app = stage.app
         app.particles.add(
@@ -61,11 +61,30 @@ def particles(material="effect"):
         app.tick(130)
         assert abs(app.particles.count - 50_000) < 1000
 
-    return added("village", dress)
+    return added(scene, dress)
 
 
 def lit_particles():
     return particles("translucent")
+
+
+def night_particles():
+    """Under its sun's shadows and its lights."""
+    return particles("translucent", "night")
+
+
+def torches():
+    """Eight moving lights, from which every wall, tree and actor casts a shadow."""
+
+    def dress(stage):
+        app, (xs, ys) = stage.app, spots_in_view(stage, 8)
+        app.ambient = NIGHT
+        for entity in [entity for entity, _ in app.world.query(Sprite)]:
+            app.world.add(entity, ShadowCaster())
+        lights = app.world.spawn_many(8, Transform.many(xs, ys), Light((255, 200, 140), 5, shadows=True))
+        app.add_system(lambda world, dt: world.write(lights, Transform, x=xs + np.sin(world.time)))
+
+    return added("village", dress)
 
 
 def meshes(turn=0.0):
@@ -138,6 +157,7 @@ def budget():
 
 
 if __name__ == "__main__":
-    for feature in (animation, particles, lit_particles, meshes, turning_meshes, hud, scrolling_hud, budget):
+    moving = animation, particles, lit_particles, night_particles, torches, meshes, turning_meshes
+    for feature in (*moving, hud, scrolling_hud, budget):
         if feature.__name__ in sys.argv or len(sys.argv) == 1:
             print(f"{feature.__name__}: {feature()}", flush=True)
