@@ -41,6 +41,7 @@ class PhysicsSystem(esper.Processor):
             from isoecs.physics.simulation import Simulation
 
             self.simulation = Simulation(colliders, physics.touching, physics.inside)
+        dt = float(dt)  # its fixed kernels would take every later step for an int, if the first were one
         events = self.simulation.step(dt) if self.simulation else []
         shots = []
         if len(colliders.bodies.projectiles):

@@ -177,3 +177,18 @@ def test_the_debug_view_outlines_a_body(debug):
     x, y = map(round, app.camera.to_screen(1, 0))
     assert frame[y - 1 : y + 2, x - 1 : x + 2, :3].any() == debug
     assert not frame[100, 100, :3].any()
+
+
+def test_a_first_step_of_a_whole_second_does_not_freeze_later_ones():
+    script = """
+import isoecs
+from isoecs.components import Body, Transform
+
+app = isoecs.App()
+walker = app.world.spawn(Transform(0, 0), Body())
+app.schedule.tick(1)
+app.world.get(walker, Body).walk = 2, 0
+app.tick(60)
+print(app.world.get(walker, Transform).x)
+"""
+    assert float(subprocess.check_output([sys.executable, "-c", script])) == pytest.approx(2, abs=0.1)
