@@ -78,12 +78,15 @@ class _Crew:
 
     def run(self, workers: int, units: int, jobs: Sequence[Job]) -> Report:
         while self._hired < workers:
-            _hire(self._board, self._hired)
-            if self._hired:
-                place = self._board, self._jobs, self._hired
+            worker = self._hired
+            place = self._board, self._jobs, worker
+            _hire(self._board, worker)
+            if worker:
                 _serve(*place, False)  # so that it is compiled before anyone waits for it
-                threading.Thread(target=_serve, args=(*place, True), name="isoecs", daemon=True).start()
+            # Counted first, since `start` may be interrupted: a place can do with no thread, but not with two.
             self._hired += 1
+            if worker:
+                threading.Thread(target=_serve, args=(*place, True), name="isoecs", daemon=True).start()
         for number, (bind, arguments) in enumerate(jobs):
             bind(self._slots[number], arguments)
         _lead(self._board, self._jobs, len(jobs), units, workers)
