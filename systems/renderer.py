@@ -95,10 +95,14 @@ class CameraView(RepaintingView):
 
     def finish(self) -> None:
         self.require("raster")
+        if "composite" in self._stages_done:
+            raise IsoecsError('a pass that reads fragments must run before "composite", which uses them up')
         super().finish()
 
     def composite(self, edition: object = None) -> Pixels:
         self.require("raster")
+        if self._chain.stages:  # else `finish` has kept all that they made
+            self._stages_done.add("composite")
         return super().composite(edition)
 
     def require(self, system: str) -> None:

@@ -98,11 +98,13 @@ def recolor(view: View, listed: FragmentList, color: ArrayLike) -> None:
             f"the colours must be {listed.color.shape} of uint8, not {color.shape} of {color.dtype}"
         )
     pieces, which = np.unique(listed.piece, return_inverse=True)
-    patches = np.zeros((len(pieces), TILE, TILE), np.uint32)
+    patches = np.zeros((max(len(pieces), 1), TILE, TILE), np.uint32)
     patches[which, (listed.y + view.window[1]) % TILE, (listed.x + view.window[0]) % TILE] = color.view(
         np.uint32
     )[:, 0]
-    records = view.fragments.pieces
+    records, shown = view.fragments.pieces, shown_pieces(view.fragments)
+    # Those that are outside the window were not listed, but are painted, and their decals' patches are going.
+    records["color"][shown[records["patched"][shown]]] = 0
     records["patched"][pieces], records["stride"][pieces] = True, TILE
     records["color"][pieces] = np.arange(len(pieces)) * TILE * TILE
     view.patches = patches.ravel()

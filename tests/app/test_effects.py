@@ -8,6 +8,8 @@ from random_scenes import RandomScene
 from small_scenes import BLACK, BLUE, GREEN, GREY, RED, WHITE, add_block, color_at, new_app, shot, where
 
 from isoecs.components import Box, Decal, Fog, Light, ShadowCaster, Sun, Transform
+from isoecs.errors import IsoecsError
+from isoecs.render.listing import shown_pieces
 
 
 @pytest.fixture
@@ -135,6 +137,23 @@ def test_a_fragment_pass_that_changes_nothing_changes_nothing():
     before = shot(app)
     app.add_fragment_pass(lambda fragments: fragments.color)
     assert abs(shot(app) - before).max() <= 2
+
+
+def test_a_fragment_pass_leaves_no_piece_outside_the_frame_with_a_lost_patch():
+    app = RandomScene(1).ground().blocks(30).decals(30).app
+    app.resize((20, 20))
+    app.add_fragment_pass(lambda fragments: fragments.color)
+    app.camera.pan(9, 3)
+    app.render()
+    (view,) = app.renderer.views
+    pieces = view.fragments.pieces[shown_pieces(view.fragments)]
+    assert pieces["color"][pieces["patched"]].max() + 64 * 64 <= len(view.patches)
+
+
+def test_a_fragment_pass_after_the_composite_is_refused(app):
+    app.add_fragment_pass(lambda fragments: None, after="composite")
+    with pytest.raises(IsoecsError, match='before "composite"'):
+        app.render()
 
 
 def test_the_overlay_comes_and_goes(app):
