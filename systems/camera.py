@@ -8,7 +8,7 @@ from .stillness import Stillness
 
 
 class CameraSystem(RenderSystem):
-    """From the cameras to views: the screen tiles that each is to fill. Or to none, where the scene is still."""
+    """From the cameras to views: the screen tiles that each is to fill. A still scene keeps the last."""
 
     name = "camera"
 

@@ -53,5 +53,6 @@ class Stillness:
                 len(renderer.assets.replaced),
             ),
             (renderer.veil and renderer.veil.edition, renderer.concealed.tobytes()),
-            (flickers and renderer.world.time, len(renderer.motion.gliding()) and renderer.motion.blend),
+            renderer.world.time if flickers else None,
+            renderer.motion.blend if len(renderer.motion.gliding()) else None,
         )

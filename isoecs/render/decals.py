@@ -43,8 +43,17 @@ from isoecs.render.records import (
     Scene,
     record,
 )
-from isoecs.render.signatures import SIGNATURE, mix, mix_float
-from isoecs.render.surface import Corner, Surface, corner_of, normal, plane_row, position, surface_of
+from isoecs.render.signatures import NO_KEY, SIGNATURE, mix, mix_float
+from isoecs.render.surface import (
+    Corner,
+    Surface,
+    corner_of,
+    corner_texel,
+    normal,
+    plane_row,
+    position,
+    surface_of,
+)
 
 DECAL = record(
     ("f8", "right", "near", "z"),
@@ -116,7 +125,7 @@ class Patches(NamedTuple):
 
 
 def job(lens: Lens, scene: Scene, fragments: Fragments, decals: Decals, patches: Patches, frame: int) -> Job:
-    """Point each of a tile's pieces that decals touch at its patch. `frame` counts up from 2."""
+    """Point each of a tile's pieces that decals touch at its patch. `frame` counts runs, from 2."""
     return _bind, (lens, scene, fragments, decals, patches, frame)
 
 
@@ -124,16 +133,12 @@ def job(lens: Lens, scene: Scene, fragments: Fragments, decals: Decals, patches:
 def _key_of(lens: Lens, scene: Scene, index: int, corner: Corner) -> np.uint64:
     """A hash of all that decides a piece's patch, but for the decals."""
     item = scene.items[index]
-    key = mix(
-        mix(np.uint64(item.material), scene.stamps[item.stamp].serial),
-        np.float64(corner.right).view(np.uint64),
-    )
+    # Three short chains, which a processor works on side by side.
+    key = mix_float(mix(mix(NO_KEY, item.material), scene.stamps[item.stamp].serial), corner.right)
     key = mix(key, (scene.rects[index, 0] - corner.left << 32) + scene.rects[index, 1] - corner.top)
-    box = mix_float(
-        mix_float(mix_float(mix_float(np.float64(corner.near).view(np.uint64), item.x1), item.y1), item.z0),
-        item.z1,
-    )
-    return mix(mix(key, box), mix_float(mix_float(mix_float(np.uint64(0), item.red), item.green), item.blue))
+    box = mix_float(mix_float(mix_float(mix_float(NO_KEY, item.x1), item.y1), item.z0), item.z1)
+    tint = mix_float(mix_float(mix_float(mix_float(NO_KEY, corner.near), item.red), item.green), item.blue)
+    return mix(mix(key, box), tint)
 
 
 @inline
@@ -322,6 +327,10 @@ def _project(
         note.used = frame
         if has_patch:
             piece.color, piece.stride, piece.patched = note.patch * _PATCH, TILE, True
+        elif piece.patched:  # a kept piece, by a run that was short of room and had another pool
+            stamp = scene.stamps[item.stamp]
+            piece.color = corner_texel(scene, piece.item, corner) + stamp.color - stamp.start
+            piece.stride, piece.patched = stamp.width, False
     return GO_ON
 
 

@@ -8,7 +8,7 @@ from isoecs.render.lanes import WIDTH
 from isoecs.render.lighting import SUN
 from isoecs.render.planes import BLOCK, write_form
 from isoecs.render.records import Lens
-from isoecs.render.signatures import mix, mix_float
+from isoecs.render.signatures import NO_KEY, mix, mix_float
 from isoecs.render.volumes import Body, Volumes, write_rect
 
 _LIFT = 2.5  # texels by which a mesh's own fragments leave its surface, so as not to shade themselves
@@ -67,7 +67,7 @@ def build(
         volume.x1 = volume.y1 = volume.z1 = np.nan
         volume.ceiling = np.inf
         volume.lift = _LIFT * 2 * np.hypot(radius, (item.z1 - item.z0) / 2) / stamp.width
-        key = mix(mix(np.uint64(item.id), stamp.serial), light.id)
+        key = mix(mix(mix(NO_KEY, item.id), stamp.serial), light.id)
         for value in (x, y, item.z0):
             key = mix_float(key, value)
         volumes.keys[count] = key

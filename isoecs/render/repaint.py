@@ -21,6 +21,7 @@ from isoecs.render.spatial import Rect
 from isoecs.render.view import View
 
 _NOTHING = np.zeros((0, 0, SIGNATURE), np.uint64)
+_NO_STARTS = np.zeros(0, np.int64)
 _UNSIGNED_AIR = Air._fields.index("veil")  # the fields before it are plain numbers
 _WORTH_A_THREAD = 100e-6  # seconds
 
@@ -101,13 +102,14 @@ class RepaintingView(View):
             keys = self.buffers.get("light keys", len(records), np.uint64)
             signatures.sign_records(as_words(records), keys)
             self.sign(self.lights.bins, self.light_rects, keys)
-        if self.motes is not None:  # a mote's place may depend on any of its tile's pieces
+        mote_starts = _NO_STARTS
+        if self.motes is not None:
             records, forms, bins = self.motes
             signatures.sign_together(records.view(np.uint64), forms.view(np.uint64), bins, self.signatures)
+            mote_starts = bins.starts
         signed, self.areas = np.empty(self.signatures.shape, np.uint64), np.empty(len(self.areas), AREA)
-        job = signatures.job(
-            self.lens, self.scene, self.bins, self.air.holes, self.signatures, past, signed, self.areas
-        )
+        drawn = self.scene, self.bins, self.air.holes, mote_starts
+        job = signatures.job(self.lens, *drawn, self.signatures, past, signed, self.areas)
         self._chain.stages = {"signatures": lambda room: job, **self._chain.stages}
         return signed
 

@@ -30,6 +30,7 @@ from isoecs.render.records import ITEM, TAKES_DECALS, TILE, Bins, Lens, Scene
 SIGNATURE = 2 * WIDTH
 """In words."""
 Signature = tuple[Lanes, Lanes]
+NO_KEY = np.uint64(0)
 
 _ITEM_WORDS = ITEM.itemsize // 8
 _AHEAD = 8
@@ -49,6 +50,7 @@ class Past(NamedTuple):
 
 @inline
 def mix(key: np.uint64, value: int | np.uint64) -> np.uint64:
+    """Begin from NO_KEY, and never from a value: two plain values would cancel, as 4 ^ 1 and 6 ^ 3 do."""
     key = (key ^ np.uint64(value)) * _ODD
     return key ^ key >> np.uint64(29)
 
@@ -168,18 +170,23 @@ def job(
     scene: Scene,
     bins: Bins,
     holes: Array,
+    mote_starts: Array,
     others: Array,
     past: Past,
     signatures: Array,
     areas: Array,
 ) -> Job:
-    """Sign a tile with its items, after all that is in `others`, and pass on the area that differs from the past."""
+    """Sign a tile with its items, after all that is in `others`, and pass on the area that differs from the past.
+
+    `mote_starts` is of the motes' bins, or empty where there are no motes.
+    """
     return _bind, (
         lens,
         scene,
         bins,
         scene.items.view(np.uint64),
         holes.view(np.uint64),
+        mote_starts,
         others,
         past,
         signatures,
@@ -196,6 +203,7 @@ def _compare(
     bins: Bins,
     item_words: Array,
     holes: Array,
+    mote_starts: Array,
     others: Array,
     past: Past,
     signatures: Array,
@@ -221,8 +229,10 @@ def _compare(
     area.left, area.top, area.right, area.bottom = 0, 0, TILE, TILE
     if 0 <= row + past.down < rows and 0 <= column + past.across < columns:
         before = read(past.signatures, (row + past.down) * columns + column + past.across)
-        left, area.top, right, area.bottom = changed(before, signature)
-        area.left, area.right = left & -_LINE, right + WIDTH & -_LINE
+        left, top, right, bottom = changed(before, signature)
+        # A mote is sorted and shaded as a point, so a piece, light or shadow changes it outside its own rect.
+        if not (right and len(mote_starts) and mote_starts[tile] < mote_starts[tile + 1]):
+            area.left, area.top, area.right, area.bottom = left & -_LINE, top, right + WIDTH & -_LINE, bottom
     return GO_ON if area.right else DONE
 
 

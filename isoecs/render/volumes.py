@@ -10,7 +10,7 @@ from isoecs.render.lanes import WIDTH, scratch
 from isoecs.render.lighting import SUN
 from isoecs.render.planes import BIAS, BLOCK, Builder, add_card, add_plane, add_prism, write_form
 from isoecs.render.records import BOX_SHADOW, NO_LOOK, SILHOUETTE_SHADOW, Lens, record
-from isoecs.render.signatures import mix, mix_float
+from isoecs.render.signatures import NO_KEY, mix, mix_float
 from isoecs.render.vectors import Vector, scaled
 
 REACH = 96.0
@@ -155,7 +155,7 @@ def _size_of(item: Record) -> tuple[float, float, float]:
 @inline
 def _key_of(item: Record, prism: int, serial: int, shapes: Shapes) -> np.uint64:
     """A hash of all that makes a prism's volume, but for where it stands and the light."""
-    key = mix(mix(np.uint64(item.shadow), prism), serial)
+    key = mix(mix(mix(NO_KEY, item.shadow), prism), serial)
     for number in (*_size_of(item), item.z0, np.float64(item.heading) * shapes.turns[item.shadow]):
         key = mix_float(key, number)
     return key

@@ -246,3 +246,14 @@ def test_height_fog_lies_low_and_depth_fog_far(app):
     app.world.despawn(fog)
     app.world.spawn(Fog(BLUE, 0.5, depth=(0, 2)))
     assert [color_at(app, 3, 0), color_at(app, -4, 0)] == [GREY, pytest.approx((100, 100, 227.5), abs=1)]
+
+
+def test_each_of_many_shapes_casts_its_own_shadow_from_the_sun():
+    def shadow_of(numbers):
+        app = new_app((640, 320), floor=GREY)
+        app.world.spawn(Sun((1, 1, -1)))
+        for n in numbers:
+            app.world.spawn(Transform(n - 4, 4 - n), ShadowCaster(Box(0.1 + n / 20, 0.3, 0.2 + n / 10)))
+        return shot(app)
+
+    assert np.array_equal(shadow_of(range(9)), np.min([shadow_of([n]) for n in range(9)], axis=0))

@@ -5,7 +5,7 @@ import os
 import numpy as np
 import pytest
 from random_scenes import RandomScene
-from small_scenes import GREY, RED, add_block, add_picture, disc, new_app
+from small_scenes import GREY, RED, add_block, add_picture, disc, new_app, pixel_of
 
 from isoecs import NotFoundError
 from isoecs.components import (
@@ -189,6 +189,46 @@ def test_random_changes_give_the_same_pixels_kept_as_repainted(fill, seed):
             app.render()
         rests += not app.renderer.views[0].seconds
     assert min(partly, rests) > 10, "too little was kept for this to be a test"
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_still_motes_are_repainted_whole_when_things_move_among_them(seed):
+    changes = Changes(RandomScene(seed).ground().blocks(8, casting=1).sun().lights(2, 1))
+    app = changes.app
+    app.particles.add("dust", lifetime=9, radius=2, size=0.25, color=RED, material="translucent")
+    app.particles.burst("dust", 0, 0, 0.4, count=400)
+    app.tick(5)
+    for _ in range(40):
+        changes.move()
+        kept = app.render().copy()
+        assert app.renderer.views[0].motes is not None
+        app.renderer.views[0].forget()
+        assert np.array_equal(kept, app.render())
+
+
+def test_a_scene_that_rests_at_the_very_start_of_a_glide_still_ends_it():
+    app = new_app(floor=GREY)
+    block = add_block(app, (0, 0), (0.5, 0.5, 0.5), RED)
+    app.add_system(lambda world, dt: world.ticks == 1 and setattr(world.get(block, Transform), "x", 1))
+    for seconds in (1 / 60, 1 / 60, 0, 0):
+        app.advance(seconds)
+    assert tuple(app.advance(1 / 60)[pixel_of(app, 1, 0, 0.5)[::-1]][:3]) == RED
+
+
+def test_kept_fragments_forget_their_patches_when_the_pool_grows():
+    app = new_app(floor=GREY, threads=1)
+    add_block(app, (-2, -1), (0.5, 0.5, 0.5), RED)
+    gone = app.world.spawn(Transform(-2, -1, 0.5), Decal("white", size=(0.3, 0.3), reach=0.1))
+    name = app.add_fragment_pass(lambda fragments: None, after="raster")
+    app.render()
+    app.world.get(gone, Decal).alpha = 0
+    app.world.spawn(Transform(-4, -1), Decal("white", size=(2, 2)))
+    app.world.spawn(Transform(1.2, 1, 0.5), Decal("white"))
+    for number in range(400):
+        add_block(app, (1 + number / 1000, 1), (0.5, 0.5, 0.5), alpha=0.1)
+    grown = app.render().copy()
+    app.schedule.remove(name)
+    assert np.array_equal(grown, repainted_afresh(app))
 
 
 def test_an_error_is_met_in_every_frame_of_a_still_scene():
