@@ -14,7 +14,7 @@ from isoecs.render import decals
 from isoecs.render.bins import bin_rects
 from isoecs.render.crew import Job
 from isoecs.render.decals import DECAL, Decals, Patches
-from isoecs.render.records import TILE, Room
+from isoecs.render.records import TILE, Lens, Room
 from isoecs.render.resample import Window
 from isoecs.render.signatures import SIGNATURE, sign_tiles
 
@@ -35,6 +35,7 @@ class _Kept:
     frame: int = 1
     state: Hashable = None
     decals: Decals | None = None
+    signed: tuple[Hashable, Array] = None, np.zeros(0)
     slots: Array = field(default_factory=lambda: np.zeros(0, int))
 
 
@@ -63,11 +64,15 @@ class DecalSystem(RenderSystem):
             if view.is_recolored:
                 raise IsoecsError('a pass that recolours fragments must run after "decal"')
             if (binned := self._binned(view, kept)) is not None:
-                row, column = (view.lens.top - binned.top) // TILE, (view.lens.left - binned.left) // TILE
-                view.signatures += binned.signatures[
-                    row : row + view.lens.rows, column : column + view.lens.columns
-                ]
+                view.sign_with(self._signatures(view.lens, kept, binned))
                 view.submit(self.name, functools.partial(self._project, view, kept, binned))
+
+    def _signatures(self, lens: Lens, kept: _Kept, binned: Decals) -> Array:
+        if kept.signed[0] != (kept.state, lens):
+            row, column = (lens.top - binned.top) // TILE, (lens.left - binned.left) // TILE
+            part = binned.signatures[row : row + lens.rows, column : column + lens.columns]
+            kept.signed = (kept.state, lens), part.copy()
+        return kept.signed[1]
 
     def _project(self, view: CameraView, kept: _Kept, binned: Decals, room: Room) -> Job:
         kept.frame += 1

@@ -151,8 +151,8 @@ class Table:
             raise InvalidValueError(f"{field.label}: {len(values)} values for {len(entities)} entities")
         if (array := field.check_each(values)) is not None:
             # A view of a column could be overwritten, by the write of another field, before it is read.
-            shared = any(np.may_share_memory(array, column) for column in self.columns.values())
-            return array.copy() if shared else array
+            is_apart = array.base is None and id(array) not in map(id, self.columns.values())
+            return array if is_apart else array.copy()
         values = values.tolist() if isinstance(values, np.ndarray) else values
         if name in self._coded and set(map(type, values)) == {str}:  # a few names, many times over
             owners = dict(zip(values, range(len(values)), strict=True))

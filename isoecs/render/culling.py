@@ -7,7 +7,7 @@ import numpy as np
 
 from isoecs.arrays import Array
 from isoecs.geometry import Projection
-from isoecs.jit import inline, kernel
+from isoecs.jit import fixed_kernel, inline, kernel
 from isoecs.render.art import IN_BLOCKS, Art
 from isoecs.render.buffers import Buffers, counting
 from isoecs.render.records import (
@@ -85,7 +85,9 @@ def cull(
     count = 0
     for batch, rows in zip(batches, chosen, strict=True):
         shift = round(batch.shift[0] * style.zoom), round(batch.shift[1] * style.zoom)
-        count = _gather(lens, style.zoom, shift, batch.items, rows, art.extents, items, rects, looks, count)
+        count = _gather(
+            lens, float(style.zoom), shift, batch.items, rows, art.extents, items, rects, looks, count
+        )
     items, rects = items[:count], rects[:count]
     slots = art.slots(looks[:count], style)
     if art.has_blocks and IN_BLOCKS in slots:
@@ -116,7 +118,7 @@ def pixel_of(lens: Lens, zoom: float, across: float, down: float) -> tuple[int, 
     return int(np.floor(across * zoom + 0.5)) - lens.left, int(np.floor(down * zoom + 0.5)) - lens.top
 
 
-@kernel
+@fixed_kernel
 def _gather(
     lens: Lens,
     zoom: float,

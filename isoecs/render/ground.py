@@ -68,6 +68,7 @@ class Sheet:
         self._slots: dict[Place, int] = {}  # of the pages that have been looked up in that state
         self._shown = _NOTHING_SHOWN
         self._windows: deque[Window] = deque(maxlen=4)  # the latest, from every camera
+        self._prepared: Hashable = None  # the last way to have had all its pages made
         self._steps: Iterator[bool] = iter(())
 
     def forget(self, rect: Rect) -> None:
@@ -141,10 +142,14 @@ class Sheet:
         moves = [(window[0] - before[0], window[1] - before[1]) for before in self._windows]
         across, down = min(moves, key=lambda move: abs(move[0]) + abs(move[1]))
         speed = abs(across) + abs(down)
-        for _ in range(1 + speed // _PIXELS_TO_A_STEP if 0 < speed < _AHEAD else 0):
+        heading = self._state, _spans(window), _spans(_beyond(window, across, down))
+        if not 0 < speed < _AHEAD or heading == self._prepared:
+            return
+        for _ in range(1 + speed // _PIXELS_TO_A_STEP):
             if not next(self._steps, False):
                 strips = (self._missing(style, strip) for strip in _strips_ahead(window, across, down))
                 if not (strip := next(filter(None, strips), None)):
+                    self._prepared = heading
                     return
                 self._steps = self._in_steps(style, strip)
 
@@ -240,13 +245,16 @@ def _spans(window: Window) -> tuple[range, range]:
     )
 
 
+def _beyond(window: Window, across: int, down: int) -> Window:
+    x, y = _AHEAD * ((across > 0) - (across < 0)), _AHEAD * ((down > 0) - (down < 0))
+    return window[0] + x, window[1] + y, window[2] + x, window[3] + y
+
+
 def _strips_ahead(window: Window, across: int, down: int) -> list[list[Place]]:
     """The columns of pages that a window is moving toward, nearest first, and then the row."""
-    left, top, right, bottom = window
-    x, y = (_AHEAD * ((step > 0) - (step < 0)) for step in (across, down))
     columns, rows = _spans(window)
-    far_columns, far_rows = _spans((left + x, top + y, right + x, bottom + y))
-    new_columns = [column for column in far_columns if column not in columns][:: -1 if x < 0 else 1]
+    far_columns, far_rows = _spans(_beyond(window, across, down))
+    new_columns = [column for column in far_columns if column not in columns][:: -1 if across < 0 else 1]
     return [
         *(_places([column], rows) for column in new_columns),
         *(_places(far_columns, [row]) for row in far_rows if row not in rows),

@@ -5,6 +5,8 @@ window over it. Each stage signs the tiles with all that it would put into them,
 until the end, when the signatures say where that is needed.
 """
 
+import functools
+
 import numpy as np
 
 from isoecs.arrays import Array, Pixels
@@ -27,8 +29,6 @@ _WORTH_A_THREAD = 100e-6  # seconds
 
 
 class RepaintingView(View):
-    signatures: Array
-    """[row, column]: of all but the items."""
     can_rest = False
     """Whether its last picture is whole, and may be shown again."""
 
@@ -48,7 +48,7 @@ class RepaintingView(View):
 
     def aim(self, art: Art, style: Style, window: Window, threads: int = 1) -> Rect:
         rect = super().aim(art, style, window, threads)
-        self.signatures = np.zeros((self.lens.rows, self.lens.columns, SIGNATURE), np.uint64)
+        self._signatures = self._borrowed = _blank(self.lens.rows, self.lens.columns)
         self._is_finished = self.can_rest = False
         return rect
 
@@ -67,6 +67,20 @@ class RepaintingView(View):
             self.lens = self.lens._replace(jitter=self.refinement.jitter)
         elif self.refinement.count:
             self.refinement = Refinement()
+
+    @property
+    def signatures(self) -> Array:
+        """[row, column]: of all but the items, for a stage to add to."""
+        if self._signatures is self._borrowed:
+            self._signatures = self._borrowed.copy()
+        return self._signatures
+
+    def sign_with(self, kept: Array) -> None:
+        """Add signatures that a stage keeps from frame to frame. Often they are the only ones, and need no copy."""
+        if self._signatures is _blank(self.lens.rows, self.lens.columns):
+            self._signatures = self._borrowed = kept
+        else:
+            self._signatures = self._signatures + kept
 
     def sign(self, bins: Bins, rects: Array, keys: Array) -> None:
         signatures.sign_tiles(bins, rects, keys, self.signatures)
@@ -107,9 +121,9 @@ class RepaintingView(View):
             records, forms, bins = self.motes
             signatures.sign_together(records.view(np.uint64), forms.view(np.uint64), bins, self.signatures)
             mote_starts = bins.starts
-        signed, self.areas = np.empty(self.signatures.shape, np.uint64), np.empty(len(self.areas), AREA)
+        signed, self.areas = np.empty(self._signatures.shape, np.uint64), np.empty(len(self.areas), AREA)
         drawn = self.scene, self.bins, self.air.holes, mote_starts
-        job = signatures.job(self.lens, *drawn, self.signatures, past, signed, self.areas)
+        job = signatures.job(self.lens, *drawn, self._signatures, past, signed, self.areas)
         self._chain.stages = {"signatures": lambda room: job, **self._chain.stages}
         return signed
 
@@ -133,3 +147,8 @@ class RepaintingView(View):
             start = size // 2 if start == -1 else size * (start < 0)  # the most room to go on the same way
             self.forget()
         self._canvas, self._corner = Canvas(pixels, start, stride), (lens.left, lens.top)
+
+
+@functools.lru_cache(16)
+def _blank(rows: int, columns: int) -> Array:
+    return np.zeros((rows, columns, SIGNATURE), np.uint64)
