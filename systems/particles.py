@@ -85,10 +85,8 @@ class ParticleSystem(RenderSystem):
                 with naming(f'particle kind "{name}"'):
                     kind = self._kinds[name]
                     self._art.add(number, kind, renderer.materials.number(kind.material))
-        return Batch(
-            self._art.show(
-                self.particles, view, renderer.materials.table, 1 - renderer.motion.blend, self._dt
-            )
+        return self._art.show(
+            self.particles, view, renderer.materials.table, 1 - renderer.motion.blend, self._dt
         )
 
     def state(self) -> dict[str, list[Any]]:

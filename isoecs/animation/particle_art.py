@@ -12,14 +12,18 @@ from isoecs.assets.image import to_bytes
 from isoecs.assets.look import Look
 from isoecs.errors import NotFoundError
 from isoecs.geometry import Projection
-from isoecs.jit import float32, inline, kernel
+from isoecs.jit import fixed_kernel, float32, inline, unsigned
+from isoecs.render import crew
 from isoecs.render.art import Art
-from isoecs.render.bins import bin_rects
+from isoecs.render.bins import RANGE, bin_ranges, tiles_between
 from isoecs.render.blending import WHOLE
 from isoecs.render.buffers import grown
-from isoecs.render.culling import pixel_of
+from isoecs.render.crew import GO_ON
+from isoecs.render.culling import Batch, pixel_of
 from isoecs.render.motes import LARGEST, Motes, forms_of
+from isoecs.render.native import Arguments, defer
 from isoecs.render.records import AUTOMATIC, BLENDS, ITEM, LOOSE, MOTE, NO_LOOK, UNRANKED, Lens, record
+from isoecs.render.signatures import key_of_words
 from isoecs.render.view import View
 
 DOT = "isoecs/dot"
@@ -28,6 +32,9 @@ _DOT_WIDTH = 0.2  # cells
 _DOT_SIDE = 64
 _SIZES_TO_AN_OCTAVE = 6
 _MOMENTS = 256
+_RUN = 1024  # particles
+_RUNS_TO_A_THREAD = 8
+_MOTE_WORDS = MOTE.itemsize // 8
 _FRINGE = 1  # pixels by which resampling may carry a look past its extent
 
 MOMENT = record(("f4", "red", "green", "blue", "alpha", "level"), ("i4", "frame"))
@@ -48,6 +55,20 @@ class _Tables(NamedTuple):
     reaches: Array
     """Beside `looks`: the pixels that each may draw on, from where it stands."""
     materials: Array
+
+
+class _Made(NamedTuple):
+    items: Array
+    is_item: Array
+    """By particle, as `items` is."""
+    motes: Array
+    mote_words: Array
+    ranges: Array
+    """Each run's motes begin at its first particle's place, and the rest of its places touch no tile."""
+    keys: Array
+    """A hash of each run's motes."""
+    looks: Array
+    """By form, where any mote has it."""
 
 
 def add_dot(assets: Assets) -> None:
@@ -121,7 +142,7 @@ class ParticleArt:
         self.added.add(number)
         self._images.update([kind.image, *tag.frames])
 
-    def show(self, particles: Array, view: View, materials: Array, rewind: float, dt: float) -> Array:
+    def show(self, particles: Array, view: View, materials: Array, rewind: float, dt: float) -> Batch:
         """Give a view its motes, and return its items, as the particles were a share of a tick ago."""
         count, lens, zoom, get = len(particles), view.lens, view.style.zoom, view.buffers.get
         if len(self._items) < count:
@@ -132,27 +153,24 @@ class ParticleArt:
             reaches = np.hstack([np.floor(extents[:, :2]) - _FRINGE, np.ceil(extents[:, 2:]) + _FRINGE])
             self._reaches = (zoom, len(self._looks)), reaches.astype(np.int64)
         tables = _Tables(self._dresses, self._moments, self._looks, self._reaches[1], materials)
-        records, rects = get("motes", count, MOTE), get("mote rects", count, np.int64, 4)
-        looks = np.full(len(self._looks), NO_LOOK)
-        items, motes = _fill(
-            particles,
-            rewind,
-            dt,
-            tables,
-            self.art.projection,
-            lens,
-            zoom,
+        runs, records = -(-count // _RUN), get("motes", count, MOTE)
+        made = _Made(
             self._items,
-            (records, rects, looks),
+            np.zeros(count, bool),
+            records,
+            records.view(np.uint64),
+            get("mote ranges", count, RANGE),
+            np.empty(runs, np.uint64),
+            np.full(len(self._looks), NO_LOOK),
         )
-        if motes:
-            forms = forms_of(self.art.atlas, self.art.slots(looks, view.style))
-            view.motes = Motes(
-                records[:motes],
-                forms,
-                bin_rects(view.buffers, "motes", rects[:motes], lens.columns, lens.rows),
-            )
-        return self._items[:items]
+        moment = float(rewind), float(dt), float(zoom)
+        threads = min(view.threads, 1 + runs // _RUNS_TO_A_THREAD)
+        crew.run(threads, runs, [(_bind, (particles, *moment, tables, self.art.projection, lens, made))])
+        if made.looks.any():
+            forms = forms_of(self.art.atlas, self.art.slots(made.looks, view.style))
+            bins = bin_ranges(view.buffers, "motes", made.ranges, lens.columns, lens.rows)
+            view.motes = Motes(records, made.keys, forms, bins)
+        return Batch(self._items, made.is_item.nonzero()[0])
 
     def _look(self, image: str, scale: float) -> Look:
         info = self.art.assets.info(image)
@@ -172,24 +190,24 @@ def _lost(share: float) -> int:
     return int(max(float32(1) - float32(share), float32(0)) * float32(WHOLE))
 
 
-@kernel
+@inline
 def _fill(
+    run: int,
+    worker: int,
     particles: Array,
     rewind: float,
     dt: float,
+    zoom: float,
     tables: _Tables,
     projection: Projection,
     lens: Lens,
-    zoom: float,
-    items: Array,
-    small: tuple[Array, Array, Array],
-) -> tuple[int, int]:
-    """Write the motes, and what differs from one item to the next, and count both. An item's box is a point.
-
-    `small` is the motes, their rects, and the look of each form that any of them has.
-    """
-    (motes, rects, looks), reaches, item_count, mote_count = small, tables.reaches, np.uint64(0), np.uint64(0)
-    for particle in particles:
+    made: _Made,
+) -> int:
+    """Write a run's motes, and what differs from one item to the next. An item's box is a point."""
+    first, end, reaches = run * _RUN, min((run + 1) * _RUN, len(particles)), tables.reaches
+    next_mote = first
+    for index in range(first, end):
+        particle = particles[unsigned(index)]
         life, back = particle.life - particle.pace * rewind * dt, rewind
         if not -1e-6 < life < 1:
             continue
@@ -214,21 +232,30 @@ def _fill(
         green = moment.green * particle.green
         blue = moment.blue * particle.blue
         if dress.has_maps or max(right - left, bottom - top, abs(left - column), abs(top - row)) > LARGEST:
-            item = items[item_count]
+            item, made.is_item[index] = made.items[index], True
             item.x0, item.x1, item.y0, item.y1, item.z0, item.z1 = x, x, y, y, z, z
             item.red, item.green, item.blue, item.alpha = red, green, blue, moment.alpha
             item.across, item.down, item.look = across, down, tables.looks[size]
             item.material, item.blend = dress.material, dress.blend
-            item_count += np.uint64(1)
             continue
-        mote, material = motes[mote_count], tables.materials[dress.material]
+        mote, material = made.motes[unsigned(next_mote)], tables.materials[dress.material]
         mote.x, mote.y, mote.z, mote.across, mote.down = x, y, z, column, row
         mote.red, mote.green = _lost(red), _lost(green)
         mote.blue, mote.alpha = _lost(blue), _lost(moment.alpha)
         mote.flags, mote.stage = material.flags, material.stage
         mote.blend = material.blend if dress.blend == AUTOMATIC else dress.blend
-        rects[mote_count, 0], rects[mote_count, 1] = left, top
-        rects[mote_count, 2], rects[mote_count, 3] = right, bottom
-        mote.form, looks[size] = size, tables.looks[size]
-        mote_count += np.uint64(1)
-    return int(item_count), int(mote_count)
+        tiles, next_mote = made.ranges[unsigned(next_mote)], next_mote + 1
+        tiles.left, tiles.right = tiles_between(left, right, lens.columns)
+        tiles.top, tiles.bottom = tiles_between(top, bottom, lens.rows)
+        mote.form = size
+        if made.looks[size] == NO_LOOK:  # threads that all wrote it would fight over its cache line
+            made.looks[size] = tables.looks[size]
+    for tiles in made.ranges[next_mote:end]:
+        tiles.left = tiles.top = tiles.right = tiles.bottom = 0
+    made.keys[run] = key_of_words(made.mote_words[first * _MOTE_WORDS : next_mote * _MOTE_WORDS])
+    return GO_ON
+
+
+@fixed_kernel
+def _bind(job: Array, arguments: Arguments) -> None:
+    defer(job, _fill, arguments)

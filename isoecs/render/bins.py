@@ -7,15 +7,28 @@ from isoecs.jit import inline, int64, kernel, unsigned
 from isoecs.render.buffers import Buffers, counting
 from isoecs.render.records import TILE, Bins, record
 
-_RANGE = record(("u2", "left", "top", "right", "bottom"))  # of tiles
+RANGE = record(("u2", "left", "top", "right", "bottom"))
+"""The tiles that a rectangle touches."""
+_NO_RECTS = np.zeros((0, 4), np.int64)
 
 
 def bin_rects(
     buffers: Buffers, name: str, rects: Array, columns: int, rows: int, order: Array | None = None
 ) -> Bins:
     """List the rectangles (left, top, right, bottom) over each tile, in `order` or else as they come."""
-    order = counting(len(rects)) if order is None else order
-    ranges = buffers.at_least("ranges", len(rects), _RANGE)
+    ranges = buffers.get("ranges", len(rects), RANGE)
+    return _listed(
+        buffers, name, rects, ranges, columns, rows, counting(len(rects)) if order is None else order
+    )
+
+
+def bin_ranges(buffers: Buffers, name: str, ranges: Array, columns: int, rows: int) -> Bins:
+    return _listed(buffers, name, _NO_RECTS, ranges, columns, rows, counting(len(ranges)))
+
+
+def _listed(
+    buffers: Buffers, name: str, rects: Array, ranges: Array, columns: int, rows: int, order: Array
+) -> Bins:
     cursors = buffers.at_least("cursors", (rows + 2) * (columns + 2), np.int64)
     starts, room = buffers.get(name + " starts", columns * rows + 1, np.int64), 0
     while True:
@@ -26,7 +39,7 @@ def bin_rects(
 
 
 @inline
-def _tiles_between(start: int, end: int, count: int) -> tuple[int, int]:
+def tiles_between(start: int, end: int, count: int) -> tuple[int, int]:
     first = min(max(start // TILE, 0), count)
     return first, min(max((end + TILE - 1) // TILE, first), count)
 
@@ -48,8 +61,8 @@ def _bin(
         cursors[cell] = 0
     for index in range(len(rects)):
         tiles = ranges[index]
-        tiles.left, tiles.right = _tiles_between(rects[index, 0], rects[index, 2], columns)
-        tiles.top, tiles.bottom = _tiles_between(rects[index, 1], rects[index, 3], rows)
+        tiles.left, tiles.right = tiles_between(rects[index, 0], rects[index, 2], columns)
+        tiles.top, tiles.bottom = tiles_between(rects[index, 1], rects[index, 3], rows)
     # Each marks only its corners. Sums along the rows and then down the columns make those into counts.
     for index in order:
         tiles = ranges[unsigned(index)]
@@ -71,7 +84,11 @@ def _bin(
     for index in order:
         tiles = ranges[unsigned(index)]
         first, wide, tall = tiles.top * pitch + tiles.left, tiles.right - tiles.left, tiles.bottom - tiles.top
-        if max(wide, tall) <= 2:  # most are, and loops of one or two turns would be mispredicted
+        if wide * tall == 1:
+            entries[unsigned(cursors[first])] = index
+            cursors[first] += 1
+            continue
+        if max(wide, tall) <= 2:  # loops of one or two turns would be mispredicted
             for down, across in ((0, 0), (0, 1), (1, 0), (1, 1)):
                 cell = first + np.uint64(down) * pitch + np.uint64(across)
                 touches = (across < wide) & (down < tall)

@@ -61,6 +61,9 @@ _BUCKETS = 256
 
 class Motes(NamedTuple):
     records: Array
+    """Only those that are binned mean anything."""
+    keys: Array
+    """Hashes that cover all of those."""
     forms: Array
     bins: Bins
 

@@ -118,8 +118,8 @@ class RepaintingView(View):
             self.sign(self.lights.bins, self.light_rects, keys)
         mote_starts = _NO_STARTS
         if self.motes is not None:
-            records, forms, bins = self.motes
-            signatures.sign_together(records.view(np.uint64), forms.view(np.uint64), bins, self.signatures)
+            _, keys, forms, bins = self.motes
+            signatures.sign_together(keys, forms.view(np.uint64), bins, self.signatures)
             mote_starts = bins.starts
         signed, self.areas = np.empty(self._signatures.shape, np.uint64), np.empty(len(self.areas), AREA)
         drawn = self.scene, self.bins, self.air.holes, mote_starts

@@ -136,17 +136,20 @@ def sign_records(table: Array, keys: Array) -> None:
         keys[row] = _key_of_row(table, row)
 
 
+@inline
+def key_of_words(array: Array) -> np.uint64:
+    whole, hashes, key = len(array) & -WIDTH, words(0), NO_KEY
+    for at in range(0, whole, WIDTH):
+        hashes += (hashes << 2) + _products(load(array, at), 0)
+    for word in array[whole:]:
+        key = mix(key, word)
+    return mix(key, sum_of(hashes * load(_SALTS, WIDTH)))
+
+
 @kernel
 def sign_together(first: Array, second: Array, bins: Bins, signatures: Array) -> None:
     """Mix one key, for all the words of two arrays, into the whole of each tile that has anything binned on it."""
-    key = np.uint64(0)
-    for array in (first, second):
-        whole, hashes = len(array) & -WIDTH, words(0)
-        for at in range(0, whole, WIDTH):
-            hashes += (hashes << 2) + _products(load(array, at), 0)
-        for word in array[whole:]:
-            key = mix(key, word)
-        key = mix(key, sum_of(hashes * load(_SALTS, WIDTH)))
+    key = mix(mix(NO_KEY, key_of_words(first)), key_of_words(second))
     for tile in range(len(bins.starts) - 1):
         if bins.starts[tile] < bins.starts[tile + 1]:
             strips, bands = read(signatures, tile)

@@ -39,7 +39,7 @@ def test_a_mote_is_sorted_and_shaded_as_a_sprite_is(dress, material):
         other.app.world.spawn(Transform(*spot), sprite, MaterialClass(material))
     x, y = np.array([pixel_of(app, *spot) for spot in spots]).T
     motes, sprites = (each.render()[y, x, :3].astype(int) for each in (app, other.app))
-    assert len(app.renderer.views[0].motes.records) == len(spots)
+    assert len(set(app.renderer.views[0].motes.bins.entries)) == len(spots)
     assert (np.abs(sprites - bare[y, x, :3]).max(axis=1) > 8).mean() > 0.3
     # A sprite is shaded at each pixel's centre, which may be across a shadow's edge from its foot.
     assert (np.abs(motes - sprites).max(axis=1) <= 4).mean() > 0.9
