@@ -117,6 +117,13 @@ def lit(texels: Lanes, gain: Wide) -> Wide:
 
 
 @inline
+def as_shares(gain: Wide) -> Wide:
+    """A gain of no more than GAIN_UNIT, for `scaled`. It leaves alpha as it is."""
+    most = ints(0x0FFF0FFF)
+    return minimum_halves(gain[0], most) << 4, minimum_halves(gain[1], most) << 4 | _SECOND
+
+
+@inline
 def get(colors: Array, strip: int, row: int) -> Wide:
     at = strip * STRIP + row * 2 * WIDTH
     return load(colors, at), load(colors, at + WIDTH)

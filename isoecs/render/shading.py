@@ -12,11 +12,13 @@ from isoecs.render.blending import (
     Wide,
     added,
     alpha_share,
+    as_shares,
     blend_into,
     dimmed,
     get,
     less,
     lit,
+    scaled,
     to_share,
     wide,
     widened,
@@ -127,16 +129,26 @@ def _draw_lit(source: _Source, strip: Strip, work: Work) -> None:
 
 
 @inline
-def draw_dab(texels: Array, dab: Record, lanes_of_byte: Array, sums: Array) -> None:
+def _lay_dab(texels: Array, dab: Record, lanes_of_byte: Array, sums: Array, only_dims: bool) -> None:
     gain, fog = (ints(dab.paint[0]), ints(dab.paint[1])), (ints(dab.paint[2]), ints(dab.paint[3]))
     clearness, start, stride, blend = ints(dab.paint[4]), dab.color, int64(dab.stride), int64(dab.blend)
     left, right, rows = int64(dab.left), int64(dab.right), range(int64(dab.top), int64(dab.bottom))
-    columns = (1 << max(right - left, 0)) - 1 << left % WIDTH
+    columns, shares = (1 << max(right - left, 0)) - 1 << left % WIDTH, as_shares(gain)
     for strip in range(left // WIDTH, (right + WIDTH - 1) // WIDTH):
         inside, columns = load(lanes_of_byte, (columns & 255) * WIDTH), columns >> WIDTH
         for row in rows:
             shown = load(texels, start + row * stride + strip * WIDTH) & inside
-            blend_into(sums, strip, row, added(lit(shown, gain), fog), _alpha(shown, clearness), blend)
+            color = scaled(widened(shown), shares) if only_dims else added(lit(shown, gain), fog)
+            blend_into(sums, strip, row, color, _alpha(shown, clearness), blend)
+
+
+@inline
+def draw_dab(texels: Array, dab: Record, lanes_of_byte: Array, sums: Array) -> None:
+    brightest = max(dab.paint[0] & WHOLE, dab.paint[0] >> 16 & WHOLE, dab.paint[1] & WHOLE)
+    if brightest <= GAIN_UNIT and not (dab.paint[2] | dab.paint[3]):
+        _lay_dab(texels, dab, lanes_of_byte, sums, True)
+    else:
+        _lay_dab(texels, dab, lanes_of_byte, sums, False)
 
 
 @inline
