@@ -47,7 +47,6 @@ def fixed_kernel(function: Function) -> Function:
     only once. With bounds checks on it is done every time, and other types are an error.
     """
     compiled: Any = kernel(function)
-
     call: Callable[..., Any]
 
     def first_call(*arguments: Any) -> Any:
@@ -70,9 +69,8 @@ def inline(function: Function) -> Function:
 class _HelperCode(codegen.JITCodeLibrary):  # type: ignore[misc]
     """Left as LLVM's IR, for kernels to link. numba would also optimise and assemble each helper by itself."""
 
-    codegen = SimpleNamespace(
-        set_env=lambda name, environment: None
-    )  # there is no machine code to give it to
+    # There is no machine code to give an environment to.
+    codegen = SimpleNamespace(set_env=lambda name, environment: None)
 
     def _optimize_final_module(self) -> None:
         pass
