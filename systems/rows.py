@@ -4,9 +4,9 @@ import numpy as np
 
 from isoecs.arrays import Array
 from isoecs.ecs import Table
+from isoecs.ecs.rows import distinct
 
 NO_ROWS = np.zeros(0, np.int64)
-_TRUE = np.ones(1, bool)
 
 
 class Members:
@@ -44,5 +44,4 @@ def union(*rows: Array) -> Array:
 
 
 def _merged(first: Array, second: Array) -> Array:
-    both = np.sort(np.concatenate([first, second]), kind="stable")  # which merges the two runs
-    return np.asarray(both[np.concatenate((_TRUE, both[1:] != both[:-1]))])
+    return distinct(np.sort(np.concatenate([first, second]), kind="stable"))  # which merges the two runs

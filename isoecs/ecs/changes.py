@@ -3,7 +3,7 @@
 import numpy as np
 
 from isoecs.arrays import Array
-from isoecs.ecs.rows import lengthened
+from isoecs.ecs.rows import distinct, lengthened
 
 _ROWS_PER_ENTRY = 64
 """Past one change in so many rows, scanning every row's stamp is quicker than sorting the changes."""
@@ -58,8 +58,7 @@ class Changes:
         rows = self._ring[self._places(position)]
         if len(rows) <= _FEW:
             return np.array(sorted(set(rows.tolist())), np.int64)
-        rows = np.sort(rows)
-        return rows[np.concatenate(([True], rows[1:] != rows[:-1]))]
+        return distinct(np.sort(rows))
 
     def _places(self, start: int) -> Array | slice:
         first = start % (len(self._ring) or 1)

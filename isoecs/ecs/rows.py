@@ -12,6 +12,7 @@ from isoecs.errors import InvalidValueError, NotFoundError
 ENTITY_LIMIT = 2**24
 """The most entities that can be alive in one world."""
 _FIRST_CAPACITY = 256
+_TRUE = np.ones(1, bool)
 
 
 def lengthened(array: Array, length: int, fill: int = 0) -> Array:
@@ -20,6 +21,11 @@ def lengthened(array: Array, length: int, fill: int = 0) -> Array:
     if fill:
         longer[len(array) :] = fill
     return longer
+
+
+def distinct(ascending: Array) -> Array:
+    """Each value once. There must be at least one."""
+    return np.asarray(ascending[np.concatenate((_TRUE, ascending[1:] != ascending[:-1]))])
 
 
 def whole_numbers(values: Any, what: str) -> Array:

@@ -148,12 +148,6 @@ def _bits(builder: Any, flags: Any) -> Any:
     return builder.zext(builder.bitcast(flags, ir.IntType(WIDTH)), ir.IntType(64))
 
 
-def _flags(builder: Any, bits: Any) -> Any:
-    return builder.bitcast(
-        builder.trunc(bits, ir.IntType(WIDTH)) if bits.type.width > WIDTH else bits, _FLAGS.vector
-    )
-
-
 sqrt = _unary(_FLOATS, lambda builder, value: call(builder, "llvm.sqrt.v8f32", _FLOATS.vector, value))
 absolute = _unary(_FLOATS, lambda builder, value: call(builder, "llvm.fabs.v8f32", _FLOATS.vector, value))
 to_floats = _unary(_FLOATS, lambda builder, value: builder.sitofp(value, _FLOATS.vector))
@@ -161,7 +155,6 @@ truncate = _unary(_INTS, lambda builder, value: builder.fptosi(value, _INTS.vect
 bits_as_floats = _unary(_FLOATS, lambda builder, value: builder.bitcast(value, _FLOATS.vector))
 to_bits = _unary(types.int64, _bits)
 """Eight flags as the low bits of an integer, which is 0 where none is set."""
-from_bits = _unary(_FLAGS, _flags)
 lowest_bit = _unary(types.int64, lambda builder, bits: builder.cttz(bits, ir.IntType(1)(1)))
 """The place of the lowest bit that is set in an integer other than 0."""
 bit_length = _unary(
@@ -384,20 +377,23 @@ def prefetch(typing: Any, array: Any, index: Any) -> Any:
     return types.none(array, types.intp), lower
 
 
+def _gathered(context: Any, builder: Any, array: Any, values: Any, vector: Any, count: int) -> Any:
+    """Fill each lane of a vector with `count` elements, from a start plus that lane's offset."""
+    result, (source, start, offsets) = vector(None), values
+    for lane in map(_I32, range(WIDTH)):
+        index = builder.add(start, builder.sext(builder.extract_element(offsets, lane), start.type))
+        address = address_of(context, builder, array, [source, index], count)
+        result = builder.insert_element(result, _read(builder, address, vector.element), lane)
+    return result
+
+
 @intrinsic
 def gather(typing: Any, array: Any, start: Any, offsets: Any) -> Any:
     """The element at `start` plus each lane's offset."""
     kind = _lanes_of(array)
 
     def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        result = kind.vector(None)
-        for lane in map(_I32, range(WIDTH)):
-            index = builder.add(
-                values[1], builder.sext(builder.extract_element(values[2], lane), values[1].type)
-            )
-            value = builder.load(address_of(context, builder, array, [values[0], index], 1))
-            result = builder.insert_element(result, value, lane)
-        return result
+        return _gathered(context, builder, array, values, kind.vector, 1)
 
     return kind(array, types.intp, offsets), lower
 
@@ -408,13 +404,7 @@ def gather_pairs(typing: Any, array: Any, start: Any, offsets: Any) -> Any:
     kind = _lanes_of(array)
 
     def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        pairs = _WORDS.vector(None)
-        for lane in map(_I32, range(WIDTH)):
-            index = builder.add(
-                values[1], builder.zext(builder.extract_element(values[2], lane), values[1].type)
-            )
-            address = address_of(context, builder, array, [values[0], index], 2)
-            pairs = builder.insert_element(pairs, _read(builder, address, ir.IntType(64)), lane)
+        pairs = _gathered(context, builder, array, values, _WORDS.vector, 2)
         both = builder.bitcast(pairs, ir.VectorType(kind.vector.element, 2 * WIDTH))
         halves = [
             builder.shuffle_vector(both, both, _INTS.vector(list(range(n, 2 * WIDTH, 2)))) for n in (0, 1)

@@ -9,7 +9,7 @@ from isoecs.render.lighting import SUN
 from isoecs.render.planes import BLOCK, write_form
 from isoecs.render.records import Lens
 from isoecs.render.signatures import NO_KEY, mix, mix_float
-from isoecs.render.volumes import Body, Volumes, write_rect
+from isoecs.render.volumes import Body, Volumes, foot_of, write_rect
 
 _LIFT = 2.5  # texels by which a mesh's own fragments leave its surface, so as not to shade themselves
 _SHARP = 1e3
@@ -49,7 +49,7 @@ def build(
             return False
         x, y = (item.x0 + item.x1) / 2, (item.y0 + item.y1) / 2
         radius, stamp = (item.x1 - item.x0) / 2, stamps[slots[index]]
-        right, near = x * lens.x_axis[0] + y * lens.y_axis[0], x * lens.x_axis[1] + y * lens.y_axis[1]
+        right, near = foot_of(lens, item)
         if not write_rect(
             lens,
             light,

@@ -176,13 +176,13 @@ def silhouettes(
             if lights[number].shadows:
                 radius = (max(-extents[item.look, 0], extents[item.look, 2]) + fringe) / unit_width
                 high = item.z0 + (fringe - extents[item.look, 1]) / rise
-                body = Body(*_foot_of(lens, item), radius + (item.x1 - item.x0) / 2, item.z0, high)
+                body = Body(*foot_of(lens, item), radius + (item.x1 - item.x0) / 2, item.z0, high)
                 if write_rect(lens, lights[number], number == SUN, body, floor, rect):
                     looks[index] = item.look
 
 
 @inline
-def _foot_of(lens: Lens, item: Record) -> tuple[float, float]:
+def foot_of(lens: Lens, item: Record) -> tuple[float, float]:
     x, y = (item.x0 + item.x1) / 2, (item.y0 + item.y1) / 2
     return x * lens.x_axis[0] + y * lens.y_axis[0], x * lens.x_axis[1] + y * lens.y_axis[1]
 
@@ -201,7 +201,7 @@ def build(lens: Lens, lights: Array, number: int, casters: Casters, stamps: Arra
     count, at, w = volumes.used[0], volumes.used[1], 0.0 if is_sun else 1.0
     for index, item in enumerate(casters.items):
         x, y = (item.x0 + item.x1) / 2, (item.y0 + item.y1) / 2
-        right, near = _foot_of(lens, item)
+        right, near = foot_of(lens, item)
         source = light.right - right * w, light.near - near * w, light.z
         stamp, is_card, size = stamps[casters.slots[index]], item.shadow == SILHOUETTE_SHADOW, _size_of(item)
         texel = 1 / (casters.unit_width * casters.zooms[index]), 1 / (casters.rise * casters.zooms[index])
