@@ -87,9 +87,3 @@ class Projection(NamedTuple):
         toward = np.array([*self.to_world(0.0, 0.0, 1.0), 1.0])
         toward /= np.linalg.norm(toward)
         return np.array([right, np.cross(right, toward), toward])
-
-
-def unit(vectors: Array) -> Array:
-    """Scale vectors, along the last axis, to length 1. Even tiny ones keep their direction."""
-    vectors = vectors / np.abs(vectors).max(axis=-1, keepdims=True)
-    return np.asarray(vectors / np.sqrt((vectors * vectors).sum(axis=-1, keepdims=True)))
