@@ -2,6 +2,7 @@
 
 import math
 import struct
+from collections import defaultdict
 from typing import Any, Protocol
 
 from isoecs.arrays import Array
@@ -20,11 +21,13 @@ class CodedCells:
     def __init__(self) -> None:
         self.values: list[Any] = []
         self.column: Cells = []
-        self._codes: dict[Any, int] = {}
+        # By type first, since members of two IntEnums can be equal, as 1 and True are.
+        self._codes: defaultdict[type, dict[Any, int]] = defaultdict(dict)
 
     def code(self, value: Any) -> int:
-        code = self._codes.setdefault(value, len(self.values))
-        if code == len(self.values):
+        codes = self._codes[type(value)]
+        if (code := codes.get(value)) is None:
+            code = codes[value] = len(self.values)
             self.values.append(value)
         return code
 
@@ -32,7 +35,7 @@ class CodedCells:
         return self.values[self.column[row]]
 
     def __setitem__(self, row: int, value: Any) -> None:
-        code = self._codes.get(value)
+        code = self._codes[type(value)].get(value)
         self.column[row] = self.code(value) if code is None else code
 
 

@@ -237,3 +237,14 @@ def test_a_shape_must_have_size(size):
     for make in (lambda: Box(1, size, 1), lambda: Cylinder(size, 1), lambda: Prism(ELL, size)):
         with pytest.raises(InvalidValueError, match="above 0, at most 1024"):
             make()
+
+
+def test_equal_values_of_different_types_are_kept_apart():
+    weapon, armour = enum.IntEnum("Weapon", "SWORD"), enum.IntEnum("Armour", "MAIL")
+
+    class Loot(Component):
+        kind: weapon | armour
+
+    world = World()
+    entities = [world.spawn(Loot(kind)) for kind in (weapon.SWORD, armour.MAIL)]
+    assert [world.get(entity, Loot).kind.name for entity in entities] == ["SWORD", "MAIL"]
