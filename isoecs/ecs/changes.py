@@ -3,7 +3,7 @@
 import numpy as np
 
 from isoecs.arrays import Array
-from isoecs.ecs.rows import distinct, lengthened
+from isoecs.ecs.rows import Selection, count_of, distinct, lengthened, listed
 
 _ROWS_PER_ENTRY = 64
 """Past one change in so many rows, scanning every row's stamp is quicker than sorting the changes."""
@@ -31,12 +31,12 @@ class Changes:
         self._ring = np.zeros(capacity // _ROWS_PER_ENTRY, np.int64)
         self._ring_start = self._count
 
-    def record(self, rows: Array, index: Array | slice | None = None) -> None:
-        """Count `rows` as changed. `index` may select the same rows more quickly."""
-        start, self._count = self._count, self._count + len(rows)
-        self._stamps[rows if index is None else index] = self._count
-        if len(rows) <= len(self._ring):
-            self._ring[self._places(start)] = rows
+    def record(self, rows: Selection) -> None:
+        """Count `rows` as changed."""
+        start, self._count = self._count, self._count + count_of(rows)
+        self._stamps[rows] = self._count
+        if self._count - start <= len(self._ring):
+            self._ring[self._places(start)] = listed(rows)
 
     def position(self) -> int:
         if self.marked:

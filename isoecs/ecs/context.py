@@ -10,9 +10,10 @@ from typing import TYPE_CHECKING, Any
 
 import esper
 
+from isoecs.ecs.kinds import Makeup, check_alias
+
 if TYPE_CHECKING:
     from isoecs.ecs.entities import Entities
-    from isoecs.ecs.kinds import Makeup
 
 _context_numbers = itertools.count(1)
 _NO_DEFAULT: Any = object()
@@ -23,10 +24,12 @@ class Record(dict[type, Any]):
 
     __slots__ = ("entity", "makeup", "world")
     entity: int
-    makeup: "Makeup"
+    makeup: Makeup
     world: "Entities"
 
     def __setitem__(self, kind: type, component: Any) -> None:  # esper.add_component
+        if kind is not type(component):
+            check_alias(self.entity, kind, component)
         self.world._put(self, kind, component)
 
     def pop(self, kind: type, default: Any = _NO_DEFAULT) -> Any:  # esper.remove_component

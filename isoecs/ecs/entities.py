@@ -10,7 +10,7 @@ from isoecs.arrays import Array
 from isoecs.ecs.context import Record
 from isoecs.ecs.kinds import check_distinct, lacks
 from isoecs.ecs.query import Match
-from isoecs.ecs.rows import whole_numbers
+from isoecs.ecs.rows import Selection, whole_numbers
 from isoecs.ecs.storage import Storage
 
 A = TypeVar("A")
@@ -32,12 +32,12 @@ class Entities(Storage):
         record, makeup, rows, owners = Record(), self._bare, self._rows, self._owners
         for component in components:
             kind = type(component)
-            makeup = makeup.adding.get(kind) or self._adding(makeup, component)
+            makeup = makeup.adding.get(kind) or self._adding(makeup, kind, component)
             if id(component) in owners or (makeup.tables and getattr(component, "_table", None) is not None):
                 self._check_attachable(component)
             record.setdefault(kind, component)
         if not rows.free_count:
-            self._grow(1)
+            self._make_room(1)
         record.entity = entity = rows.next_entity
         record.world, record.makeup, row = self, makeup, rows.claim()
         self._records.setdefault(entity, record)
@@ -81,13 +81,14 @@ class Entities(Storage):
         ids = whole_numbers(entities, "entities")
         if (unissued := (ids < 1) | (ids >= self._rows.next_entity)).any():
             raise self._rows.missing(ids[unissued][0])
-        rows = self._rows.find_many(ids)
-        rows = np.sort(rows[rows >= 0])
-        rows = rows[np.diff(rows, prepend=-1) > 0]
-        dormant = self._rows.dormant[rows]
-        for entity in self._rows.entity_of_row[rows[~dormant]].tolist():
-            self.despawn(entity)
-        rows = rows[dormant]
+        rows: Selection | None = self._rows.run_of(ids)
+        if rows is None or not self._rows.dormant[rows].all():
+            found = np.sort(self._rows.find_many(ids))
+            found = found[np.diff(found, prepend=-1) > 0]  # each once, and without the -1 of those gone
+            dormant = self._rows.dormant[found]
+            for entity in self._rows.entity_of_row[found[~dormant]].tolist():
+                self.despawn(entity)
+            rows = found[dormant]
         for table in self._tables.values():
             table.detach_many(rows)
         self._rows.release_many(rows)
@@ -125,15 +126,23 @@ class Entities(Storage):
 
     def remove(self, entity: int, kind: type[A]) -> A:
         """Take a component off an entity and return it. Raises NotFoundError if either is missing."""
-        component = self.get(entity, kind)
         record = self._records[entity]
-        self._disown(record, kind)
-        _take(record, kind)
-        for query in record.makeup.queries:
+        try:
+            component: Any = _take(record, kind)
+        except (KeyError, TypeError):
+            raise lacks(entity, kind) from None
+        makeup = record.makeup
+        record.makeup = makeup.removing.get(kind) or self._removing(makeup, kind)
+        if kind in self._tables:
+            self._tables[kind].detach(self._rows.row_cells[record.entity], component)
+        else:
+            self._owners.pop(id(component), None)
+        for query in makeup.queries:
             if kind in query.kinds:
                 query.drop(record.entity)
-        record.makeup = self._makeup(frozenset(record))
-        return component
+        if self._esper_cache:
+            self._esper_cache.clear()
+        return component  # type: ignore[no-any-return]
 
     def try_remove(self, entity: int, kind: type[A]) -> A | None:
         """As `remove`, but None if the entity is gone or has no such component."""

@@ -5,7 +5,7 @@ import enum
 from collections.abc import Sequence
 from typing import Any
 
-from isoecs.ecs.component import Batch
+from isoecs.ecs.component import Batch, Component
 from isoecs.ecs.query import Query
 from isoecs.ecs.table import Table
 from isoecs.errors import InvalidValueError, NotFoundError
@@ -20,8 +20,10 @@ class Makeup:
     plain: list[type]
     """The types that have no table."""
     queries: list[Query]
-    adding: dict[type, "Makeup"]
+    adding: dict[type, "Makeup"] = dataclasses.field(default_factory=dict)
     """What it becomes with one more type, so far as that is known."""
+    removing: dict[type, "Makeup"] = dataclasses.field(default_factory=dict)
+    """And with one fewer."""
 
 
 def check_component(component: object) -> None:
@@ -33,6 +35,16 @@ def check_component(component: object) -> None:
         raise InvalidValueError(f"{component.kind.__name__}.many(...) is for spawn_many")
     if component is None or type(component) in (list, tuple):
         raise InvalidValueError(f"a {type(component).__name__} is not a component; pass each as an argument")
+
+
+def check_alias(entity: int, kind: type, component: object) -> None:
+    """esper can keep a component under a type other than its own."""
+    check_component(component)
+    if issubclass(kind, Component) or isinstance(component, Component):
+        raise InvalidValueError(
+            f"entity {entity}: a {type(component).__name__} cannot stand in for {kind.__name__}, "
+            "since columns belong to one exact type"
+        )
 
 
 def check_distinct(kinds: Sequence[type]) -> None:

@@ -12,7 +12,19 @@ from isoecs.errors import InvalidValueError, NotFoundError
 ENTITY_LIMIT = 2**24
 """The most entities that can be alive in one world."""
 _FIRST_CAPACITY = 256
+_SHORTEST_RUN = 256  # for fewer rows, looking for a run takes longer than it saves
 _TRUE = np.ones(1, bool)
+
+Selection = Array | slice
+"""Some rows. Entities that were spawned together lie in a run, and a slice is several times as quick."""
+
+
+def listed(rows: Selection) -> Array:
+    return np.arange(rows.start, rows.stop) if isinstance(rows, slice) else rows
+
+
+def count_of(rows: Selection) -> int:
+    return int(rows.stop - rows.start) if isinstance(rows, slice) else len(rows)
 
 
 def lengthened(array: Array, length: int, fill: int = 0) -> Array:
@@ -98,25 +110,26 @@ class Rows:
         self.free_count += 1
         return row
 
-    def claim_many(self, count: int) -> Array:
-        """Give the next `count` ids free rows, as dormant entities, and return the rows."""
-        first = self.next_entity
-        if first + count > self._id_limit:
+    def issue(self, count: int) -> Array:
+        """The next `count` ids, which have no rows yet."""
+        if self.next_entity + count > self._id_limit:
             self._reserve_ids(count)
         self.next_entity += count
-        self.free_count -= count
-        rows = self._free[self.free_count : self.free_count + count][::-1].copy()
-        self.entity_of_row[rows] = np.arange(first, first + count)
-        self._row_of_entity[first : first + count] = rows
-        self.dormant[rows] = True
-        return rows
+        return np.arange(self.next_entity - count, self.next_entity, dtype=np.int64)
 
-    def release_many(self, rows: Array) -> None:
+    def claim_many(self, entities: Array) -> None:
+        """Give issued ids free rows, as dormant entities."""
+        self.free_count -= len(entities)
+        rows = self._free[self.free_count : self.free_count + len(entities)][::-1].copy()
+        self.entity_of_row[rows], self._row_of_entity[entities] = entities, rows
+        self.dormant[rows] = True
+
+    def release_many(self, rows: Selection) -> None:
         self._row_of_entity[self.entity_of_row[rows]] = -1
         self.entity_of_row[rows] = 0
         self.dormant[rows] = False
-        self._free[self.free_count : self.free_count + len(rows)] = rows[::-1]
-        self.free_count += len(rows)
+        first, self.free_count = self.free_count, self.free_count + count_of(rows)
+        self._free[first : self.free_count] = listed(rows)[::-1]
 
     def was_issued(self, entity: object) -> bool:
         return isinstance(entity, (int, np.integer)) and 0 < int(entity) < self.next_entity
@@ -128,6 +141,14 @@ class Rows:
     def find_many(self, entities: Array) -> Array:
         """Each entity's row, or -1."""
         return self._row_of_entity.take(entities, mode="clip").astype(np.int64)
+
+    def run_of(self, entities: Array) -> slice | None:
+        """The rows of many entities, if `entity_of_row` has them side by side. There, 0 is a free row."""
+        if len(entities) >= _SHORTEST_RUN and (first := self.find(entities[0])) >= 0:
+            run = slice(first, first + len(entities))
+            if self.find(entities[-1]) == run.stop - 1 and (self.entity_of_row[run] == entities).all():
+                return run
+        return None
 
     def missing(self, entity: object) -> NotFoundError:
         if self.was_issued(entity):

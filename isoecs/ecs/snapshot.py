@@ -60,8 +60,7 @@ def take(world: World) -> list[Part]:
 def renumber(world: World, numbers: Numbering) -> None:
     """Have an empty world give out ids and rows as another did. Systems that go by row then do the same."""
     rows, count = world._rows, len(numbers.rows)
-    if count > rows.capacity:
-        world._grow(count)
+    world._make_room(count)
     rows._free[:] = np.concatenate([numbers.rows, np.arange(count, rows.capacity)])[::-1]
     rows.next_entity = numbers.next_entity
     if rows.next_entity > rows._id_limit:
@@ -72,15 +71,8 @@ def renumber(world: World, numbers: Numbering) -> None:
 
 def put(world: World, entities: Array, parts: Iterable[Part]) -> None:
     """Bring back entities whose ids were issued and are not in use. Their values are taken on trust."""
-    rows = world._rows
-    if len(entities) > rows.free_count:
-        world._grow(len(entities))
-    rows.free_count -= len(entities)
-    claimed = rows._free[rows.free_count : rows.free_count + len(entities)][::-1].copy()
-    rows.entity_of_row[claimed], rows._row_of_entity[entities] = entities, claimed
-    rows.dormant[claimed] = True
-    world._batches += 1
-    world._esper_cache.clear()
+    world._make_room(len(entities))
+    world._admit_dormant(entities)
     # Columns come first, since an entity that has been given an object no longer looks for more of them.
     for part in sorted(parts, key=lambda part: part.objects is not None):
         own = world.rows(part.entities)
@@ -113,11 +105,7 @@ def rebind(world: World, held: Iterable[tuple[int, Component]]) -> None:
     """Have the `handles` of entities that were despawned, and then `put` back, stand for them again."""
     for entity, handle in held:
         handle._table, handle._row, handle._values = world.table(type(handle)), world.row(entity), None
-        record = world._records[entity]
-        dict.__setitem__(record, type(handle), handle)
-        for query in record.makeup.queries:
-            query.renew(entity, record)
-    world._esper_cache.clear()
+        world._swap(world._records[entity], type(handle), handle)
 
 
 def _copied(world: World, table: Table) -> Part:

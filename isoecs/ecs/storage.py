@@ -4,11 +4,12 @@ from typing import TYPE_CHECKING, Any, cast
 
 import numpy as np
 
+from isoecs.arrays import Array
 from isoecs.ecs.component import Component
 from isoecs.ecs.context import Context, Record
 from isoecs.ecs.kinds import Makeup, check_component, check_distinct, is_shareable, taken
 from isoecs.ecs.query import Query
-from isoecs.ecs.rows import Rows
+from isoecs.ecs.rows import Rows, Selection
 from isoecs.ecs.table import Table
 from isoecs.errors import InvalidValueError
 
@@ -49,18 +50,20 @@ class Storage:
             tables = [(kind, self.table(kind)) for kind in kinds if issubclass(kind, Component)]
             plain = [kind for kind in kinds if kind not in self._tables]
             queries = [query for query in self._queries.values() if kinds.issuperset(query.kinds)]
-            makeup = self._makeups[kinds] = Makeup(kinds, tables, plain, queries, {})
+            makeup = self._makeups[kinds] = Makeup(kinds, tables, plain, queries)
         return makeup
 
-    def _adding(self, makeup: Makeup, component: object) -> Makeup:
-        self._check_attachable(component)
-        check_distinct([*makeup.kinds, kind := type(component)])
+    def _adding(self, makeup: Makeup, kind: type, component: object) -> Makeup:
+        check_component(component)
+        check_distinct([*makeup.kinds, kind])
         return makeup.adding.setdefault(kind, self._makeup(makeup.kinds | {kind}))
+
+    def _removing(self, makeup: Makeup, kind: type) -> Makeup:
+        return makeup.removing.setdefault(kind, self._makeup(makeup.kinds - {kind}))
 
     def _check_attachable(self, component: Any) -> None:
         if type(component) not in self._bare.adding:
-            check_component(component)
-            self._bare.adding[type(component)] = self._makeup(frozenset([type(component)]))
+            self._adding(self._bare, type(component), component)
         if type(component) in self._tables:
             if component._table is not None:
                 raise taken(component, component._table.entity(component._row))
@@ -68,39 +71,58 @@ class Storage:
             raise taken(component, self._owners[id(component)])
 
     def _put(self, record: Record, kind: type, component: Any) -> None:
-        if kind is not type(component) and (issubclass(kind, Component) or isinstance(component, Component)):
-            raise InvalidValueError(
-                f"entity {record.entity}: a {type(component).__name__} cannot stand in for {kind.__name__}, "
-                "since columns belong to one exact type"
-            )
-        replaces = kind in record
-        if replaces and record[kind] is component:
+        """Give an entity a component, in place of any that it has of that kind."""
+        table, entity, makeup = self._tables.get(kind), record.entity, record.makeup.adding.get(kind)
+        if makeup is None and kind in record:
+            return self._replace(record, kind, component)
+        if makeup is None or table is not None or id(component) in self._owners:
+            self._check_attachable(component)
+            table, makeup = self._tables.get(kind), makeup or self._adding(record.makeup, kind, component)
+        record.setdefault(kind, component)
+        record.makeup = makeup
+        if table is None:
+            self._owners[id(component)] = entity
+        else:
+            table.attach(component, self._rows.row_cells[entity])
+        for query in makeup.queries:
+            if kind in query.kinds:
+                query.admit(entity, record)
+        if self._esper_cache:
+            self._esper_cache.clear()
+
+    def _replace(self, record: Record, kind: type, component: Any) -> None:
+        if (old := record[kind]) is component:
             return
         self._check_attachable(component)
-        if replaces:
-            self._disown(record, kind)
-        dict.__setitem__(record, kind, component)  # not as esper does, which leads back here
-        if kind in self._tables:
-            self._tables[kind].attach(record[kind], self._rows.row_cells[record.entity])
-        else:
+        if (table := self._tables.get(kind)) is None:
+            self._owners.pop(id(old), None)
             self._owners[id(component)] = record.entity
-        record.makeup = self._makeup(frozenset(record))
+        else:
+            table.detach(row := self._rows.row_cells[record.entity], old)
+            table.attach(component, row)
+        self._swap(record, kind, component)
+
+    def _swap(self, record: Record, kind: type, component: Any) -> None:
+        """Have another object stand for a component that the entity has."""
+        record.update({kind: component})  # assigning is esper's way in, and leads back here
         for query in record.makeup.queries:
             if kind in query.kinds:
-                (query.renew if replaces else query.admit)(record.entity, record)
+                query.renew(record.entity, record)
         self._esper_cache.clear()
 
-    def _disown(self, record: Record, kind: type) -> None:
-        if kind in self._tables:
-            self._tables[kind].detach(self._rows.row_cells[record.entity], record[kind])
-        else:
-            self._owners.pop(id(record[kind]), None)
-        self._esper_cache.clear()
+    def _make_room(self, count: int) -> None:
+        """Have at least `count` rows free."""
+        if count > self._rows.free_count:
+            self._rows.grow(count)
+            for table in self._tables.values():
+                table.resize()
 
-    def _grow(self, wanted: int) -> None:
-        self._rows.grow(wanted)
-        for table in self._tables.values():
-            table.resize()
+    def _admit_dormant(self, entities: Array) -> Selection:
+        """Give rows to issued ids that have none."""
+        self._rows.claim_many(entities)
+        self._batches += 1
+        self._esper_cache.clear()
+        return self._rows.run_of(entities) or self._rows.find_many(entities)
 
     def _wake(self, row: int) -> Record:
         """Make the objects of an entity that has so far been only a row."""

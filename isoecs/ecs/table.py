@@ -10,7 +10,7 @@ from isoecs.ecs.cells import Cells, CodedCells
 from isoecs.ecs.changes import Changes
 from isoecs.ecs.component import Component
 from isoecs.ecs.fields import Coded, Field
-from isoecs.ecs.rows import Rows, lengthened, whole_numbers
+from isoecs.ecs.rows import Rows, Selection, count_of, lengthened, listed, whole_numbers
 from isoecs.errors import InvalidValueError
 
 
@@ -114,33 +114,34 @@ class Table:
         component._table, component._row = self, row
         return component
 
-    def attach_many(self, rows: Array, encoded: Mapping[str, Any]) -> None:
-        index = _quickest_index(rows)
-        self.present[index] = True
-        self.serial[index] = np.arange(self._last_serial + 1, self._last_serial + 1 + len(rows))
-        self._last_serial += len(rows)
-        self._count += len(rows)
+    def attach_many(self, rows: Selection, encoded: Mapping[str, Any]) -> None:
+        count = count_of(rows)
+        self.present[rows] = True
+        self.serial[rows] = np.arange(self._last_serial + 1, self._last_serial + 1 + count)
+        self._last_serial += count
+        self._count += count
         self.write(rows, encoded)
 
-    def detach_many(self, rows: Array) -> None:
+    def detach_many(self, rows: Selection) -> None:
         """Empty whichever of these rows are present. They have no handles."""
-        rows = rows[self.present[rows]]
+        if not (present := self.present[rows]).all():
+            rows = listed(rows)[present]
         self.present[rows] = False
-        self._count -= len(rows)
+        self._count -= count_of(rows)
         self._changes.record(rows)
 
-    def read(self, rows: Array, name: str) -> Array:
+    def read(self, rows: Selection, name: str) -> Array:
         self.kind._field(name)
-        found = self.columns[name].take(rows, axis=0)
+        column = self.columns[name]
+        found = column[rows].copy() if isinstance(rows, slice) else column.take(rows, axis=0)
         if name not in self._coded:
             return found
         return np.fromiter(map(self.values(name).__getitem__, found.tolist()), object, len(found))
 
-    def write(self, rows: Array, encoded: Mapping[str, Any]) -> None:
-        index = _quickest_index(rows)
+    def write(self, rows: Selection, encoded: Mapping[str, Any]) -> None:
         for name, values in encoded.items():
-            self.columns[name][index] = values
-        self._changes.record(rows, index)
+            self.columns[name][rows] = values
+        self._changes.record(rows)
 
     def encode(self, name: str, values: Any, entities: Array | range) -> Any:
         """Check one value for all the entities, or one for each, and return what the column stores."""
@@ -202,10 +203,3 @@ class Watcher:
         if len(rows):
             self._table._changes.record(rows)
             self._position = self._table._changes.position()
-
-
-def _quickest_index(rows: Array) -> Array | slice:
-    """Entities spawned together lie in a run of rows, which a slice writes several times as quickly."""
-    if len(rows) > 256 and rows[-1] - rows[0] == len(rows) - 1 and (rows[1:] > rows[:-1]).all():
-        return slice(rows[0], rows[-1] + 1)
-    return rows

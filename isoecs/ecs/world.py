@@ -11,7 +11,7 @@ from isoecs.ecs.component import Batch, Component
 from isoecs.ecs.entities import Entities
 from isoecs.ecs.events import Events
 from isoecs.ecs.kinds import check_distinct, is_shareable, lacks
-from isoecs.ecs.rows import ENTITY_LIMIT, whole_numbers
+from isoecs.ecs.rows import ENTITY_LIMIT, Selection, whole_numbers
 from isoecs.ecs.table import Table
 from isoecs.errors import InvalidValueError
 
@@ -79,7 +79,7 @@ class World(Entities, Events):
         Tuples come as N x k, None in a number or tuple as NaN, and strings and the like as objects.
         """
         table = self.table(kind)
-        return table.read(self._rows_in(table, entities), name)
+        return table.read(self._rows_in(table, whole_numbers(entities, "entities")), name)
 
     def write(self, entities: Array | Iterable[int], kind: type[Component], /, **fields: Any) -> None:
         """Set fields of each entity's component, to one value for all or to one for each.
@@ -119,17 +119,15 @@ class World(Entities, Events):
                 objects.append(each)
         check_distinct([table.kind for table, _ in encoded] + [type(each[0]) for each in objects])
 
-        if len(ids) > self._rows.free_count:
-            self._grow(len(ids))
-        rows = self._rows.claim_many(len(ids))
-        self._batches += 1
-        self._esper_cache.clear()
+        self._make_room(len(ids))
+        entities = self._rows.issue(len(ids))
+        rows = self._admit_dormant(entities)
         for table, values in encoded:
             table.attach_many(rows, values)
         for each in objects:
             for entity, component in zip(ids, each, strict=True):
                 self._put(self._records[entity], type(component), component)
-        return np.arange(ids.start, ids.stop, dtype=np.int64)
+        return entities
 
     def _one_for_each(self, given: Any, count: int) -> list[Any]:
         each = list(given) if type(given) in (list, tuple) else [given] * count
@@ -142,7 +140,9 @@ class World(Entities, Events):
             raise InvalidValueError(f"entities cannot share one {name}: pass a list with one for each")
         return each
 
-    def _rows_in(self, table: Table, entities: Array | Iterable[int]) -> Array:
+    def _rows_in(self, table: Table, entities: Array) -> Selection:
+        if (run := self._rows.run_of(entities)) and table.present[run].all():
+            return run
         rows = self.rows(entities)
         if len(table) < len(self) and not (present := table.present.take(rows)).all():
             raise lacks(self.entity_of_row[rows[present.argmin()]], table.kind)

@@ -1,6 +1,7 @@
 """Time the world beside plain esper with plain dataclasses: python tests/bench/ecs.py"""
 
 import gc
+import timeit
 import tracemalloc
 from dataclasses import dataclass
 from time import perf_counter, thread_time
@@ -53,6 +54,12 @@ def best(prepare, work, repeats=1):
         work(subject)
         times.append(thread_time() - start)
     return min(times)
+
+
+def warm(prepare, work):
+    """As `best`, but straight after the same work: what a system's second and later calls cost."""
+    subject = prepare()
+    return min(timeit.repeat(lambda: work(subject), timer=thread_time, number=1, repeat=3))
 
 
 class Esper:
@@ -124,22 +131,32 @@ def one_by_one(new_world, place, picture):
     jobs = {"despawn": despawn, "despawn, then query": despawn_and_query, "add and remove": add_and_remove}
     jobs |= {"get": get, "query": query, "query after a spawn": query_after_spawn}
     jobs |= {"query, read x": read, "query, write x": write}
-    return {"spawn": best(new_world, spawn)} | {name: best(filled, job) for name, job in jobs.items()}
+    times = {"spawn": best(new_world, spawn)} | {name: best(filled, job) for name, job in jobs.items()}
+    return times | {"read x, warm": warm(filled, read), "write x, warm": warm(filled, write)}
 
 
 def spawn_in_bulk(world, xs=XS):
     return world, world.spawn_many(len(xs), Transform.many(xs, xs), Sprite("tree"))
 
 
-def in_bulk():
+def in_bulk(shuffled):
     def filled():
-        return spawn_in_bulk(World())
+        world, entities = spawn_in_bulk(World())
+        return world, np.random.default_rng(1).permutation(entities) if shuffled else entities
+
+    def read(subject):
+        subject[0].read(subject[1], Transform, "x")
+
+    def write(subject):
+        subject[0].write(subject[1], Transform, x=XS)
 
     return {
         "spawn": best(World, spawn_in_bulk),
         "despawn": best(filled, lambda it: it[0].despawn_many(it[1])),
-        "query, read x": best(filled, lambda it: it[0].read(it[1], Transform, "x")),
-        "query, write x": best(filled, lambda it: it[0].write(it[1], Transform, x=XS)),
+        "query, read x": best(filled, read),
+        "query, write x": best(filled, write),
+        "read x, warm": warm(filled, read),
+        "write x, warm": warm(filled, write),
     }
 
 
@@ -167,14 +184,14 @@ def main():
         (World, PlainTransform, PlainSprite),
         (World, Transform, Sprite),
     )
-    rounds = [[*(one_by_one(*side) for side in sides), in_bulk()] for _ in range(ROUNDS)]
-    peer, plain, columns, bulk = (
+    rounds = [[*(one_by_one(*side) for side in sides), in_bulk(False), in_bulk(True)] for _ in range(ROUNDS)]
+    peer, *ways = (
         {job: min(times[job] for times in side) for job in side[0]} for side in zip(*rounds, strict=True)
     )
     print(f"ns for each of {COUNT:,} entities with two components, and the time as a multiple of esper's")
-    print(f"{'':22}{'esper':>7}{'dataclasses':>16}{'columns':>16}{'in bulk':>16}")
+    print(f"{'':22}{'esper':>7}{'dataclasses':>16}{'columns':>16}{'in bulk':>16}{'shuffled':>16}")
     for job, reference in peer.items():
-        ours = [times[job] for times in (plain, columns, bulk) if job in times]
+        ours = [times[job] for times in ways if job in times]
         cells = "".join(f"{time / COUNT * 1e9:8.0f} {time / reference:6.2f}x" for time in ours)
         print(f"{job:22}{reference / COUNT * 1e9:7.0f}{cells}")
 

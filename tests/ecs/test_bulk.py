@@ -251,3 +251,44 @@ def test_has_many_knows_the_living_from_the_dead_and_the_never_born():
     first, second = world.spawn(), world.spawn()
     world.despawn(first)
     assert world.has_many([first, second, 0, -3, 10**9]).tolist() == [False, True, False, False, False]
+
+
+@pytest.mark.parametrize("spoil", ["nothing", "swap", "despawn", "zero", "wake", "remove"])
+def test_a_long_run_of_entities_acts_as_any_others(world, spoil):
+    entities = world.spawn_many(1000, Transform.many(np.arange(1000), 0))
+    middle, xs = int(entities[500]), np.arange(1000.0)
+    if spoil == "swap":
+        entities[[400, 500]], xs[[400, 500]] = entities[[500, 400]], (500, 400)
+    elif spoil == "wake":
+        world.get(middle, Transform)
+    elif spoil == "remove":
+        world.remove(middle, Transform)
+    elif spoil != "nothing":
+        world.despawn(middle)
+        entities[500] *= spoil != "zero"  # which is what a free row holds
+    if spoil in ("despawn", "zero", "remove"):
+        with pytest.raises(NotFoundError):
+            world.read(entities, Transform, "x")
+    else:
+        watcher = world.table(Transform).watch()
+        watcher.take()
+        before = world.read(entities, Transform, "x")
+        world.write(entities, Transform, x=xs * 2)
+        assert (before == xs).all()
+        assert len(watcher.take()) == 1000
+        assert field(world, entities, Transform, "x")[::100] == list(xs[::100] * 2)
+    world.despawn_many(entities[entities > 0])
+    assert len(world) == len(world.table(Transform)) == 0
+    assert not list(world.query(Transform))
+
+
+def test_the_rows_of_a_despawned_run_are_used_again(world):
+    kept, capacity = world.spawn(Transform(7, 7)), None
+    for _ in range(3):
+        entities = world.spawn_many(1000, Transform(0, 0), Sprite("a"))
+        capacity = capacity or world.capacity
+        assert len(set(world.rows([kept, *entities]))) == 1001
+        world.despawn_many(entities)
+        assert list(world) == [kept]
+        assert world.capacity == capacity
+        assert not len(world.table(Sprite))
