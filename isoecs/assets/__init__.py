@@ -1,6 +1,6 @@
 """Images by name."""
 
-from .files import read_pixels, read_size
+from .decoding import read_pixels, read_size
 from .image import Image, ImageInfo
 from .library import Assets
 from .sheet import Sheet, Tag

@@ -89,10 +89,7 @@ class Atlas:
             frame[y : y + height, x : x + width] = cut.of(layer)
             return frame
 
-        maps = (
-            None if layer is None else untrimmed(layer) for layer in (page.depth, page.normals, page.emissive)
-        )
-        return Image(untrimmed(page.pixels), cut.anchor, self.box, *maps)
+        return page.each_layer(untrimmed, cut.anchor, self.box)
 
     def info(self, name: str) -> ImageInfo:
         cut = self.cuts[name]

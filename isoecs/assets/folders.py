@@ -9,7 +9,8 @@ from typing import TypeVar
 
 from isoecs.errors import ContentError
 
-from .files import IMAGE_SUFFIXES, SIDE_MAPS, is_within
+from .decoding import IMAGE_SUFFIXES, SIDE_MAPS
+from .files import is_within
 from .layouts import Layout, is_sheet, json_layout
 
 Found = TypeVar("Found")

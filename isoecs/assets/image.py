@@ -1,5 +1,6 @@
 """An image with its anchor, its box and the maps that give it shape."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -62,6 +63,13 @@ class Image:
     def nbytes(self) -> int:
         layers = (self.pixels, self.depth, self.normals, self.emissive)
         return sum(layer.nbytes for layer in layers if layer is not None)
+
+    def each_layer(
+        self, change: Callable[[Array], Array], anchor: Anchor | None = None, box: Box | None = None
+    ) -> "Image":
+        """Another image, from the same change to the pixels and to each of the maps."""
+        maps = (None if each is None else change(each) for each in (self.depth, self.normals, self.emissive))
+        return Image(change(self.pixels), anchor, box, *maps)
 
 
 class ImageInfo(NamedTuple):

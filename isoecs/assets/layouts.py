@@ -11,7 +11,8 @@ import msgspec
 from isoecs.errors import ContentError, InvalidValueError
 
 from .atlas import Cut
-from .files import DEPTH_RANGE, IMAGE_SUFFIXES, find_file, read_text, strip_image_suffix
+from .decoding import DEPTH_RANGE, IMAGE_SUFFIXES, strip_image_suffix
+from .files import find_file, read_text
 from .image import Anchor, Box, checked_box
 from .sheet import DEFAULT_DURATION, Direction, Sheet, Tag
 

@@ -15,7 +15,8 @@ from isoecs.errors import ContentError, InvalidValueError, NotFoundError, unknow
 
 from .atlas import Atlas
 from .cache import ImageCache
-from .files import DEPTH_RANGE, PathLike, read_image, read_size
+from .decoding import DEPTH_RANGE, read_image, read_size
+from .files import PathLike
 from .folders import art_files
 from .image import (
     Anchor,

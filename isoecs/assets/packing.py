@@ -12,7 +12,8 @@ import numpy as np
 from isoecs.arrays import Array
 from isoecs.errors import ContentError, InvalidValueError
 
-from .files import SIDE_MAPS, read_file
+from .decoding import SIDE_MAPS
+from .files import read_file
 from .image import Box, Image, check_size
 from .layouts import JSON_LIMIT
 

@@ -1,4 +1,4 @@
-"""A tile layer's data, in any of Tiled's encodings, as one array of global ids."""
+"""A tile layer's data, in any of Tiled's encodings, as one array."""
 
 import base64
 import sys
@@ -9,11 +9,14 @@ import numpy as np
 from isoecs.arrays import Array
 from isoecs.errors import ContentError, unknown
 from isoecs.maps.files import Blame
-from isoecs.maps.model import Chunk, Raw, checked
+from isoecs.maps.model import ID_MASK, Chunk, Numbered, Raw, checked
 from isoecs.render.layers import MAX_CELLS
 
 MAX_MAP_CELLS = 2 * MAX_CELLS
 """In all of a map's layers together."""
+MAX_KINDS = 2**17
+"""Different tiles in one layer, counting each way of flipping one."""
+_TABLE_LIMIT = 2**22
 
 
 def read_gids(layer: Raw, *, infinite: bool, room: int) -> tuple[Array, tuple[int, int]]:
@@ -37,6 +40,24 @@ def read_gids(layer: Raw, *, infinite: bool, room: int) -> tuple[Array, tuple[in
         with Blame(f"chunk ({chunk.x}, {chunk.y})"):
             gids[chunk.y - top :, chunk.x - left :][: chunk.height, : chunk.width] = _decoded(chunk, layer)
     return gids, (left, top)
+
+
+def numbered(gids: Array) -> Numbered:
+    keys = gids[is_filled := (gids & ID_MASK) != 0]
+    keys = keys << 4 | keys >> 28  # With the flags at the low end, the keys are small enough for a table.
+    if (largest := int(keys.max(initial=0))) < _TABLE_LIMIT:
+        table = np.zeros(largest + 1, np.int32)
+        table[keys] = 1
+        used = np.flatnonzero(table)
+        table[used] = np.arange(len(used))
+        kinds = table.take(keys)
+    else:
+        used, kinds = np.unique(keys, return_inverse=True)
+    if len(used) > MAX_KINDS:
+        raise ContentError(f"it has {len(used):,} different tiles, more than the limit of {MAX_KINDS:,}")
+    cells = np.full(gids.shape, -1, np.int32)
+    cells[is_filled] = kinds
+    return Numbered(cells, (used >> 4 | (used & 15) << 28).tolist())
 
 
 def from_base64(text: object) -> bytes:

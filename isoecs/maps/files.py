@@ -3,7 +3,7 @@
 import os
 from pathlib import Path
 
-from isoecs.assets.files import find_file
+from isoecs.assets.files import find_file, in_any_case
 from isoecs.errors import ContentError
 
 MAX_FILE_BYTES = 256 * 2**20
@@ -22,7 +22,7 @@ class Files:
 
     def read(self, path: Path) -> bytes:
         try:
-            path = _in_any_case(path)
+            path = path if path.exists() else in_any_case(Path(), path.parts) or path
             if not path.is_file():  # Also keeps out pipes and devices, which might never end.
                 raise ContentError("it is not a file" if path.exists() else "no such file")
             if path.stat().st_size > MAX_FILE_BYTES:
@@ -32,16 +32,9 @@ class Files:
             raise ContentError(f"cannot be read: {error.strerror}") from error
 
 
-def _in_any_case(path: Path) -> Path:
-    """Maps made on Windows or macOS may spell a name in another letter case than the file has."""
-    if path.exists() or path.parent == path:
-        return path
-    folder = _in_any_case(path.parent)
-    exact = folder / path.name
-    if exact.exists() or not folder.is_dir():
-        return exact
-    wanted = path.name.casefold()
-    return min((entry for entry in folder.iterdir() if entry.name.casefold() == wanted), default=exact)
+def blamed(place: object, error: ContentError) -> ContentError:
+    """For loops over thousands, where `try` costs nothing and `Blame` does."""
+    return ContentError(f"{place}: {error}")
 
 
 class Blame:
@@ -55,6 +48,6 @@ class Blame:
 
     def __exit__(self, kind: object, error: BaseException | None, traceback: object) -> None:
         if isinstance(error, ContentError):
-            raise ContentError(f"{self._place}: {error}") from error.__cause__
+            raise blamed(self._place, error) from error.__cause__
         if isinstance(error, RecursionError):
             raise ContentError(f"{self._place}: it is nested too deeply") from None

@@ -2,7 +2,7 @@
 
 import os
 import warnings
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Iterator
 from pathlib import Path
 
 import numpy as np
@@ -12,6 +12,7 @@ from isoecs.garbage import uncollected
 from isoecs.maps.files import Blame, Files
 from isoecs.maps.level import Layers, Level
 from isoecs.maps.loose import LooseLayer
+from isoecs.maps.model import MapData, TileRef, find_tile
 from isoecs.maps.nesting import Nested, flattened, names_in
 from isoecs.maps.objects import Objects
 from isoecs.maps.palette import Palette
@@ -48,6 +49,7 @@ def load_level(
         everything = list(flattened(data.layers, tiles, overrides))
         if edit is not None:
             edit(everything, tiles)
+        tiles.pictures.read_ahead(_tiles_used(everything, data))
         relief = _read_tile_layers([each for each in everything if each.data.type == "tilelayer"], tiles)
         for nested in everything:
             with Blame(nested.place):
@@ -76,6 +78,13 @@ def load_level(
     return level
 
 
+def _tiles_used(everything: list[Nested], data: MapData) -> Iterator[TileRef]:
+    for nested in everything:
+        yield from {item.tile: None for item in nested.data.objects if item.tile}
+        for gid in nested.data.numbered.gids if nested.data.numbered else ():
+            yield find_tile(data.tilesets, gid)
+
+
 def _read_tile_layers(layers: list[Nested], tiles: Tiles) -> Relief:
     """All together, since whether a tile is ground depends on the other layers."""
     space, renderorder = tiles.space, tiles.data.renderorder
@@ -84,7 +93,8 @@ def _read_tile_layers(layers: list[Nested], tiles: Tiles) -> Relief:
         layer, origin, shift = nested.layer, nested.data.origin, nested.shift(space.grid.projection.rise)
         palettes.append(Palette(tiles, layer.path, nested.settings, nested.overrides, shift, nested.tinted))
         with Blame(nested.place):
-            cells, nested.data.gids = palettes[-1].number(nested.data.gids, origin), None
+            palettes[-1].fill(nested.data.numbered, origin)
+        cells, nested.data.numbered = nested.data.numbered.cells, None  # The scenery makes its own copy.
         in_world = layer.shown and nested.parallax == (1, 1)
         sheets.append(Sheet(layer.path, in_world, cells, origin, -shift[1], palettes[-1].shapes))
     relief = Relief(space.grid, sheets)

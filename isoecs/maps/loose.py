@@ -1,18 +1,19 @@
 """Object layers and image layers: what is on no cell."""
 
 import math
+from operator import itemgetter
 from typing import NamedTuple
 
 import numpy as np
-from msgspec.structs import replace
 
+from isoecs.arrays import Array
 from isoecs.assets.look import Look
 from isoecs.errors import ContentError
 from isoecs.geometry import COORDINATE_LIMIT
-from isoecs.maps.files import Blame
+from isoecs.maps.files import blamed
 from isoecs.maps.model import ObjectData
 from isoecs.maps.nesting import Nested
-from isoecs.maps.objects import MapObject, MapTile, Objects, map_object
+from isoecs.maps.objects import MapTile, Objects, Placing
 from isoecs.maps.relief import Relief, Stance
 from isoecs.maps.settings import Settings, stood
 from isoecs.maps.space import Pair, look_bounds
@@ -23,7 +24,8 @@ from isoecs.render.layers import PictureLayer, Tile
 class _Appearance(NamedTuple):
     """All that tile objects share when they differ only in where they are."""
 
-    tile: Tile
+    flat: Tile
+    settings: Settings
     described: MapTile
     size: Pair
     corner: Pair
@@ -37,88 +39,98 @@ class LooseLayer:
         self._space, self._grid = tiles.space, tiles.space.grid
         across, down = nested.shift(self._grid.projection.rise)
         self._origin = self._space.origin[0] + across, self._space.origin[1] + down
-        self._appearances: dict[object, _Appearance] = {}
+        self._kinds: dict[object, int] = {}
+        self._appearances: list[_Appearance] = []
 
     def read_objects(self) -> None:
         layer, data = self._nested.layer, self._nested.data
-        objects, pictures = [], []
-        for item in data.objects:
-            with Blame(f"object {item.id}"):
-                appearance = self._appearance(item) if item.tile else None
-                objects.append(self._object(item, appearance))
-            if appearance and item.visible:
-                pictures.append((item.y, appearance.tile, self._space.pixels_to_screen(item.x, item.y)))
+        placing = Placing(self._space.pixels_to_screen, self._to_world, layer.name, self._nested.z)
+        objects, shown = [], []
+        try:
+            for item in data.objects:
+                if item.tile:
+                    _, _, tile, size, corner = self._appearances[kind := self._kind(item)]
+                    item.width, item.height = size
+                    objects.append(placing.object(item, tile, corner))
+                    if item.visible:
+                        shown.append((kind, item.x, item.y))
+                else:
+                    objects.append(placing.object(item))
+                _check_reach(*objects[-1].position)
+        except ContentError as error:
+            raise blamed(f"object {item.id}", error) from None
         layer.objects = Objects(objects)
-        if data.draworder == "topdown":
-            pictures.sort(key=lambda picture: picture[0])
-        if pictures:
-            layer.scenery = self._scenery([picture[1:] for picture in pictures], (0, 0))
+        if shown:
+            if data.draworder == "topdown":
+                shown.sort(key=itemgetter(2))
+            kinds, x, y = np.array(shown).T
+            stances = self._stances([each.flat.look for each in self._appearances])
+            tiles = [
+                stood(each.flat, stance, each.settings, self._grid)
+                for each, stance in zip(self._appearances, stances, strict=True)
+            ]
+            screen = np.column_stack(self._space.pixels_to_screen(x, y))
+            layer.scenery = self._scenery(tiles, kinds.astype(int).tolist(), screen, (0, 0))
 
     def read_image(self) -> None:
         nested, pictures = self._nested, self._tiles.pictures
-        tile = Tile(
-            Look(pictures.altered(pictures.of_image(nested.data.image), tinted=nested.tinted), (0, 0))
-        )
+        image = pictures.altered(pictures.of_image(nested.data.image), tinted=nested.tinted)
+        tile = Tile(Look(image, (0, 0)))
         if settings := nested.settings | nested.overrides:
-            tile = stood(tile, self._stance(tile.look)._replace(tall=False), settings, self._grid)
-        width, height = pictures.size(tile.look.image)
+            tile = stood(tile, self._stances([tile.look])[0]._replace(tall=False), settings, self._grid)
+        width, height = pictures.size(image)
         repeat = width * nested.data.repeatx, height * nested.data.repeaty
-        nested.layer.scenery = self._scenery([(tile, (0.0, 0.0))], repeat)
-
-    def _object(self, item: ObjectData, appearance: _Appearance | None) -> MapObject:
-        tile, corner = None, (0.0, 0.0)
-        if appearance:
-            _, tile, (width, height), corner = appearance
-            item = replace(item, width=width, height=height)
-        name, z = self._nested.layer.name, self._nested.z
-        found = map_object(item, self._space.pixels_to_screen, self._to_world, corner, tile, name, z)
-        _check_reach(max(map(abs, found.position)))
-        return found
+        nested.layer.scenery = self._scenery([tile], [0], np.zeros((1, 2)), repeat)
 
     def _to_world(self, point: Pair) -> Pair:
         return self._grid.projection.to_world(point[0] + self._origin[0], point[1] + self._origin[1])
 
-    def _appearance(self, item: ObjectData) -> _Appearance:
+    def _kind(self, item: ObjectData) -> int:
+        """Which of the appearances a tile object has."""
         tiles, nested = self._tiles, self._nested
-        own: Settings = tiles.settings(item.properties, nested.place)
+        own = tiles.settings(item.properties, nested.place)
         key = item.tile, item.width, item.height, item.rotation, item.opacity, frozenset(own.items())
-        if key not in self._appearances:
+        if (kind := self._kinds.setdefault(key, len(self._kinds))) == len(self._appearances):
             flat, size = tiles.flat(item.tile, nested.tinted, item), tiles.object_size(item)
             settings = tiles.tile_settings(item.tile, nested.settings) | own | nested.overrides
-            self._appearances[key] = _Appearance(
-                stood(flat, self._stance(flat.look), settings, self._grid),
+            described, corner = (
                 tiles.describe(item.tile, flat.look),
-                size,
                 self._space.object_corner(item.tile, size),
             )
-        return self._appearances[key]
+            self._appearances.append(_Appearance(flat, settings, described, size, corner))
+        return kind
 
-    def _stance(self, look: Look) -> Stance:
+    def _stances(self, looks: list[Look]) -> list[Stance]:
         """A picture is judged as if it were a tile on a cell, and its foot is then moved back."""
-        left, _, right, bottom = look_bounds(look, self._tiles.pictures.size(look.image))
-        across, down = (left + right) / 2, bottom - self._grid.cell_size[1] / 2
-        on_cell = look._replace(offset=(look.offset[0] - across, look.offset[1] - down))
-        stance = self._relief.loose_stance(self._tiles.shape(on_cell), self._nested.layer.path)
-        return self._nested.allows(stance.moved((across, down)))
+        centers, on_cells = [], []
+        for look in looks:
+            left, _, right, bottom = look_bounds(look, self._tiles.pictures.size(look.image))
+            across, down = (left + right) / 2, bottom - self._grid.cell_size[1] / 2
+            centers.append((across, down))
+            on_cells.append(look._replace(offset=(look.offset[0] - across, look.offset[1] - down)))
+        return [
+            self._nested.allows(self._relief.loose_stance(shape, self._nested.layer.path).moved(center))
+            for shape, center in zip(self._tiles.shapes(on_cells), centers, strict=True)
+        ]
 
-    def _scenery(self, pictures: list[tuple[Tile, Pair]], repeat: Pair) -> PictureLayer:
+    def _scenery(self, tiles: list[Tile], kinds: list[int], screen: Array, repeat: Pair) -> PictureLayer:
         """Each picture stands on a whole pixel and its look takes the fraction, to match Tiled."""
-        screen = np.array([place for _, place in pictures]) + self._nested.offset
+        screen = screen + self._nested.offset
         whole = np.floor(screen + 0.5)
-        kinds: dict[tuple[int, Pair], int] = {}
-        tiles: list[Tile] = []
-        numbers = []
-        for (tile, _), fraction in zip(pictures, (screen - whole).tolist(), strict=True):
-            if (key := (id(tile), _nudge(tile.look, fraction))) not in kinds:
-                kinds[key] = len(tiles)
-                tiles.append(shifted(tile, key[1]))
-            numbers.append(kinds[key])
+        variants: dict[tuple[int, Pair], int] = {}
+        numbers = [
+            variants.setdefault((kind, _nudge(tiles[kind].look, fraction)), len(variants))
+            for kind, fraction in zip(kinds, (screen - whole).tolist(), strict=True)
+        ]
         right, down = (whole + np.floor(np.add(self._space.origin, 0.5))).T
         positions = np.column_stack(self._grid.projection.to_world(right, down, self._nested.z))
-        _check_reach(np.abs(positions).max())
-        fields = self._nested.scenery_fields(self._tiles)
+        _check_reach(*np.abs(positions).max(axis=0))
         return PictureLayer(
-            tiles=tuple(tiles), kinds=np.array(numbers), positions=positions, repeat=repeat, **fields
+            tiles=tuple(shifted(tiles[kind], nudge) for kind, nudge in variants),
+            kinds=np.array(numbers),
+            positions=positions,
+            repeat=repeat,
+            **self._nested.scenery_fields(self._tiles),
         )
 
 
@@ -132,6 +144,6 @@ def _nudge(look: Look, fraction: Pair) -> Pair:
     return math.floor(right + across + 0.5) - right, math.floor(down + along + 0.5) - down
 
 
-def _check_reach(cells: float) -> None:
-    if cells > COORDINATE_LIMIT:
+def _check_reach(x: float, y: float) -> None:
+    if abs(x) > COORDINATE_LIMIT or abs(y) > COORDINATE_LIMIT:
         raise ContentError(f"it lies beyond the limit of {COORDINATE_LIMIT:,.0f} cells from the origin")

@@ -7,6 +7,7 @@ from typing import Annotated, Any, Literal, NamedTuple, TypeVar
 import msgspec
 from msgspec import Meta, Struct
 
+from isoecs.arrays import Array
 from isoecs.errors import ContentError
 
 MAX_PIXELS = 10**8
@@ -16,6 +17,7 @@ FLIP_ACROSS, FLIP_DOWN, SWAP_AXES, TURN_120 = 8, 4, 2, 1
 
 Raw = dict[str, Any]
 """A part of a file before it is checked, in the shape that the JSON format gives it."""
+RAWS = list[Raw]
 Properties = dict[str, Any]
 
 # The bounds also keep out NaN and infinity.
@@ -126,6 +128,12 @@ class TileRef(NamedTuple):
     def data(self) -> TileData:
         return self.tileset.tiles.get(self.id) or TileData(id=self.id)
 
+    @property
+    def image(self) -> ImageData | None:
+        """Its own, or the sheet that it is on."""
+        image: ImageData | None = self.data.image or self.tileset.image
+        return image
+
 
 class Chunk(Struct):
     width: Count
@@ -133,6 +141,13 @@ class Chunk(Struct):
     data: Any
     x: CellIndex = 0
     y: CellIndex = 0
+
+
+class Numbered(NamedTuple):
+    """A tile layer's cells, [j, i]. Each is an index into `gids`, or -1."""
+
+    cells: Array
+    gids: list[int]
 
 
 class LayerData(Described):
@@ -149,8 +164,8 @@ class LayerData(Described):
     parallaxx: Factor = 1.0
     parallaxy: Factor = 1.0
 
-    gids: Any = None
-    """A tile layer's array, [j, i], whose first cell is `origin`."""
+    numbered: Any = None
+    """A tile layer's Numbered cells, the first of which is `origin`."""
     origin: tuple[int, int] = (0, 0)
 
     draworder: Literal["topdown", "index"] = "topdown"

@@ -4,12 +4,13 @@ import math
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Literal
+from typing import Literal, NamedTuple
 
+from isoecs.assets.look import Look
 from isoecs.errors import NotFoundError, unknown
 from isoecs.maps.model import ObjectData, Properties, TileRef
 from isoecs.maps.properties import merged
-from isoecs.maps.space import Pair, Space, turned
+from isoecs.maps.space import Pair, Space, placed, turned
 
 Shape = Literal["point", "rectangle", "ellipse", "capsule", "polygon", "polyline", "text", "tile"]
 _ARC_STEPS = 8  # to a quarter turn
@@ -31,12 +32,13 @@ class MapObject:
     layer: str = ""
     text: str | None = None
     tile: "MapTile | None" = None
-    _trace: Callable[[], tuple[Pair, ...]] = field(default=tuple, repr=False)
+    _source: "tuple[Placing, ObjectData, Pair]" = field(kw_only=True, repr=False)
 
     @cached_property
     def points(self) -> tuple[Pair, ...]:
         """Its outline. Ellipses and capsules have 32 points or so."""
-        return self._trace()
+        placing, data, corner = self._source
+        return placing.outline(data, self.shape, corner)
 
     @property
     def center(self) -> Pair:
@@ -96,48 +98,46 @@ class Objects:
         return len(self._objects)
 
 
-def map_object(
-    data: ObjectData,
-    to_screen: Callable[[float, float], Pair],
-    to_world: Callable[[Pair], Pair],
-    corner: Pair = (0.0, 0.0),
-    tile: MapTile | None = None,
-    layer: str = "",
-    z: float = 0.0,
-) -> MapObject:
-    """Tiled projects a shape, then turns it about its origin. Tiles and text face us, from `corner`."""
-    shape, origin = _shape(data), to_screen(data.x, data.y)
+class Placing(NamedTuple):
+    """The way into the world from the space that some objects are drawn in."""
 
-    def trace() -> tuple[Pair, ...]:
+    to_screen: Callable[[float, float], Pair]
+    to_world: Callable[[Pair], Pair]
+    layer: str = ""
+    z: float = 0.0
+
+    def object(self, data: ObjectData, tile: MapTile | None = None, corner: Pair = (0.0, 0.0)) -> MapObject:
+        """`corner` is from a tile object's position to its top-left."""
+        return MapObject(
+            data.id,
+            data.name,
+            data.class_name or (tile.class_name if tile else ""),
+            _shape(data),
+            self.to_world(self.to_screen(data.x, data.y)),
+            merged(tile.properties, data.properties) if tile and tile.properties else data.properties,
+            data.visible,
+            math.radians(data.rotation),
+            self.z,
+            self.layer,
+            None if data.text is None else str(data.text.get("text", "")),
+            tile,
+            _source=(self, data, corner),
+        )
+
+    def outline(self, data: ObjectData, shape: Shape, corner: Pair) -> tuple[Pair, ...]:
+        """Tiled projects a shape, then turns it about its origin. Tiles and text face us."""
+        origin = self.to_screen(data.x, data.y)
         if shape in ("tile", "text"):
             arms = [(x + corner[0], y + corner[1]) for x, y in _outline(data, shape)]
         else:
-            projected = (to_screen(data.x + x, data.y + y) for x, y in _outline(data, shape))
+            projected = (self.to_screen(data.x + x, data.y + y) for x, y in _outline(data, shape))
             arms = [(right - origin[0], down - origin[1]) for right, down in projected]
         turns = (turned(arm, data.rotation) for arm in arms)
-        return tuple(to_world((origin[0] + right, origin[1] + down)) for right, down in turns)
-
-    return MapObject(
-        data.id,
-        data.name,
-        data.class_name or (tile.class_name if tile else ""),
-        shape,
-        to_world(origin),
-        merged(tile.properties, data.properties) if tile else data.properties,
-        data.visible,
-        math.radians(data.rotation),
-        z,
-        layer,
-        None if data.text is None else str(data.text.get("text", "")),
-        tile,
-        trace,
-    )
+        return tuple(self.to_world((origin[0] + right, origin[1] + down)) for right, down in turns)
 
 
-def collision_shapes(
-    tile: TileRef, size: tuple[int, int], place: Callable[[Pair], Pair], space: Space
-) -> tuple[MapObject, ...]:
-    """`place` takes a point of the tile's image to the plane."""
+def collision_shapes(tile: TileRef, look: Look, size: tuple[int, int], space: Space) -> tuple[MapObject, ...]:
+    """Of a tile whose image, of this size, is placed by `look`."""
     grid = tile.tileset.grid
 
     def to_image(x: float, y: float) -> Pair:
@@ -147,9 +147,9 @@ def collision_shapes(
         return ((x - y) / grid.height + 1) * grid.width / 2, (x + y) / 2 + size[1] - grid.height
 
     def to_world(point: Pair) -> Pair:
-        return space.grid.projection.to_world(*place(point))
+        return space.grid.projection.to_world(*placed(look, [point])[0])
 
-    return tuple(map_object(shape, to_image, to_world) for shape in tile.data.shapes)
+    return tuple(map(Placing(to_image, to_world).object, tile.data.shapes))
 
 
 def _shape(data: ObjectData) -> Shape:

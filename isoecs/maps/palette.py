@@ -4,10 +4,9 @@ from numbers import Integral
 
 import numpy as np
 
-from isoecs.arrays import Array
 from isoecs.errors import ContentError, InvalidValueError
 from isoecs.maps.files import Blame
-from isoecs.maps.model import ID_MASK, TileRef, TilesetData, find_tile
+from isoecs.maps.model import Numbered, TileRef, TilesetData, find_tile
 from isoecs.maps.objects import MapTile
 from isoecs.maps.relief import Relief, Stance
 from isoecs.maps.settings import Settings, stood
@@ -15,10 +14,6 @@ from isoecs.maps.silhouette import Silhouette
 from isoecs.maps.space import Pair
 from isoecs.maps.tiles import Tiles, shifted
 from isoecs.render.layers import Tile, TileLayer
-
-MAX_KINDS = 2**17
-"""Different tiles in one layer, counting each way of flipping one."""
-_TABLE_LIMIT = 2**22
 
 
 class Palette:
@@ -45,30 +40,15 @@ class Palette:
         """The global id of each kind."""
         return {kind: gid for gid, kind in self._kinds.items()}
 
-    def number(self, gids: Array, origin: tuple[int, int]) -> Array:
-        """Give each global id a kind, and return the cells' kinds."""
-        keys = gids[is_filled := gids != 0]
-        keys = keys << 4 | keys >> 28  # With the flags at the low end, the keys are small enough for a table.
-        if (largest := int(keys.max(initial=0))) < _TABLE_LIMIT:
-            seen = np.zeros(largest + 1, bool)
-            seen[keys] = True
-            used = slots = np.flatnonzero(seen)
-        else:
-            used = np.unique(keys)
-            keys, slots = used.searchsorted(keys), np.arange(len(used))
-        if len(used) > MAX_KINDS:
-            raise ContentError(f"it has {len(used):,} different tiles, more than the limit of {MAX_KINDS:,}")
-        table = np.full(slots.max(initial=0) + 1, -1, np.int32)
-        for slot, key in zip(slots.tolist(), used.tolist(), strict=True):
-            if (gid := key >> 4 | (key & 15) << 28) & ID_MASK:
-                try:
-                    table[slot] = self._add(gid)
-                except ContentError as error:
-                    j, i = np.unravel_index((gids == gid).argmax(), gids.shape)
-                    raise ContentError(f"cell ({i + origin[0]}, {j + origin[1]}): {error}") from None
-        cells = np.full(gids.shape, -1, np.int32)
-        cells[is_filled] = table.take(keys)
-        return cells
+    def fill(self, numbered: Numbered, origin: tuple[int, int]) -> None:
+        """Take in the kinds that the layer has in its file."""
+        for kind, gid in enumerate(numbered.gids):
+            try:
+                self._add(gid)
+            except ContentError as error:
+                j, i = np.argwhere(numbered.cells == kind)[0]
+                raise ContentError(f"cell ({i + origin[0]}, {j + origin[1]}): {error}") from None
+        self.shapes += self._tiles.shapes(flat.look for flat in self._flat)
 
     def stand(self, relief: Relief, stances: list[Stance]) -> tuple[Tile, ...]:
         self._relief = relief
@@ -82,6 +62,7 @@ class Palette:
             assert self._relief
             with Blame(f'{self._tiles.data.path}: layer "{self._name}"'):
                 kind = self._add(int(gid))
+            self.shapes += self._tiles.shapes([self._flat[kind].look])
             self._tiles.pictures.register(self._tiles.assets)
             layer.tiles += (self._stood(kind, self._relief.late_stance(self.shapes[kind], self._name)),)
         return self._kinds[gid]
@@ -98,7 +79,6 @@ class Palette:
         self._kinds[gid] = len(self._refs)
         self._refs.append(tile)
         self._flat.append(flat)
-        self.shapes.append(self._tiles.shape(flat.look))
         return self._kinds[gid]
 
     def _stood(self, kind: int, stance: Stance) -> Tile:

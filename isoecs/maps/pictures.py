@@ -1,22 +1,27 @@
 """The pixels of tiles and image layers: cut from their sheets, and handed to the assets once all is well."""
 
+import contextlib
+import math
+import os
 import zlib
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
 import numpy as np
 
-from isoecs.arrays import Array, Pixels
-from isoecs.assets import Assets, Image, read_pixels
-from isoecs.assets.files import side_map_names, with_side_maps
+from isoecs.arrays import Pixels
+from isoecs.assets import Assets, Image, read_pixels, read_size
+from isoecs.assets.decoding import side_map_names, with_side_maps
 from isoecs.errors import ContentError
 from isoecs.maps.files import Blame, Files
 from isoecs.maps.model import ImageData, TileRef
 
 MAX_MAP_PIXELS = 2**29
 """In all of the images that one map uses."""
+_WORTH_A_THREAD = 2**15  # bytes in a file
 
 
 class Pictures:
@@ -25,6 +30,7 @@ class Pictures:
     def __init__(self, files: Files) -> None:
         self._files = files
         self._sheets: dict[ImageData, Image] = {}
+        self._decoders: dict[ImageData, Callable[[], Pixels]] = {}
         self._images: dict[str, Image] = {}
         self._registered: set[str] = set()
         self._area = 0
@@ -35,40 +41,34 @@ class Pictures:
     def size(self, name: str) -> tuple[int, int]:
         return self._images[name].size
 
+    def read_ahead(self, tiles: Iterable[TileRef]) -> None:
+        """Start decoding these tiles' larger images, on all cores. A fault waits for the tile that it spoils."""
+        pool, area = ThreadPoolExecutor(os.cpu_count()), 0
+        with contextlib.suppress(ContentError):
+            for image in {tile.image: None for tile in tiles if tile.image}:
+                content = self._content(image)
+                self._decoders[image] = partial(read_pixels, content, _label(image))
+                if len(content) > _WORTH_A_THREAD:
+                    if (area := area + math.prod(read_size(content))) > MAX_MAP_PIXELS:
+                        break
+                    self._decoders[image] = pool.submit(self._decoders[image]).result
+        pool.shutdown(wait=False)
+
     def of_image(self, image: ImageData) -> str:
         name = _name(image)
         self._images[name] = self._sheet(image)
         return name
 
     def of_tile(self, tile: TileRef) -> str:
-        tileset, data = tile.tileset, tile.data
-        image = data.image or tileset.image
-        with Blame(f'tileset "{tileset.name}"'):
-            if image is None:
+        with Blame(f'tileset "{tile.tileset.name}"'):
+            if (image := tile.image) is None:
                 raise ContentError(f"it has no tile {tile.id}")
             sheet = self._sheet(image)
-            sheet_width, sheet_height = sheet.size
-            if data.image:
-                left, top = data.x, data.y
-                width, height = data.width or sheet_width - left, data.height or sheet_height - top
-                if not (0 < width <= sheet_width - left and 0 < height <= sheet_height - top):
-                    raise ContentError(
-                        f"tile {tile.id} reaches outside its {sheet_width} x {sheet_height} image"
-                    )
-            else:
-                # As in Tiled, the image's own size counts, whatever the file says of it.
-                width, height, spacing = tileset.tilewidth, tileset.tileheight, tileset.spacing
-                columns = max(sheet_width - tileset.margin + spacing, 0) // (width + spacing)
-                rows = max(sheet_height - tileset.margin + spacing, 0) // (height + spacing)
-                if tile.id >= columns * rows:
-                    raise ContentError(f"it has no tile {tile.id}: its image holds {columns * rows} tiles")
-                row, column = divmod(tile.id, columns)
-                left = tileset.margin + column * (width + spacing)
-                top = tileset.margin + row * (height + spacing)
+            left, top, width, height = _place(tile, *sheet.size)
         name = f"{_name(image)}#{left},{top},{width},{height}"
         if name not in self._images:
-            self._images[name] = _each_layer(
-                sheet, lambda layer: layer[top : top + height, left : left + width]
+            self._images[name] = sheet.each_layer(
+                lambda layer: layer[top : top + height, left : left + width]
             )
         return name
 
@@ -93,40 +93,38 @@ class Pictures:
             if name not in self._images:
                 self._count(image.pixels)
                 earlier = np.maximum(np.arange(image.pixels.shape[axis]) - 1, 0)
-                self._images[name] = _each_layer(image, partial(np.take, indices=earlier, axis=axis))
+                self._images[name] = image.each_layer(partial(np.take, indices=earlier, axis=axis))
         return name
 
     def register(self, assets: Assets) -> None:
         """Add those that are new since the last call."""
         for name in self._images.keys() - self._registered:
-            assets.add_source(
-                name, self.size(name), partial(_each_layer, self._images[name], np.ascontiguousarray)
-            )
+            image = self._images[name]
+            assets.add_source(name, image.size, partial(image.each_layer, np.ascontiguousarray))
             self._registered.add(name)
 
     def _sheet(self, image: ImageData) -> Image:
         if image not in self._sheets:
-            label = f"image {image.source}" if isinstance(image.source, Path) else "embedded image"
-            with Blame(label):
-                content = self._files.read(image.source) if isinstance(image.source, Path) else image.source
-            pixels = read_pixels(content, label)
-            self._count(pixels)
+            decode = self._decoders.pop(image, None)
+            self._count(pixels := decode() if decode else read_pixels(self._content(image), _label(image)))
             if image.key_color:
                 pixels[pixels.view("<u4")[..., 0] == int.from_bytes(image.key_color, "little")] = 0
-            self._sheets[image] = (
-                self._with_side_maps(pixels, image.source)
-                if isinstance(image.source, Path)
-                else Image(pixels)
-            )
+            self._sheets[image] = self._with_side_maps(pixels, image.source)
         return self._sheets[image]
 
-    def _with_side_maps(self, pixels: Pixels, path: Path) -> Image:
-        def read(side: Path) -> bytes:
-            with Blame(f"image {side}"):
-                return self._files.read(side)
+    def _with_side_maps(self, pixels: Pixels, source: Path | bytes) -> Image:
+        if isinstance(source, bytes):
+            return Image(pixels)
+        found = {kind: self._files.beside(source, name) for kind, name in side_map_names(source).items()}
+        sides = {kind: side for kind, side in found.items() if side}
+        return with_side_maps(pixels, source, sides, read=self._read)
 
-        found = {kind: self._files.beside(path, name) for kind, name in side_map_names(path).items()}
-        return with_side_maps(pixels, path, {kind: side for kind, side in found.items() if side}, read=read)
+    def _content(self, image: ImageData) -> bytes:
+        return image.source if isinstance(image.source, bytes) else self._read(image.source)
+
+    def _read(self, path: Path) -> bytes:
+        with Blame(f"image {path}"):
+            return self._files.read(path)
 
     def _count(self, pixels: Pixels) -> None:
         self._area += pixels.size // 4
@@ -136,12 +134,29 @@ class Pictures:
             )
 
 
+def _place(tile: TileRef, sheet_width: int, sheet_height: int) -> tuple[int, int, int, int]:
+    """A tile's left, top, width and height in its image."""
+    tileset, data = tile.tileset, tile.data
+    if data.image:
+        width, height = data.width or sheet_width - data.x, data.height or sheet_height - data.y
+        if not (0 < width <= sheet_width - data.x and 0 < height <= sheet_height - data.y):
+            raise ContentError(f"tile {tile.id} reaches outside its {sheet_width} x {sheet_height} image")
+        return data.x, data.y, width, height
+    # As in Tiled, the image's own size counts, whatever the file says of it.
+    width, height, margin, spacing = tileset.tilewidth, tileset.tileheight, tileset.margin, tileset.spacing
+    columns = max(sheet_width - margin + spacing, 0) // (width + spacing)
+    rows = max(sheet_height - margin + spacing, 0) // (height + spacing)
+    if tile.id >= columns * rows:
+        raise ContentError(f"it has no tile {tile.id}: its image holds {columns * rows} tiles")
+    row, column = divmod(tile.id, columns)
+    return margin + column * (width + spacing), margin + row * (height + spacing), width, height
+
+
+def _label(image: ImageData) -> str:
+    return f"image {image.source}" if isinstance(image.source, Path) else "embedded image"
+
+
 def _name(image: ImageData) -> str:
     source, key = image
     name = source.as_posix() if isinstance(source, Path) else f"embedded {len(source)} {zlib.crc32(source):x}"
     return f"{name}-{bytes(key).hex()}" if key else name
-
-
-def _each_layer(image: Image, change: Callable[[Array], Array]) -> Image:
-    maps = (None if each is None else change(each) for each in (image.depth, image.normals, image.emissive))
-    return Image(change(image.pixels), None, None, *maps)

@@ -2,14 +2,15 @@
 
 import json
 import re
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
 from typing import Any, TypeVar
 
 from isoecs.errors import ContentError
-from isoecs.maps.cells import MAX_MAP_CELLS, from_base64, read_gids
-from isoecs.maps.files import Blame, Files
+from isoecs.maps.cells import MAX_MAP_CELLS, from_base64, numbered, read_gids
+from isoecs.maps.files import Blame, Files, blamed
 from isoecs.maps.model import (
+    RAWS,
     Count,
     Described,
     ImageData,
@@ -27,8 +28,9 @@ from isoecs.maps.tmx import parse_xml
 
 MAX_LAYERS = 4096
 
-_SHAPES = ("point", "ellipse", "capsule", "polygon", "polyline")
-_FILLED_IN_LATER = {"layers", "objects", "tilesets", "tiles", "shapes", "tile", "gids", "origin"}
+_SHAPES = {"point", "ellipse", "capsule", "polygon", "polyline"}
+_FILLED_IN_LATER = {"layers", "objects", "tilesets", "tiles", "shapes", "tile", "numbered", "origin"}
+Tilesets = dict[int, TilesetData]
 Part = TypeVar("Part", bound=Described)
 
 
@@ -72,17 +74,16 @@ class _Reader:
 
     def _part(self, raw: Raw, kind: type[Part], file: Path, **more: Any) -> Part:
         """One element, with its properties, class and image but none of its children."""
-        fields = {
-            key: value
-            for key, value in raw.items()
-            if key not in _FILLED_IN_LATER and (value is not None or key in ("x", "y"))
-        }
+        fields = raw | more
+        if None in raw.values() or not _FILLED_IN_LATER.isdisjoint(raw):
+            for key, value in raw.items():
+                if key in _FILLED_IN_LATER or (value is None and key not in ("x", "y", *more)):
+                    del fields[key]
         # "type" was the class of tiles and objects before and after Tiled 1.9.
         fields["class_name"] = raw.get("class") or (kind in (TileData, ObjectData) and raw.get("type")) or ""
-        fields["properties"] = read_properties(raw, partial(self._files.locate, referrer=file))
+        fields["properties"] = read_properties(raw, lambda name: self._files.locate(name, file))
         if kind is not ObjectData:
             fields["image"] = self._image(raw, file)
-        fields |= more
         return checked(fields, kind)
 
     def _image(self, raw: Raw, file: Path) -> ImageData | None:
@@ -112,7 +113,7 @@ class _Reader:
             with Blame(f"tile {entry.get('id')}"):
                 tile = self._part(entry, TileData, file)
                 shapes = checked(entry.get("objectgroup") or {}, Raw, "objectgroup")
-                tile.shapes = [self._object(shape, file, None) for shape in _children(shapes, "objects")]
+                tile.shapes = self._objects(_children(shapes, "objects"), file, None)
             tileset.tiles[tile.id] = tile
         return tileset
 
@@ -125,36 +126,43 @@ class _Reader:
             parse_color(layer.tintcolor)
             if layer.type == "tilelayer":
                 sized = {"width": owner.width, "height": owner.height, **raw}
-                layer.gids, layer.origin = read_gids(
-                    sized, infinite=owner.infinite, room=MAX_MAP_CELLS - self._cells
-                )
-                self._cells += layer.gids.size
+                room = MAX_MAP_CELLS - self._cells
+                gids, layer.origin = read_gids(sized, infinite=owner.infinite, room=room)
+                layer.numbered = numbered(gids)
+                self._cells += gids.size
             elif layer.type == "objectgroup":
-                layer.objects = [
-                    self._object(entry, owner.path, owner.tilesets) for entry in _children(raw, "objects")
-                ]
+                layer.objects = self._objects(_children(raw, "objects"), owner.path, owner.tilesets)
             elif layer.type == "group":
                 layer.layers = [self._layer(child, owner) for child in _children(raw, "layers")]
             elif not (layer.offsetx or layer.offsety):  # Before Tiled 0.15, x and y placed an image layer.
                 layer.offsetx, layer.offsety = layer.x, layer.y
         return layer
 
-    def _object(self, raw: Raw, file: Path, tilesets: dict[int, TilesetData] | None) -> ObjectData:
-        """Without `tilesets` it is a tile's collision shape, which can show no tile."""
-        with Blame(f"object {raw['id']}" if "id" in raw else "object"):
-            if tilesets is None or not raw.get("template"):
-                item = self._part(raw, ObjectData, file)
-            else:
-                fields, template = self._template(self._files.locate(str(raw["template"]), file))
-                reshaped = any(raw.get(shape) for shape in _SHAPES)
-                item = self._part(fields | raw, ObjectData, file)
-                for shape in () if reshaped else _SHAPES:  # Shared, however many points there are.
-                    if shape not in raw:
-                        setattr(item, shape, getattr(template, shape))
-                item.properties = merged(template.properties, item.properties)
-                item.class_name, item.tile = item.class_name or template.class_name, template.tile
-            if item.gid and tilesets is not None:
-                item.tile = find_tile(tilesets, item.gid)
+    def _objects(self, raws: list[Raw], file: Path, tilesets: Tilesets | None) -> list[ObjectData]:
+        """Without `tilesets` they are a tile's collision shapes, which can show no tile."""
+        items, tile_of = [], cache(partial(find_tile, tilesets)) if tilesets is not None else None
+        try:
+            for raw in raws:
+                if tile_of and raw.get("template"):
+                    item = self._instance(raw, file)
+                else:
+                    item = self._part(raw, ObjectData, file)
+                if tile_of and item.gid:
+                    item.tile = tile_of(item.gid)
+                items.append(item)
+        except ContentError as error:
+            raise blamed(f"object {raw['id']}" if "id" in raw else "object", error) from None
+        return items
+
+    def _instance(self, raw: Raw, file: Path) -> ObjectData:
+        """An object that is made from a template."""
+        fields, template = self._template(self._files.locate(str(raw["template"]), file))
+        item = self._part(fields | raw, ObjectData, file)
+        if not any(raw.get(shape) for shape in _SHAPES):
+            for shape in _SHAPES - raw.keys():  # Shared, however many points there are.
+                setattr(item, shape, getattr(template, shape))
+        item.properties = merged(template.properties, item.properties)
+        item.class_name, item.tile = item.class_name or template.class_name, template.tile
         return item
 
     def _template(self, path: Path) -> tuple[Raw, ObjectData]:
@@ -165,14 +173,14 @@ class _Reader:
                 fields = checked(raw.get("object"), Raw, "object") | {"template": None}
                 entry = checked(raw.get("tileset") or {}, Raw, "tileset")
                 tilesets = {_first_gid(entry): self._tileset_entry(entry, path)} if entry else {}
-                template = self._object(fields, path, tilesets)
+                (template,) = self._objects([fields], path, tilesets)
             apart = ("id", "gid", "properties", "class", "type", *_SHAPES)
             self._templates[path] = {key: fields[key] for key in fields if key not in apart}, template
         return self._templates[path]
 
 
 def _children(raw: Raw, key: str) -> list[Raw]:
-    return checked(raw.get(key) or [], list[Raw], key)
+    return checked(raw.get(key) or [], RAWS, key)
 
 
 def _first_gid(entry: Raw) -> int:

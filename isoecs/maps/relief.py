@@ -66,12 +66,11 @@ class _Survey:
         flat = sheet.cells.ravel()
         filled = np.flatnonzero(flat >= 0)
         self.count = len(filled)
-        examples = np.zeros(len(sheet.shapes), np.intp)
-        examples[flat[filled]] = filled
-        if len(filled) > _SAMPLES:
-            filled = np.union1d(
-                filled[np.random.default_rng(0).integers(len(filled), size=_SAMPLES)], examples
-            )
+        if self.count > _SAMPLES:
+            picked, examples = np.zeros(self.count, bool), np.zeros(len(sheet.shapes), np.intp)
+            examples[flat[filled]] = np.arange(self.count)
+            picked[examples] = picked[np.random.default_rng(0).integers(self.count, size=_SAMPLES)] = True
+            filled = filled[picked]
         j, i = np.divmod(filled, max(sheet.cells.shape[1], 1))
         self.i, self.j, self.kinds = i + sheet.origin[0], j + sheet.origin[1], flat[filled]
         self.surfaces = np.array([shape.surface for shape in sheet.shapes] + [np.nan])

@@ -1,7 +1,7 @@
 """What the outline of a tile's art says about the thing that it shows."""
 
 import math
-from functools import cache
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -9,12 +9,10 @@ import numpy as np
 from isoecs.arrays import Array, Pixels
 from isoecs.assets.look import Look
 from isoecs.geometry import Grid
-from isoecs.maps.space import Pair, look_bounds
+from isoecs.maps.samples import Columns, Lattice
+from isoecs.maps.space import Pair
 
-_COLUMNS, _ROWS = 32, 16  # samples to a cell
-_MOST_SAMPLES = 256  # to a side
-_SAMPLERS_KEPT = 64
-_SOLID = 0.85  # of the art's greatest alpha, which leaves out painted shadows and glows
+_BATCH = 256  # pictures that are measured together
 _FILLED = 0.88
 _TOUCHING = 0.15  # cells from the art's nearest edge
 _LEAST_SIDE = 0.25
@@ -50,100 +48,57 @@ class Silhouette(NamedTuple):
         return not math.isnan(self.surface)
 
 
-class Silhouettes:
-    """Measures art that is placed from a cell's centre. Most tiles of a set share a few outlines."""
-
-    def __init__(self, grid: Grid) -> None:
-        self._grid = grid
-        self._samplers: dict[object, _Sampler] = {}
-        self._known: dict[object, Silhouette] = {}
-
-    def of(self, pixels: Pixels, look: Look) -> Silhouette:
-        height, width = pixels.shape[:2]
-        if (placing := (width, height, look.offset, look.matrix)) not in self._samplers:
-            if len(self._samplers) == _SAMPLERS_KEPT:
-                self._samplers.clear()
-            self._samplers[placing] = _sampler(width, height, look, self._grid)
-        sampler = self._samplers[placing]
-        alpha = pixels[..., 3].take(sampler.places) * sampler.inside
-        mask = alpha > int(_SOLID * alpha.max(initial=0))
-        if (key := (placing, np.packbits(mask).tobytes())) not in self._known:
-            self._known[key] = _measured(mask, sampler.rights, sampler.downs, sampler.step, self._grid)
-        return self._known[key]
+def silhouettes(pictures: Sequence[tuple[Pixels, Look]], grid: Grid) -> list[Silhouette]:
+    """Measure art that is placed from a cell's centre."""
+    found = [Silhouette()] * len(pictures)
+    for start in range(0, len(pictures), _BATCH):
+        lattices: dict[object, Lattice] = {}
+        masks = {}
+        for number, (pixels, look) in enumerate(pictures[start : start + _BATCH], start):
+            size = pixels.shape[1], pixels.shape[0]
+            if (placing := (size, look.offset, look.matrix)) not in lattices:
+                lattices[placing] = Lattice.over(look, size, grid.cell_size)
+            if np.count_nonzero(mask := lattices[placing].mask(pixels)):
+                masks[number] = lattices[placing], mask
+        if masks:
+            for number, shape in zip(masks, _measured(Columns([*masks.values()]), grid), strict=True):
+                found[number] = shape
+    return found
 
 
-class _Sampler(NamedTuple):
-    """A coarse lattice on the plane, and the pixels of an image that its points fall on."""
-
-    rights: Array
-    downs: Array
-    step: Pair
-    places: Array
-    inside: Array
-
-
-def _measured(mask: Array, rights: Array, downs: Array, step: Pair, grid: Grid) -> Silhouette:
-    columns = np.flatnonzero(mask.any(axis=0))
-    if not len(columns):
-        return Silhouette()
-    mask, rights = mask[:, columns], rights[columns]
-    tops = downs[mask.argmax(axis=0)] - step[1] / 2
-    bottoms = downs[len(downs) - 1 - mask[::-1].argmax(axis=0)] + step[1] / 2
-    width, height = rights[-1] - rights[0] + step[0], bottoms.max() - tops.min()
+def _measured(art: Columns, grid: Grid) -> list[Silhouette]:
+    (cell_width, cell_height), each = grid.cell_size, art.owner
+    left, right, peak = art.rights[art.first], art.rights[art.last], -art.least(art.tops)
+    width, height = right - left + art.across, art.most(art.bottoms) + peak
 
     # Art that is wider than a cell is measured against a cell of its own width.
-    scale = width / grid.cell_size[0]
-    wide = scale > 1.4
-    middle = (rights[0] + rights[-1]) / 2
-    places = (rights - middle) / width if wide else rights / grid.cell_size[0]
-    halves = np.interp(np.abs(places), *_outline(grid)) * (scale if wide else 1)
-    levels = np.sort(-(tops + halves))
-    base, crest, surface = -(bottoms - halves).max(), levels[-1], levels[len(levels) // 5]
-
-    def share(tops: Array, bottoms: Array) -> float:
-        """How much is solid between two outlines."""
-        inside = (downs[:, None] >= tops) & (downs[:, None] <= bottoms)
-        whole = (bottoms - tops).sum() / step[1]
-        return float(np.count_nonzero(mask & inside) / max(float(whole), int(np.count_nonzero(inside)), 1))
-
-    spans = min(len(columns) * step[0] / max(grid.cell_size[0], width * wide), 1)
-    floor = min(surface, base if wide else max(base, 0))
-    fills = spans * share(step[1] / 2 - halves - surface, halves - floor - step[1] / 2) >= _FILLED
-    lying = (0, crest) if crest <= base else (0,)  # Thin art may be painted for the top of thick ground.
-    rim = max(_rim(tops + level, bottoms + level, halves, step[1]) for level in lying) * spans
-    at_sides = np.abs(rights[[0, -1]]) >= grid.cell_size[0] / 2 - step[0]
-    rim = max(rim, float((mask[:, [0, -1]].sum(axis=0) * at_sides).mean()) * step[1] / grid.cell_size[1])
-    if wide:
-        base, crest, surface = 0.0, crest - base, surface - base
-    return Silhouette(
-        float(width),
-        float(height),
-        float(-tops.min()),
-        float(base),
-        float(crest),
-        float(surface) if fills else math.nan,
-        rim,
-        float(np.count_nonzero(mask) * step[0] * step[1] / (width * height)),
-        bool(np.count_nonzero(bottoms >= (grid.cell_size[1] - step[1]) / 2) > len(columns) / 2),
-        *_footing(rights, bottoms, step[0], height, grid),
-        bool(wide),
+    wide = width / cell_width > 1.4
+    span = np.where(wide, width, cell_width)
+    places = (art.rights - (wide * (left + right) / 2)[each]) / span[each]
+    halves = np.interp(np.abs(places), *_outline(grid)) * (span / cell_width)[each]
+    levels = -(art.tops + halves)
+    base, crest, surface = (
+        -art.most(art.bottoms - halves),
+        art.most(levels),
+        art.ranked(levels, art.count // 5),
     )
 
+    covered = np.minimum(art.count * art.across / span, 1)
+    floor = np.minimum(surface, np.where(wide, base, np.maximum(base, 0)))
+    solid = art.share(art.step / 2 - halves - surface[each], halves - floor[each] - art.step / 2)
+    surface[covered * solid < _FILLED] = math.nan
+    # Thin art may be painted for the top of thick ground.
+    rim = np.maximum(_rim(art, halves, 0), _rim(art, halves, (crest * (crest <= base))[each])) * covered
+    at_sides = art.samples * (np.abs(art.rights) >= (cell_width / 2 - art.across)[each])
+    rim = np.maximum(rim, (at_sides[art.first] + at_sides[art.last]) / 2 * art.down / cell_height)
+    density = art.total(art.samples) * art.across * art.down / (width * height)
+    cut_below = art.total(art.bottoms >= (cell_height - art.step) / 2) > art.count / 2
+    ground = base * wide
+    fields = width, height, peak, base - ground, crest - ground, surface - ground, rim, density, cut_below
+    feet, sides = _footing(art, height, grid)
+    return list(map(Silhouette, *(field.tolist() for field in fields), feet, sides, wide.tolist()))
 
-def _sampler(width: int, height: int, look: Look, grid: Grid) -> _Sampler:
-    left, top, right, bottom = look_bounds(look, (width, height))
-    across = max(grid.cell_size[0] / _COLUMNS, (right - left) / _MOST_SAMPLES)
-    down = max(grid.cell_size[1] / _ROWS, (bottom - top) / _MOST_SAMPLES)
-    rights, downs = np.arange(left + across / 2, right, across), np.arange(top + down / 2, bottom, down)
-    a, b, c, d = look.matrix
-    x, y = (rights - look.offset[0]) / (a * d - b * c), (downs[:, None] - look.offset[1]) / (a * d - b * c)
-    u, v = (d * x - b * y, a * y - c * x) if b or c else (d * x, a * y)
-    u, v = np.floor(u).astype(np.intp), np.floor(v).astype(np.intp)
-    u_inside, v_inside = (u >= 0) & (u < width), (v >= 0) & (v < height)
-    return _Sampler(rights, downs, (across, down), v * v_inside * width + u * u_inside, u_inside & v_inside)
 
-
-@cache
 def _outline(grid: Grid) -> tuple[list[float], list[float]]:
     """Half of a cell's height in pixels, at distances from its middle in cell widths."""
     width, height = grid.cell_size
@@ -155,22 +110,26 @@ def _outline(grid: Grid) -> tuple[list[float], list[float]]:
     return [0, 0.5], [height / 2, side / 2]
 
 
-def _rim(tops: Array, bottoms: Array, halves: Array, within: float) -> float:
-    return np.count_nonzero(np.abs([tops + halves, bottoms - halves]) <= within) / (2 * len(tops))
+def _rim(art: Columns, halves: Array, level: Array | float) -> Array:
+    """The share of its upper and lower edges that lie on the cell's outline, lifted to a level."""
+    upper, lower = np.abs([art.tops + level + halves, art.bottoms + level - halves]) <= art.step
+    return np.asarray((art.total(upper) + art.total(lower)) / (2 * art.count))
 
 
-def _footing(rights: Array, bottoms: Array, step: float, height: float, grid: Grid) -> tuple[Pair, float]:
-    """The lowest edges of the art are the nearest sides of what it stands on."""
-    projection = grid.projection
-    x, y = projection.to_world(rights, bottoms)
-    touching = y >= y.max() - _TOUCHING
+def _footing(art: Columns, height: Array, grid: Grid) -> tuple[list[Pair], list[float]]:
+    """Feet and their sides. The lowest edges of the art are the nearest sides of what it stands on."""
+    x, y = grid.projection.to_world(art.rights, art.bottoms)
+    touching = y >= art.most(y)[art.owner] - _TOUCHING
     if grid.orientation != "orthogonal":
-        touching |= x >= x.max() - _TOUCHING
-    first, last = np.flatnonzero(touching)[[0, -1]]
-    unit_width, unit_height = projection.footprint(1.0, 1.0)
-    side = max(min((rights[last] - rights[first] + step) / unit_width, height / unit_height), _LEAST_SIDE)
+        touching |= x >= art.most(x)[art.owner] - _TOUCHING
+    found = np.flatnonzero(touching)
+    first, last = found[found.searchsorted(art.first)], found[found.searchsorted(art.last, "right") - 1]
+    unit_width, unit_height = grid.projection.footprint(1.0, 1.0)
+    side = np.minimum((art.rights[last] - art.rights[first] + art.across) / unit_width, height / unit_height)
+    side = np.maximum(side, _LEAST_SIDE)
     if grid.orientation == "orthogonal":
-        down = bottoms.max() - side * unit_height / 2
+        down = art.most(art.bottoms) - side * unit_height / 2
     else:
-        down = (bottoms[first] + bottoms[last]) / 2
-    return (float(rights[first] + rights[last]) / 2, float(down)), float(side)
+        down = (art.bottoms[first] + art.bottoms[last]) / 2
+    right = (art.rights[first] + art.rights[last]) / 2
+    return list(zip(right.tolist(), down.tolist(), strict=True)), side.tolist()

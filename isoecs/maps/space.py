@@ -9,6 +9,7 @@ from isoecs.arrays import Array
 from isoecs.assets.look import Look
 from isoecs.errors import ContentError, InvalidValueError
 from isoecs.geometry import Grid
+from isoecs.geometry.projection import Number
 from isoecs.maps.model import FLIP_ACROSS, FLIP_DOWN, SWAP_AXES, TURN_120, MapData, TileRef, TilesetData
 
 Pair = tuple[float, float]
@@ -47,7 +48,7 @@ class Space:
         self.odd_halves = -(width % 2) / 2, (height % 2) / 2
         """What keeps a cell's bottom-left corner from being whole pixels away from its centre."""
 
-    def pixels_to_screen(self, x: float, y: float) -> Pair:
+    def pixels_to_screen(self, x: Number, y: Number) -> tuple[Number, Number]:
         if self.grid.orientation != "isometric":
             return x, y
         width, height = self.grid.tile

@@ -1,6 +1,6 @@
 """From Tiled's tiles to the renderer's."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from dataclasses import replace
 from functools import partial
 
@@ -12,8 +12,8 @@ from isoecs.maps.model import MapData, ObjectData, Properties, TileRef
 from isoecs.maps.objects import MapTile, collision_shapes
 from isoecs.maps.pictures import Pictures
 from isoecs.maps.settings import Settings, settings_in
-from isoecs.maps.silhouette import Silhouette, Silhouettes
-from isoecs.maps.space import Pair, Space, placed
+from isoecs.maps.silhouette import Silhouette, silhouettes
+from isoecs.maps.space import Pair, Space
 from isoecs.render.layers import Tile
 
 MAX_DRAWN_SIDE = 2**17
@@ -29,7 +29,6 @@ class Tiles:
         self.pictures = Pictures(files)
         self.warnings: dict[str, None] = {}
         self._materials = materials
-        self._silhouettes = Silhouettes(space.grid)
         self._first_gids = {tileset: first for first, tileset in data.tilesets.items()}
 
     def flat(self, tile: TileRef, tinted: bool, item: ObjectData | None = None, shift: Pair = (0, 0)) -> Tile:
@@ -65,8 +64,8 @@ class Tiles:
             )
         return width, height
 
-    def shape(self, look: Look) -> Silhouette:
-        return self._silhouettes.of(self.pictures[look.image], look)
+    def shapes(self, looks: Iterable[Look]) -> list[Silhouette]:
+        return silhouettes([(self.pictures[look.image], look) for look in looks], self.space.grid)
 
     def settings(self, properties: Properties, place: str) -> Settings:
         return settings_in(properties, self._materials, partial(self.warn, place)) if properties else {}
@@ -83,9 +82,7 @@ class Tiles:
 
     def describe(self, tile: TileRef, look: Look) -> MapTile:
         first, data = self._first_gids.get(tile.tileset), tile.data
-        shapes = collision_shapes(
-            tile, self.pictures.size(look.image), lambda at: placed(look, [at])[0], self.space
-        )
+        shapes = collision_shapes(tile, look, self.pictures.size(look.image), self.space)
         gid = None if first is None else first + tile.id | tile.flags << 28
         return MapTile(gid, tile.tileset.name, tile.id, data.class_name, data.properties, look.image, shapes)
 

@@ -15,6 +15,7 @@ _LAYER_TYPES = {
     "group": "group",
 }
 _LISTS = {"object": "objects", "tile": "tiles", "tileset": "tilesets"}
+_SINGLE = {("tile", "objectgroup"), ("template", "object"), ("template", "tileset")}
 
 
 def parse_xml(content: bytes) -> Raw:
@@ -38,19 +39,17 @@ def _refuse_declarations(name: str, system: str | None, public: str | None, has_
 
 
 def _converted(element: Element) -> Raw:
-    raw: Raw = dict(element.attrib)
+    raw: Raw = element.attrib
     for child in element:
         tag = child.tag
         if tag == "properties":
-            raw[tag] = [
-                _property(entry) for group in element.findall(tag) for entry in group.findall("property")
-            ]
-        elif (element.tag, tag) in (("tile", "objectgroup"), ("template", "object"), ("template", "tileset")):
+            _listed(raw, tag).extend([_property(entry) for entry in child if entry.tag == "property"])
+        elif (element.tag, tag) in _SINGLE:
             raw[tag] = _converted(child)
         elif tag in _LAYER_TYPES:
-            _append(raw, "layers", {**_converted(child), "type": _LAYER_TYPES[tag]})
+            _listed(raw, "layers").append({**_converted(child), "type": _LAYER_TYPES[tag]})
         elif tag in _LISTS:
-            _append(raw, _LISTS[tag], _converted(child))
+            _listed(raw, _LISTS[tag]).append(_converted(child))
         elif tag == "data":
             raw |= _cells(child)
         elif tag == "image":
@@ -70,10 +69,10 @@ def _converted(element: Element) -> Raw:
     return raw
 
 
-def _append(raw: Raw, key: str, item: Raw) -> None:
-    if not isinstance(raw.get(key), list):  # An attribute of that name means nothing.
-        raw[key] = []
-    raw[key].append(item)
+def _listed(raw: Raw, key: str) -> list[Raw]:
+    if not isinstance(items := raw.get(key), list):  # An attribute of that name means nothing.
+        items = raw[key] = []
+    return items
 
 
 def _cells(data: Element) -> Raw:
@@ -87,14 +86,15 @@ def _cells(data: Element) -> Raw:
 
 
 def _property(element: Element) -> Raw:
-    kind = element.get("type")
-    value: Any = element.get("value", element.text or "")
-    if kind == "list":
-        value = [_property(item) for item in element.iterfind("item")]
+    raw: Raw = element.attrib
+    if (kind := raw.get("type")) == "list":
+        raw["value"] = [_property(item) for item in element.iterfind("item")]
     elif kind == "class":
         members = map(_property, element.iterfind("properties/property"))
-        value = {member.get("name", ""): _typed(member) for member in members}
-    return {**element.attrib, "value": value}
+        raw["value"] = {member.get("name", ""): _typed(member) for member in members}
+    elif "value" not in raw:
+        raw["value"] = element.text or ""
+    return raw
 
 
 def _typed(member: Raw) -> Any:

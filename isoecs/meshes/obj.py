@@ -9,7 +9,8 @@ from typing import Any
 import numpy as np
 
 from isoecs.arrays import Array, Pixels
-from isoecs.assets.files import find_file, read_file, read_pixels
+from isoecs.assets.decoding import read_pixels
+from isoecs.assets.files import find_file, read_file
 from isoecs.errors import ContentError, unknown
 
 from .model import FILE_LIMIT, GREY, Model

@@ -6,7 +6,7 @@ import urllib.parse
 from collections import defaultdict
 from pathlib import Path
 
-from isoecs.assets.files import IMAGE_SUFFIXES
+from isoecs.assets.decoding import IMAGE_SUFFIXES
 from isoecs.mods.packages import Mod, Stamp
 
 _SUFFIX = re.compile("|".join(map(re.escape, (".mtl", ".bin", *IMAGE_SUFFIXES))))

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from isoecs.assets import Assets
-from isoecs.assets.files import IMAGE_SUFFIXES, SIDE_MAPS, read_image
+from isoecs.assets.decoding import IMAGE_SUFFIXES, SIDE_MAPS, read_image
 from isoecs.assets.folders import art_among, name_in
 from isoecs.assets.layouts import Layout, is_sheet, json_layout
 from isoecs.assets.models import MODEL_SUFFIXES, read_model

@@ -1,9 +1,9 @@
 """Ids, `mod:name`, and what a short name means to each mod."""
 
-import unicodedata
 from collections import defaultdict
 from collections.abc import Iterator
 
+from isoecs.assets.files import folded
 from isoecs.errors import NotFoundError
 from isoecs.mods.packages import Mod
 
@@ -87,4 +87,4 @@ class Names:
     def _folded(self, name: str) -> str:
         if not self._suffixes:
             return name
-        return unicodedata.normalize("NFC", name).casefold().replace("\\", "/").removeprefix("./")
+        return folded(name).replace("\\", "/").removeprefix("./")

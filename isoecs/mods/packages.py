@@ -11,7 +11,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal
 
-from isoecs.assets.files import _folded, is_within, read_file
+from isoecs.assets.files import folded, is_within, read_file
 from isoecs.errors import ContentError
 from isoecs.mods.archives import is_litter, unpack
 from isoecs.mods.documents import FILE_LIMIT, Source
@@ -74,11 +74,11 @@ class Mod:
 
     def spelling(self, name: str) -> str | None:
         """A file's path as it really is, from one in any letter case."""
-        return name if name in self.files else self._spellings.get(_folded(name))
+        return name if name in self.files else self._spellings.get(folded(name))
 
     @functools.cached_property
     def _spellings(self) -> dict[str, str]:
-        return {_folded(name): name for name in self.files}
+        return {folded(name): name for name in self.files}
 
     def relabelled(self, message: str) -> str:
         """Readers of files know them only by where they really are."""

@@ -1,6 +1,11 @@
 """Time loading maps beside pytmx: python tests/bench/maps.py [MAP.tmx ...]
 
-Both sides decode the images and cut them into tiles. Without arguments it makes its own maps.
+Both sides read the map, decode its images and cut them into tiles. Beyond that, isoecs measures the art to tell
+ground from walls, checks every field and places objects in the world, while pytmx converts each tile for the screen
+and also decodes images that no cell uses. isoecs converts tiles as they come into view, so the last column adds
+its first frame. isoecs decodes on all cores, and "(CPU)" is their time together.
+
+Without arguments it makes its own maps. Each figure is the best of several turns.
 """
 
 import base64
@@ -9,8 +14,9 @@ import os
 import sys
 import tempfile
 import zlib
+from functools import partial
 from pathlib import Path
-from time import thread_time
+from time import perf_counter, process_time
 
 os.environ |= {"SDL_VIDEODRIVER": "dummy", "PYGAME_HIDE_SUPPORT_PROMPT": "1"}
 sys.path.insert(0, str(Path(__file__).parents[1]))
@@ -20,12 +26,13 @@ import pygame
 from pytmx.util_pygame import load_pygame
 from tiled_files import Folder, block, element, layer, objects, properties, tree
 
+from isoecs import App
 from isoecs.assets import Assets, read_pixels
-from isoecs.assets.files import IMAGE_SUFFIXES
+from isoecs.assets.decoding import IMAGE_SUFFIXES
 from isoecs.maps import load_level
 from isoecs.maps.files import Files
 
-REPEATS = 5
+REPEATS = 9
 
 
 def deflated(cells, name):
@@ -62,27 +69,35 @@ class Noting(Files):
         return content
 
 
-def seconds(run):
+def milliseconds(run, clock=perf_counter):
     gc.collect()
-    start = thread_time()
+    start = clock()
     run()
-    return thread_time() - start
+    return (clock() - start) * 1e3
+
+
+def first_frame(app, path):
+    left, top, right, bottom = app.load_map(path).bounds
+    app.camera.center = (left + right) / 2, (top + bottom) / 2
+    app.render()
 
 
 def compare(name, path):
     load_level(path, Assets(), files=(files := Noting()))
     runs = (
-        lambda: load_level(path, Assets()),
-        lambda: [read_pixels(content) for content in files.images],
-        lambda: load_pygame(str(path)),
+        (lambda: load_level(path, Assets()),),
+        (lambda: load_level(path, Assets()), process_time),
+        (lambda: [read_pixels(content) for content in files.images],),
+        (lambda: load_pygame(str(path)),),
     )
-    ours, images, theirs = np.median([[seconds(run) for run in runs] for _ in range(REPEATS)], axis=0) * 1e3
-    print(f"{name:44} {ours:8.1f} {images:8.1f} {theirs:8.1f} {theirs / ours:7.2f}x")
+    ours, cpu, images, theirs = np.min([[milliseconds(*run) for run in runs] for _ in range(REPEATS)], axis=0)
+    shown = min(milliseconds(partial(first_frame, App(size=(1920, 1080)), path)) for _ in range(3))
+    print(f"{name:44} {ours:8.1f} {cpu:8.1f} {images:8.1f} {theirs:8.1f} {theirs / ours:7.2f}x {shown:8.1f}")
 
 
 def main():
     pygame.display.set_mode((1, 1))
-    print(f"{'ms to load':44} {'isoecs':>8} {'(images)':>8} {'pytmx':>8}")
+    print(f"{'ms to load':44} {'isoecs':>8} {'(CPU)':>8} {'(images)':>8} {'pytmx':>8} {'':8} {'+ frame':>8}")
     for path in sys.argv[1:]:
         try:
             compare(Path(path).name, path)

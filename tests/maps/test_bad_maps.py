@@ -2,6 +2,7 @@ import base64
 import re
 import zlib
 
+import numpy as np
 import pytest
 from tiled_files import RED, element, layer, objects, plain
 
@@ -103,3 +104,14 @@ def test_entities_are_never_expanded(folder):
 @pytest.mark.parametrize("cells", [[1.5, 1, 1, 1], [[1, 1], [1, 1]], [None] * 4, {"a": 1}, 7, [2**70] * 4])
 def test_json_cells_must_be_a_list_of_gids(folder, cells):
     assert "whole numbers" in refusal(folder, folder.tmj(layers=[{"type": "tilelayer", "data": cells}]))
+
+
+def test_large_images_are_decoded_ahead_and_a_broken_one_still_names_its_cell(folder):
+    noises = np.random.default_rng(0).integers(0, 256, (2, 128, 128, 4), np.uint8)
+    path = folder.tmx(folder.tileset(noises[0]), folder.tileset(noises[1], firstgid=2), layer([[1, 2]]))
+    whole = (sheet := folder.path / "sheet2.png").read_bytes()
+    sheet.write_bytes(whole[:-9000])
+    assert re.search(r"cell \(1, 0\): tileset .*sheet2.png: cannot read the image", refusal(folder, path))
+    sheet.write_bytes(whole)
+    level = folder.load(path)
+    assert np.array_equal([folder.pixels(level, i) for i in (0, 1)], noises)

@@ -106,3 +106,14 @@ def test_a_plain_rectangle_as_an_object_is_a_backdrop_unless_its_layer_is_of_wal
     panel = element("object", gid=1, width=128, height=128)
     level = folder.level(folder.tileset(plain(RED)), objects(panel), objects(panel, name="Walls"), **SQUARES)
     assert tall(level) == [[False], [True]]
+
+
+def test_art_is_measured_alike_alone_and_among_hundreds_of_other_sizes(folder):
+    big = tree((192, 192), foot=(96, 144))
+    alone = folder.level(folder.tileset(big), layer([[1]])).scenery[0].get(0, 0)
+    others = folder.tileset(*[block(n % 64) for n in range(299)], plain((0, 0, 0, 0), (64, 128)))
+    crowded = folder.level(others, folder.tileset(big, firstgid=301), layer([range(301, 0, -1)]))
+    among = crowded.scenery[0].get(0, 0)
+    assert (among.box, among.foot) == (alone.box, alone.foot)
+    assert crowded.scenery[0].get(1, 0).box is None
+    assert crowded.scenery[0].get(301 - 64, 0).box[:2] == (1, 1)
