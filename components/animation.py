@@ -7,13 +7,15 @@ from typing import Annotated
 from isoecs.animation.sets import SPEED_LIMIT, TIME_LIMIT, Mode
 from isoecs.ecs import Component, Convert, Range
 
+from .units import names_of
+
 LAYER_LIMIT = 32
 
 
 def _sheet_names(names: Sequence[str]) -> tuple[str, ...]:
-    listed = (names,) if isinstance(names, str) else tuple(names)
-    if isinstance(names, set | frozenset) or not all(isinstance(name, str) for name in listed):
+    if isinstance(names, set | frozenset):
         raise ValueError("it takes the names of sheets, in order")
+    listed = names_of("sheets", names)
     if len(listed) > LAYER_LIMIT:
         raise ValueError(f"a figure may have up to {LAYER_LIMIT} layers")
     return listed

@@ -1,11 +1,24 @@
 """What an entity looks like."""
 
 from collections.abc import Collection
+from functools import partial
 from typing import Annotated
 
 from isoecs.ecs import Component, Convert, Range
 
-from .units import REACH_LIMIT, SIZE_LIMIT, WHITE, Blend, Direction, Reach, Rgb, Seconds, Share, Triple
+from .units import (
+    REACH_LIMIT,
+    SIZE_LIMIT,
+    WHITE,
+    Blend,
+    Direction,
+    Reach,
+    Rgb,
+    Seconds,
+    Share,
+    Triple,
+    names_of,
+)
 
 
 class Sprite(Component):
@@ -31,14 +44,6 @@ class Sprite(Component):
     flip: bool = False
     visible: bool = True
     blend: Blend | None = None
-
-
-def _class_names(names: Collection[str]) -> tuple[str, ...]:
-    listed = [names] if isinstance(names, str) else list(names)
-    if not all(isinstance(name, str) for name in listed):
-        raise ValueError("it takes the names of material classes")
-    # A set's order differs from one process to the next.
-    return tuple(map(str, sorted(listed) if isinstance(names, set | frozenset) else listed))
 
 
 class Decal(Component):
@@ -69,7 +74,7 @@ class Decal(Component):
     fade: Seconds = 1
     tint: Rgb = WHITE
     blend: Blend = "normal"
-    receivers: Annotated[Collection[str], Convert(_class_names)] | None = None
+    receivers: Annotated[Collection[str], Convert(partial(names_of, "material classes"))] | None = None
 
 
 class MaterialClass(Component):

@@ -8,7 +8,7 @@ from isoecs.ecs import Component, Convert, Range
 from isoecs.terrain import STEP
 
 from .shapes import Box, Cylinder, Prism
-from .units import Share
+from .units import Share, names_of
 
 SPEED_LIMIT = 1000
 """In cells a second, along each axis."""
@@ -25,10 +25,7 @@ def _as_solid(value: Any) -> Box | Cylinder | Prism:
 
 
 def _as_names(value: Any) -> tuple[str, ...]:
-    names = [value] if isinstance(value, str) else list(value)
-    if not all(isinstance(name, str) for name in names):
-        raise ValueError("it takes the name of a collision layer, or several")
-    return tuple(sorted(set(names)))
+    return tuple(sorted(set(names_of("collision layers", value))))
 
 
 _Names: TypeAlias = Annotated[tuple[str, ...] | str, Convert(_as_names)]

@@ -1,6 +1,6 @@
 """The types of field that several components share, with their limits."""
 
-from typing import Annotated, Literal, TypeAlias
+from typing import Annotated, Any, Literal, TypeAlias
 
 from isoecs.ecs import Range
 from isoecs.geometry import COORDINATE_LIMIT
@@ -22,3 +22,11 @@ Rgb: TypeAlias = Annotated[Triple, Range(0, 255)]
 Blend: TypeAlias = Literal["normal", "additive", "multiply"]
 
 WHITE = (255, 255, 255)
+
+
+def names_of(what: str, given: Any) -> tuple[str, ...]:
+    """One name or several, as a tuple. A set is sorted, since its order differs from one process to the next."""
+    names = [given] if isinstance(given, str) else list(given)
+    if not all(isinstance(name, str) for name in names):
+        raise ValueError(f"it takes the names of {what}")
+    return tuple(map(str, sorted(names) if isinstance(given, set | frozenset) else names))
