@@ -153,6 +153,8 @@ class Input(Feed):
             self.stop_recording()
         self.bind_all(recording.bindings)
         self.pointer, self.pointer_inside = recording.pointer, recording.pointer_inside
+        if self.filter is not None:  # or the GUI would miss a click that comes before any move
+            self.filter(Move(*self.pointer) if self.pointer_inside else Leave())
         self._restart(recording.held)
         self._replay, self._replay_tick = recording, 0
         return recording
@@ -253,10 +255,8 @@ class Input(Feed):
             self._set(control, 0.0)
 
     def _set(self, control: str, strength: float) -> None:
-        if (
-            control in self._ignored and strength >= HELD_FROM
-        ):  # a trigger reports every move while it is held
-            return
+        if control in self._ignored and strength >= HELD_FROM:
+            return  # a trigger reports every move while it is held
         self._ignored.discard(control)
         was_down = self._strengths.pop(control, 0.0) >= HELD_FROM
         if strength:
@@ -285,6 +285,7 @@ class Input(Feed):
         return [any(map(moment.down.issuperset, chords)) for moment in self._moments]
 
     def _gestures_of(self, action: str) -> Iterator[Gesture]:
-        for *others, button in self._chords(action):
-            if button in self._gestures and any(moment.down.issuperset(others) for moment in self._moments):
-                yield self._gestures[button]
+        for chord in self._chords(action):
+            for button in filter(self._gestures.__contains__, chord):
+                if any(moment.down.issuperset({*chord} - {button}) for moment in self._moments):
+                    yield self._gestures[button]

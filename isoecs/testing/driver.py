@@ -79,7 +79,7 @@ class Driver(Witness):
         __tracebackhide__ = True
         if into is not None:
             self.click(into)
-            self.press("ctrl+a")
+            self.press("ctrl+a", *([] if text else ["backspace"]))
         self.app.input.type_text(text)
         self.app.tick()
 

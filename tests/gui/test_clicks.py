@@ -157,3 +157,16 @@ def test_a_tooltip_waits_stays_in_the_frame_and_goes():
     assert rig.frame()[tip.top + 5, tip.left + 20, 3] > 240
     rig.hover((5, 5))
     assert rig.gui.tooltip is None
+
+
+def test_a_replay_clicks_the_button_that_the_pointer_was_on_when_recording_began():
+    clicks = []
+    played, replayed = (
+        Rig(Button("Go", lambda name=name: clicks.append(name))) for name in ("live", "again")
+    )
+    played.hover("Go")
+    recording = played.input.record()
+    played.tap("mouse_left")
+    replayed.input.replay(recording)
+    replayed.tick()
+    assert clicks == ["live", "again"]

@@ -108,3 +108,14 @@ def test_coming_back_into_the_window_is_no_motion(mouse):
     mouse.move_pointer(600, 5)
     mouse.begin_tick(DT)
     assert (mouse.pointer_delta, mouse.pointer_inside) == ((0, 0), True)
+
+
+@pytest.mark.parametrize("chord", ["shift+mouse_left", "mouse_left+shift"])
+def test_a_chord_clicks_in_whichever_order_it_is_written(mouse, chord):
+    mouse.click(5, 6)
+    mouse.begin_tick(DT)
+    assert mouse.clicked(chord) is None
+    mouse.press("shift")
+    mouse.click(5, 6)
+    mouse.begin_tick(DT)
+    assert mouse.clicked(chord) == (5, 6)

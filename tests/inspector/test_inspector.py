@@ -350,3 +350,14 @@ def test_the_panel_follows_the_frame(app, size, scale):
     app.step()
     assert app.inspector.gui.widgets[0].rect.right <= size[0]
     assert app.inspector.gui.scale == scale
+
+
+def test_a_key_let_go_while_it_is_closed_is_not_held_when_it_opens(app):
+    app.inspector.open()
+    app.input.press("shift")
+    app.tick()
+    app.inspector.close()
+    app.input.release("shift")
+    app.tick()
+    app.inspector.open()
+    assert not app.inspector.gui.holds("shift")

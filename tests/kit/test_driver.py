@@ -189,3 +189,9 @@ def test_picks_and_pixels(app, driver):
 def test_a_picture_may_be_of_one_widget(app, driver):
     app.gui.add(Label("Gold", width=70, height=30, anchor="center"))
     assert np.array_equal(driver.picture("Gold"), driver.picture()[145:175, 205:275])
+
+
+def test_typing_nothing_into_a_field_empties_it(app, driver):
+    field = app.gui.add(TextField("Ada"))
+    driver.type("", into=field)
+    assert field.text == ""

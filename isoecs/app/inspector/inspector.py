@@ -7,7 +7,7 @@ from isoecs.components import Transform
 from isoecs.errors import InvalidValueError, unknown
 from isoecs.gui import Button, Column, Gui, Label, Panel, Row, Separator, Widget
 from isoecs.input import controls
-from isoecs.input.events import Event, Move, Press
+from isoecs.input.events import Blur, Event, Move, Press, Release
 
 if TYPE_CHECKING:
     from isoecs.app import App
@@ -136,7 +136,9 @@ class Inspector:
         if isinstance(event, Press) and event.control == self.key:
             self.close() if self.is_open else self.open()
             return True
-        if self.is_open or isinstance(event, Move):
+        if self.is_open or isinstance(
+            event, Move | Release | Blur
+        ):  # to know where the pointer is, and what is held
             if self.gui.handle(event):
                 self._until_refresh = 0.0
                 return True
