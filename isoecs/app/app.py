@@ -1,5 +1,6 @@
 """The app: a setting, the systems that run on it, and the clock that drives them."""
 
+import dataclasses
 import math
 import os
 from collections.abc import Callable, Mapping
@@ -10,20 +11,20 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from isoecs import checks, systems
+from isoecs.app import passes, pictures
 from isoecs.app.animations import Animations
 from isoecs.app.particles import Particles
 from isoecs.app.pictures import Premultiplied, Screenshot
 from isoecs.app.scenes import Scenes
 from isoecs.app.setting import Setting, checked_size
 from isoecs.arrays import Pixels
-from isoecs.components import Transform
 from isoecs.ecs import Schedule, System
 from isoecs.errors import InvalidValueError, IsoecsError
 from isoecs.geometry import Grid
 from isoecs.gui import Draw, Gui, Overlay
 from isoecs.input import Input
 from isoecs.platform.scaling import check_scaling
-from isoecs.render import listing, resample
+from isoecs.render import resample
 from isoecs.render.frame import Changes
 from isoecs.render.listing import FragmentList
 
@@ -71,6 +72,8 @@ class App(Setting):
     ) -> None:
         if not isinstance(tile, Grid):
             tile = Grid(checks.numbers("tile", tile, 2, 1, math.inf, whole=True), rise=rise)
+        elif rise is not None:
+            tile = dataclasses.replace(tile, rise=rise)
         super().__init__(size, tile, seed)
         check_scaling(scaling)
         self.scaling, self.title = scaling, title
@@ -202,20 +205,7 @@ class App(Setting):
 
     def add_pass(self, change: Callable[[Pixels], object], *, name: str | None = None) -> str:
         """Have `change(pixels)` alter each finished scene, or return a new one, before the GUI is drawn."""
-
-        def run(world: object, dt: float) -> None:
-            if (pixels := self.renderer.pixels) is None or (result := change(pixels)) is None:
-                return
-            if not (
-                isinstance(result, np.ndarray) and result.shape == pixels.shape and result.dtype == np.uint8
-            ):
-                raise InvalidValueError(
-                    f"a pass must return None, or {pixels.shape} of uint8 as it was given"
-                )
-            pixels[:] = result
-
-        run.__name__ = getattr(change, "__name__", "pass")
-        return self.add_system(run, name=name, before="gui")
+        return self.add_system(passes.over_pixels(self.renderer, change), name=name, before="gui")
 
     def add_fragment_pass(
         self,
@@ -225,15 +215,7 @@ class App(Setting):
         name: str | None = None,
     ) -> str:
         """Show each view's fragments to `shade`, which may return new colours for them."""
-
-        def run(world: object, dt: float) -> None:
-            for view in self.renderer.views:
-                if (color := shade(fragments := listing.read(view))) is not None:
-                    listing.recolor(view, fragments, color)
-                    view.is_recolored = True
-
-        run.__name__ = getattr(shade, "__name__", "pass")
-        return self.add_system(run, name=name, after=after)
+        return self.add_system(passes.over_fragments(self.renderer, shade), name=name, after=after)
 
     def load_map(
         self, path: str | os.PathLike[str], layers: Mapping[str, Any] | None = None, *, spawn: bool = True
@@ -290,13 +272,7 @@ class App(Setting):
         last = self.renderer.frame.pixels
         pixels = resample.straight(self.render() if last is None else last)
         if path is not None:
-            from PIL import Image
-
-            try:
-                is_jpeg = os.fspath(path).lower().endswith((".jpg", ".jpeg"))
-                Image.fromarray(pixels).convert("RGB" if is_jpeg else "RGBA").save(path, quality=90)
-            except (OSError, ValueError) as error:
-                raise IsoecsError(f"{path}: cannot save the picture: {error}") from None
+            pictures.save(pixels, path)
         return pixels.view(Screenshot)
 
     def run(self, *, fullscreen: bool = False, max_fps: float | None = None) -> None:
@@ -390,23 +366,14 @@ class App(Setting):
             }
             self._overlay.show(1 / max(self._frame_seconds, 1e-6), self.schedule.timings, counts)
 
-    def _locate(self, entity: int, height: float) -> tuple[float, float] | None:
-        if not self.world.has(entity, Transform) or self.renderer.is_concealed(entity):
-            return None
-        x, y, z = self.renderer.motion.of(self.world.row(entity))
-        return self.camera.to_screen(x, y, z + height)
-
     def _wire(self) -> None:
         renderer, world, add = self.renderer, self.world, self.add_system
         self.input.filter = lambda event: self.scenes.withholds(event) or self.gui.handle(event)
         self.gui.copy = self.input.copy
-        self.gui.images = lambda name: self.assets.image(name).pixels
-        self.gui.locate, self.gui.alive = self._locate, world.has
-        for by_hand in self._drawings:
-            by_hand.style = lambda: self.gui.style
+        gui = systems.GuiSystem(renderer, self.gui, self._drawings)
         world.on_teleport += [lambda entity: renderer.motion.jump(world.row(entity)), self._follow.jump]
         add(lambda _, dt: self.input.begin_tick(dt), stage="input", name="input")
-        add(lambda _, dt: self.gui.update(dt), stage="input", name="widgets")
+        add(gui.tick, stage="input", name="widgets")
         add(lambda _, dt: self.effects.advance(dt), stage="input", name="fade")
         add(systems.RevealSystem(renderer), stage="update")
         add(systems.WalkSystem(world, lambda: self.navigation), stage="physics")
@@ -432,7 +399,7 @@ class App(Setting):
         for drawing in (
             *self._scene_systems,
             systems.PostSystem(renderer),
-            systems.GuiSystem(renderer, self.gui, self._drawings),
+            gui,
             self._minimap,
         ):
             add(drawing, stage="frame")

@@ -1,7 +1,6 @@
 """Handing content to the parts of an app that use it: at first all of it, and later what has changed."""
 
 import dataclasses
-import functools
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
 
@@ -68,7 +67,7 @@ class Mounting:
             previous.files != build.files or len(self._app.assets.replaced) > replaced
         ):
             forget_files()
-            gui.images = functools.partial(gui.images)  # a new source, so that every widget is painted afresh
+            gui.forget_images()
         if self._differs("theme", "default", theme, Theme()):
             gui.theme = theme
         if previous is not None and previous.is_final and build.is_final:

@@ -1,9 +1,23 @@
-"""Frames that a notebook shows as pictures."""
+"""Frames as pictures: in a file, or in a notebook."""
 
 import io
+import os
 from typing import Any, ClassVar, SupportsIndex
 
 import numpy as np
+
+from isoecs.arrays import Pixels
+from isoecs.errors import IsoecsError
+
+
+def save(pixels: Pixels, path: str | os.PathLike[str]) -> None:
+    from PIL import Image
+
+    try:
+        is_jpeg = os.fspath(path).lower().endswith((".jpg", ".jpeg"))
+        Image.fromarray(pixels).convert("RGB" if is_jpeg else "RGBA").save(path, quality=90)
+    except (OSError, ValueError) as error:
+        raise IsoecsError(f"{path}: cannot save the picture: {error}") from None
 
 
 class Screenshot(np.ndarray[Any, np.dtype[np.uint8]]):

@@ -100,6 +100,8 @@ class _Visit:
     widgets: list[Widget] = field(default_factory=list)
     tick_systems: list[str] = field(default_factory=list)
     frame_systems: list[str] = field(default_factory=list)
+    suspended: list[str] = field(default_factory=list)
+    """Those of `tick_systems` that are off only because it is `stopped`."""
 
     def add(self, widget: Widget) -> None:
         self.widgets = [each for each in self.widgets if each.gui is not None]  # forget what has closed
@@ -115,7 +117,7 @@ class _Visit:
         if self.in_a_pause and name not in schedule.names("input"):  # the only stage that a pause runs
             schedule.add(schedule.remove(name), stage="input", name=name)
         self.tick_systems.append(name)
-        schedule.enable(name, not self.stopped)
+        self._suspend_or_resume()
 
     def lie_under(self, above: list[Scene]) -> None:
         gui = self.app.gui
@@ -127,10 +129,20 @@ class _Visit:
             gui.set_aside(widget, inert=self.covered, hidden=self.hidden)
         if was_covered and not above and self.focus and self.focus.gui is gui and self.focus.usable:
             gui.focus(self.focus)
-        if self.stopped != any(scene.pauses for scene in above):
-            self.stopped = not self.stopped
-            for name in filter(self.app.schedule.__contains__, self.tick_systems):
-                self.app.schedule.enable(name, not self.stopped)
+        self.stopped = any(scene.pauses for scene in above)
+        self._suspend_or_resume()
+
+    def _suspend_or_resume(self) -> None:
+        schedule = self.app.schedule
+        if self.stopped:
+            for name in self.tick_systems:
+                if name in schedule and schedule.is_enabled(name):
+                    schedule.enable(name, False)
+                    self.suspended.append(name)
+        else:
+            while self.suspended:
+                if (name := self.suspended.pop()) in schedule:
+                    schedule.enable(name)
 
     def end(self) -> None:
         for widget in self.widgets:

@@ -1,13 +1,15 @@
 """Judging what is assigned to a widget: whether it is allowed, and whether it is news."""
 
+import functools
 import math
-from collections.abc import Collection
+from collections.abc import Callable, Collection
+from numbers import Real
 from typing import Any
 
 import numpy as np
 
-from isoecs.errors import unknown
-from isoecs.gui.canvas import SHARES
+from isoecs import checks
+from isoecs.errors import InvalidValueError, unknown
 from isoecs.gui.pixels import Point, rgba
 from isoecs.gui.text import Span
 
@@ -20,36 +22,55 @@ ANCHORS: dict[str, Point] = {
 LONGEST_SIDE = 16384
 """The most units that a width or a height may be."""
 
-_CHOICES: dict[str, Collection[str]] = {"anchor": ANCHORS, "align": SHARES}
-_LENGTHS = ("width", "height", "gap", "padding", "margin", "grow")
-_FINITE = ("value", "maximum", "minimum", "opacity", "above", "offset", "size", "scroll")
-JUDGED = frozenset({*_CHOICES, *_LENGTHS, *_FINITE, "color"})
-"""The names in which `fault` can find any."""
+Check = Callable[[str, Any], object]
+"""Takes an attribute's name and a value, and raises InvalidValueError if it will not do."""
+
 _COMPARABLE = (str, int, float, tuple, list, Span)
-_SEQUENCES, _FLOATS, _MUTABLE = (tuple, list), (float, np.floating), (list, np.ndarray)
+_MUTABLE = (list, dict, set, np.ndarray)
 
 
-def fault(name: str, value: Any) -> str | None:
-    """What is wrong with a value for the attribute of this name, if anything."""
-    if value is None:
-        return None
-    if name in _CHOICES and value not in _CHOICES[name]:
-        return unknown(name, value, _CHOICES[name])
-    if name in _LENGTHS and not 0 <= value <= LONGEST_SIDE:
-        return f"{name} must be from 0 to {LONGEST_SIDE}, not {value!r}"
-    if name in _FINITE and not _is_finite(value):
-        return f"{name} must be finite, not {value!r}"
-    if name == "color":
-        rgba(value)
-    return None
+def passes(expected: str, test: Callable[[Any], object]) -> Check:
+    def check(name: str, value: Any) -> None:
+        if not test(value):
+            raise InvalidValueError(f"{name} must be {expected}, not {value!r:.80}")
+
+    return check
 
 
-def _is_finite(value: object) -> bool:
-    """Only numbers are judged: a subclass may keep anything under one of these names."""
-    for part in value if isinstance(value, _SEQUENCES) else (value,):
-        if isinstance(part, _FLOATS) and not math.isfinite(part):
-            return False
-    return True
+def optional(check: Check) -> Check:
+    return lambda name, value: value is None or check(name, value)
+
+
+def between(low: float, high: float) -> Check:
+    return functools.partial(checks.number, low=low, high=high)
+
+
+def one_of(choices: Collection[str]) -> Check:
+    def check(name: str, value: Any) -> None:
+        if not (isinstance(value, str) and value in choices):
+            raise InvalidValueError(unknown(name, value, choices))
+
+    return check
+
+
+def instance_of(kind: type) -> Check:
+    return optional(passes(f"an instance of {kind.__name__}", lambda value: isinstance(value, kind)))
+
+
+def _is_finite(value: Any) -> bool:
+    return isinstance(value, (float, int, Real)) and math.isfinite(value)
+
+
+def _is_point(value: Any) -> bool:
+    return isinstance(value, (tuple, list, np.ndarray)) and len(value) == 2 and all(map(_is_finite, value))
+
+
+FINITE = passes("finite", _is_finite)
+POINT = passes("two finite numbers", _is_point)
+COUNT = passes("a whole number, at least 1", lambda value: isinstance(value, int) and value >= 1)
+LENGTH = optional(between(0, LONGEST_SIDE))
+COLOR = optional(lambda name, value: rgba(value))
+FUNCTION = optional(passes("a function", callable))
 
 
 def is_same(old: object, new: object) -> bool:

@@ -8,8 +8,9 @@ import numpy as np
 
 from isoecs.arrays import Pixels
 from isoecs.errors import InvalidValueError
+from isoecs.gui.attributes import FINITE, FUNCTION
 from isoecs.gui.canvas import Canvas
-from isoecs.gui.display import ScaledImage, needs_outline
+from isoecs.gui.display import ImageAttribute, ScaledImage, needs_outline
 from isoecs.gui.draw import Draw
 from isoecs.gui.pixels import Paint, Point, Rect, Size
 from isoecs.gui.style import ImageSource, Style
@@ -22,6 +23,7 @@ class Control(Widget):
 
     solid = focusable = True
     text: RichText = ""
+    _checks = Widget._checks | {"on_click": FUNCTION, "on_change": FUNCTION}
 
     @property
     def label(self) -> str:
@@ -46,6 +48,9 @@ class Control(Widget):
 class Button(Control):
     """A `primary` button is in the accent colour."""
 
+    icon = ImageAttribute()
+    _icon: ScaledImage | None = None
+
     def __init__(
         self,
         text: RichText = "",
@@ -56,8 +61,7 @@ class Button(Control):
         **options: Unpack[Options],
     ) -> None:
         super().__init__(**options)
-        self.text, self.on_click, self.primary = text, on_click, primary
-        self._icon = None if icon is None else ScaledImage(icon)
+        self.text, self.on_click, self.icon, self.primary = text, on_click, icon, primary
 
     def activate(self) -> None:
         if self.on_click is not None:
@@ -142,6 +146,9 @@ class Slider(Widget):
 
     solid = focusable = True
     looks = Widget.looks | {"value"}
+    _checks = (
+        Widget._checks | dict.fromkeys(("value", "minimum", "maximum"), FINITE) | {"on_change": FUNCTION}
+    )
 
     def __init__(
         self,

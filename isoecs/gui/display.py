@@ -5,7 +5,8 @@ from collections.abc import Callable
 from typing import Unpack
 
 from isoecs.arrays import Pixels
-from isoecs.gui.canvas import Align, Canvas
+from isoecs.gui.attributes import COLOR, FINITE, FUNCTION, LENGTH, is_same, one_of
+from isoecs.gui.canvas import SHARES, Align, Canvas
 from isoecs.gui.pixels import Paint, Point, Rect, Size, resized
 from isoecs.gui.style import ImageSource, Style
 from isoecs.gui.surface import Stamp
@@ -17,6 +18,7 @@ class Label(Widget):
     """Text, wrapped to the room that it has. By default it is outlined if no panel is behind it."""
 
     looks = Widget.looks | {"color"}
+    _checks = Widget._checks | {"color": COLOR, "size": LENGTH, "align": one_of(SHARES)}
 
     def __init__(
         self,
@@ -92,11 +94,31 @@ class ScaledImage:
         return self._pixels
 
 
+class ImageAttribute:
+    """A widget's attribute that takes an ImageSource or None, and keeps a ScaledImage under its name with a "_"."""
+
+    def __set_name__(self, owner: type, name: str) -> None:
+        self._private = f"_{name}"
+
+    def __get__(self, widget: Widget | None, owner: type) -> ImageSource | None:
+        image: ScaledImage | None = getattr(widget, self._private, None)
+        return image.source if image else None
+
+    def __set__(self, widget: Widget, source: ImageSource | None) -> None:
+        if not is_same(self.__get__(widget, type(widget)), source):
+            setattr(widget, self._private, None if source is None else ScaledImage(source))
+
+
 class Picture(Widget):
     """An image, one pixel to a unit unless given a size, keeping its proportions.
 
     `on_click` gets the point as shares of its width and height, and makes it solid.
     """
+
+    image = ImageAttribute()
+    """After changing an array in place, assign it again."""
+    _image: ScaledImage | None = None
+    _checks = Widget._checks | {"on_click": FUNCTION}
 
     def __init__(
         self,
@@ -109,17 +131,6 @@ class Picture(Widget):
         self.solid = self.solid or on_click is not None
         super().__init__(**options)
         self.image, self.smooth, self.on_click = image, smooth, on_click
-
-    @property
-    def image(self) -> ImageSource | None:
-        """After changing an array in place, assign it again."""
-        return self._image.source if self._image else None
-
-    @image.setter
-    def image(self, image: ImageSource | None) -> None:
-        self._image = None if image is None else ScaledImage(image)
-
-    _image: ScaledImage | None = None
 
     def measure(self, style: Style, room: int) -> Size:
         if self._image is None:
@@ -144,6 +155,7 @@ class Bar(Widget):
     """Filled to `value` out of `maximum`: health, mana, loading."""
 
     looks = Widget.looks | {"value", "maximum", "color", "text"}
+    _checks = Widget._checks | {"value": FINITE, "maximum": FINITE, "color": COLOR}
     _text: RichText = ""
 
     def __init__(
@@ -177,7 +189,7 @@ class Bar(Widget):
         return min(max(self.value / self.maximum, 0.0), 1.0) if self.maximum > 0 else 0.0
 
     def measure(self, style: Style, room: int) -> Size:
-        if any(widget.follow is not None for widget in self.lineage()):
+        if self._top().follow is not None:
             return style.px(44), style.px(7)
         return style.px(180), style.px(style.theme.small_size + 8 if self.text else 14)
 

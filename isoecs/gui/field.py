@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable
 from typing import Unpack
 
+from isoecs.gui.attributes import FUNCTION, passes
 from isoecs.gui.canvas import Canvas
 from isoecs.gui.pixels import Point, Rect, Size
 from isoecs.gui.style import Style
@@ -20,6 +21,11 @@ class TextField(Widget):
 
     solid = focusable = takes_text = True
     looks = Widget.looks | {"text"}
+    _checks = Widget._checks | {
+        "text": passes("a string", lambda text: isinstance(text, str)),
+        "on_change": FUNCTION,
+        "on_submit": FUNCTION,
+    }
 
     def __init__(
         self,

@@ -10,7 +10,9 @@ from isoecs.gui.pixels import Rect, Size, rgba
 from isoecs.gui.root import Root
 from isoecs.gui.router import Router
 from isoecs.gui.slots import Ghost
+from isoecs.gui.style import Style
 from isoecs.gui.surface import Stroke, Surface, filling
+from isoecs.gui.text import RichText
 from isoecs.gui.theme import Theme
 from isoecs.gui.widget import Widget
 from isoecs.render.underlay import Underlay
@@ -26,7 +28,7 @@ class Gui(Router):
     def __init__(self, size: Size, theme: Theme | None = None) -> None:
         super().__init__(size, theme)
         self._tooltip: Root | None = None
-        self._explained: tuple[Widget, object] | None = None
+        self._explained: tuple[Widget, object, Style] | None = None
         self._dwell = 0.0
         self._ghost: tuple[Widget, Root] | None = None
 
@@ -34,8 +36,11 @@ class Gui(Router):
         """Show a widget, in front of others of its kind. Adding one again brings it forward."""
         if not isinstance(widget, Widget):
             raise InvalidValueError(f"a GUI holds widgets, not {widget!r}")
+        old = widget._root
         widget.close()
         root = Root(self, widget)
+        if old is not None and old.gui is self:
+            root.inert, root.hidden = old.inert, old.hidden
         self._roots.append(root)
         self._sort()
         root.displace()
@@ -103,12 +108,12 @@ class Gui(Router):
     def _refresh(self) -> None:
         for root in list(self._roots):
             follow = root.widget.follow
-            if not (follow is None or callable(follow) or root.widget.lingers or self.alive(follow)):
+            if follow is None or callable(follow) or root.widget.lingers or self.alive(follow):
+                root.refresh()
+            else:
                 self.remove(root.widget)
-                continue
-            for widget in root.cast.watching:
-                for name, source in widget._watches:
-                    setattr(widget, name, source())
+        if self._tooltip is not None:
+            self._tooltip.refresh()
 
     def _carried_picture(self) -> Root | None:
         if self._carried is None:
@@ -117,6 +122,7 @@ class Gui(Router):
         if self._ghost is None or self._ghost[0] is not self._carried:
             self._ghost = self._carried, Root(self, Ghost(self._carried))
         ghost = self._ghost[1]
+        ghost.widget.invalidate(layout=True)  # it hears of no change to the item, the slot or the style
         if self._grab and self.pointer:
             ghost.hang(*self.pointer)
         else:
@@ -128,23 +134,23 @@ class Gui(Router):
         """Show a tooltip once the pointer, or the focus, has rested on a widget that has one."""
         under = None if self._grab or self.carried else self._focused if self._by_keys else self.hovered
         owner = next((each for each in under.lineage() if each.explanation), None) if under else None
-        explained = (owner, owner.explanation) if owner else None
+        explained = (owner, owner.explanation, self.style) if owner else None
         if explained != self._explained:
             if not (owner and self._explained and self._explained[0] is owner):
                 self._dwell = 0.0
             self._explained, self._tooltip = explained, None
         self._dwell += dt
         if owner and (content := owner.explanation) and self._dwell >= self.theme.tooltip_delay:
-            if self._tooltip is None:
-                inner = (
-                    content if isinstance(content, Widget) else Label(content, size=self.theme.text_size - 1)
-                )
-                self._tooltip = Root(
-                    self, Panel(inner, skin=self.theme.tooltip, padding=9, anchor="top_left")
-                )
-                if self._tooltip.widget.wanted(self.style, self.size[0])[0] > self.style.px(_TOOLTIP_WIDTH):
-                    self._tooltip.widget.width = _TOOLTIP_WIDTH
+            self._tooltip = self._tooltip or self._tooltip_of(content)
             self._hang(self._tooltip, owner.rect)
+
+    def _tooltip_of(self, content: RichText | Widget) -> Root:
+        inner = content if isinstance(content, Widget) else Label(content, size=self.theme.text_size - 1)
+        tooltip = Root(self, Panel(inner, skin=self.theme.tooltip, padding=9, anchor="top_left"))
+        tooltip.refresh()
+        if tooltip.widget.wanted(self.style, self.size[0])[0] > self.style.px(_TOOLTIP_WIDTH):
+            tooltip.widget.width = _TOOLTIP_WIDTH
+        return tooltip
 
     def _hang(self, tooltip: Root, beside: Rect) -> None:
         """Under a widget, or over it where there is no room; and always inside the frame."""

@@ -5,8 +5,7 @@ import math
 from collections.abc import Sequence
 from typing import Literal, TypeVar, Unpack
 
-from isoecs.errors import InvalidValueError
-from isoecs.gui.attributes import ANCHORS
+from isoecs.gui.attributes import ANCHORS, COUNT, LENGTH, instance_of, one_of
 from isoecs.gui.canvas import SHARES, Canvas
 from isoecs.gui.display import Label
 from isoecs.gui.pixels import Rect, Size
@@ -30,6 +29,7 @@ class Container(Widget):
     padding: float | None = None
     align: Crosswise = "stretch"
     """Where a child sits across the line. One with a size of its own is never stretched."""
+    _checks = Widget._checks | {"gap": LENGTH, "padding": LENGTH, "align": one_of(SHARES)}
 
     def __init__(self, *children: Widget, **options: Unpack[BoxOptions]) -> None:
         self.gap = options.pop("gap", self.gap)
@@ -131,12 +131,11 @@ class Grid(Container):
     """Its children in reading order. A column is as wide as its widest, and grows if any of them does."""
 
     align: Crosswise = "center"
+    _checks = Container._checks | {"columns": COUNT}
 
     def __init__(self, *children: Widget, columns: int, **options: Unpack[BoxOptions]) -> None:
-        if not isinstance(columns, int) or columns < 1:
-            raise InvalidValueError(f"a grid needs a whole number of columns, at least 1, not {columns!r}")
-        super().__init__(*children, **options)
         self.columns = columns
+        super().__init__(*children, **options)
 
     def _column_count(self) -> int:
         return min(self.columns, len(self._shown()))
@@ -244,6 +243,7 @@ class Panel(Column):
     """A column on a background, which stops the pointer."""
 
     solid = True
+    _checks = Container._checks | {"skin": instance_of(Skin)}
 
     def __init__(
         self, *children: Widget, title: str = "", skin: Skin | None = None, **options: Unpack[BoxOptions]

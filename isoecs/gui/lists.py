@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable
 from typing import TypeVar, Unpack
 
 from isoecs.errors import InvalidValueError
+from isoecs.gui.attributes import COUNT, FINITE, FUNCTION
 from isoecs.gui.canvas import Canvas
 from isoecs.gui.layout import Column
 from isoecs.gui.pixels import Point, Rect, Size
@@ -24,6 +25,7 @@ class _Scrolling(Widget):
     solid = clips = True
     grow: float = 1
     looks = Widget.looks | {"scroll"}
+    _checks = Widget._checks | {"scroll": FINITE}
 
     _scale = 1.0
     _extent = 0  # the content's height, in pixels
@@ -154,6 +156,7 @@ class ListBox(_Scrolling):
     """
 
     focusable = True
+    _checks = _Scrolling._checks | {"rows": COUNT, "on_select": FUNCTION, "on_activate": FUNCTION}
 
     def __init__(
         self,

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from isoecs.arrays import Array, Pixels
 from isoecs.errors import InvalidValueError
@@ -57,6 +58,14 @@ class Rect(NamedTuple):
         right, bottom = min(left + width, x + across), min(top + height, y + down)
         left, top = max(left, x), max(top, y)
         return Rect(left, top, max(right - left, 0), max(bottom - top, 0))
+
+
+def from_rounded_box(x: ArrayLike, y: ArrayLike, size: Size, radius: float) -> Array:
+    """How far points are from the edge of a rounded box whose corner is the origin: negative inside."""
+    across = np.abs(np.subtract(x, size[0] / 2)) - size[0] / 2 + radius
+    down = np.abs(np.subtract(y, size[1] / 2)) - size[1] / 2 + radius
+    outside = np.hypot(np.maximum(across, 0), np.maximum(down, 0))
+    return np.asarray(outside + np.minimum(np.maximum(across, down), 0) - radius)
 
 
 def rgba(color: Paint | Sequence[int]) -> Rgba:

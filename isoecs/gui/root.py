@@ -67,6 +67,12 @@ class Root:
         if self.widget.follow is None or self.widget.modal:
             self.gui.arrangement += 1
 
+    def refresh(self) -> None:
+        """Bring the attributes that its widgets `watch` up to date."""
+        for widget in self.cast.watching:
+            for name, source in widget._watches:
+                setattr(widget, name, source())
+
     def hang(self, x: float, y: float) -> None:
         """Put it at a point of the frame, and not by the frame's sides."""
         if (spot := (math.floor(x + 0.5), math.floor(y + 0.5))) != self._spot:

@@ -119,7 +119,9 @@ class Router(Scene):
         return x - rect.left, y - rect.top
 
     def _bubble(self, widget: Widget | None, offer: Callable[[Widget], bool]) -> bool:
-        return widget is not None and any(each.usable and offer(each) for each in list(widget.lineage()))
+        """Offer something to a widget and then to each that holds it, any of which a callback may close."""
+        lineage = list(widget.lineage()) if widget else []
+        return any(each.gui is self and each.usable and offer(each) for each in lineage)
 
     def _hover(self) -> None:
         old, new = self.hovered, self.widget_at(*self.pointer) if self.pointer else None

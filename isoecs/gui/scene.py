@@ -1,5 +1,6 @@
 """The widgets that are on the screen: their order, their look, and finding them."""
 
+import functools
 from collections.abc import Callable, Iterator
 from typing import Any, TypeVar, overload
 
@@ -63,6 +64,10 @@ class Scene:
     @images.setter
     def images(self, images: Callable[[str], Pixels]) -> None:
         self._restyle(images=images)
+
+    def forget_images(self) -> None:
+        """Have every widget fetch its images again, and be painted afresh."""
+        self.images = functools.partial(self.images)  # to them, a new source
 
     @property
     def widgets(self) -> list[Widget]:

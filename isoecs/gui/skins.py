@@ -9,7 +9,7 @@ from msgspec import Meta, Struct
 from isoecs.arrays import Array, Pixels
 from isoecs.assets import read_pixels
 from isoecs.errors import ContentError
-from isoecs.gui.pixels import Paint, Rgba, Size, premultiplied, resized, rgba, tinted
+from isoecs.gui.pixels import Paint, Rgba, Size, from_rounded_box, premultiplied, resized, rgba, tinted
 from isoecs.gui.surface import Stamp
 
 Length = Annotated[float, Meta(ge=0, le=512)]
@@ -125,10 +125,7 @@ def _box(skin: Skin, width: int, height: int, scale: float, reach: int) -> Pixel
 
     def distance(down: float = 0) -> Array:
         """From the edge of the box moved `down`; negative inside."""
-        across = abs(x - width / 2) - width / 2 + radius
-        along = abs(y - down - height / 2) - height / 2 + radius
-        outside = np.hypot(np.maximum(across, 0), np.maximum(along, 0))
-        return np.asarray(outside + np.minimum(np.maximum(across, along), 0) - radius)
+        return from_rounded_box(x, y - down, (width, height), radius)
 
     def color(paint: Paint) -> Array:
         *channels, alpha = rgba(paint)

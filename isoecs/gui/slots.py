@@ -5,6 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from typing import Any, Unpack
 
+from isoecs.gui.attributes import FUNCTION, instance_of
 from isoecs.gui.canvas import Canvas
 from isoecs.gui.display import ScaledImage
 from isoecs.gui.pixels import Point, Rect, Size
@@ -36,6 +37,10 @@ class Slot(Widget):
 
     solid = focusable = True
     looks = Widget.looks | {"item"}
+    _checks = Widget._checks | {
+        "item": instance_of(Item),
+        **dict.fromkeys(("accepts", "on_change", "on_click", "on_use", "on_discard"), FUNCTION),
+    }
 
     def __init__(
         self,
@@ -147,12 +152,13 @@ class Slot(Widget):
             self._tell(self.on_discard)
 
     def key_down(self, key: str) -> bool:
-        assert self.gui is not None
+        gui = self.gui  # now, since `on_change` may close the slot's panel
+        assert gui is not None
         if key in ("enter", "space"):
-            if (source := self.gui.carried) is None:
-                self.gui.carried = self if self.item else None
+            if (source := gui.carried) is None:
+                gui.carried = self if self.item else None
             elif source is self or source.give_to(self):
-                self.gui.carried = None
+                gui.carried = None
         elif key in ("pad_x", "x"):
             self._tell(self.on_use)
         else:

@@ -2,10 +2,11 @@
 
 import itertools
 from collections.abc import Callable, Iterator
+from numbers import Integral
 from typing import TYPE_CHECKING, Any, ClassVar, Self, TypedDict, Unpack
 
 from isoecs.errors import InvalidValueError, unknown
-from isoecs.gui.attributes import JUDGED, fault, is_same
+from isoecs.gui.attributes import ANCHORS, FINITE, LENGTH, POINT, Check, is_same, one_of, optional, passes
 from isoecs.gui.canvas import Canvas, State
 from isoecs.gui.pixels import Point, Rect, Size
 from isoecs.gui.style import Style
@@ -81,6 +82,17 @@ class Widget:
     """Its children are neither seen nor clicked outside it."""
     looks: ClassVar[frozenset[str]] = frozenset({"hovered", "pressed", "focused"})
     """The attributes that change its picture but no size."""
+    _checks: ClassVar[dict[str, Check]] = {
+        **dict.fromkeys(("width", "height", "grow", "margin"), LENGTH),
+        "anchor": optional(one_of(ANCHORS)),
+        "offset": POINT,
+        "opacity": FINITE,
+        "above": FINITE,
+        "follow": optional(
+            passes("an entity or a function", lambda it: isinstance(it, Integral) or callable(it))
+        ),
+    }
+    """By attribute, so that a mistake raises where it is made, and not in some later frame."""
 
     _parent: "Widget | None" = None
     _root: "Root | None" = None
@@ -104,11 +116,14 @@ class Widget:
         if name[0] == "_":
             object.__setattr__(self, name, value)
             return
-        if name in JUDGED and (problem := fault(name, value)):
-            raise InvalidValueError(f"{self!r}: {problem}")
-        old = getattr(self, name, self)
+        is_news = not is_same(getattr(self, name, self), value)
+        if is_news and name in self._checks:
+            try:
+                self._checks[name](name, value)
+            except InvalidValueError as error:
+                raise InvalidValueError(f"{self!r}: {error}") from None
         object.__setattr__(self, name, value)
-        if is_same(old, value):
+        if not is_news:
             return
         if self._root is not None and name in ("offset", "opacity", "above"):
             self._root.displace()

@@ -59,7 +59,7 @@ class Chart:
             if [image for image in replaced if self._inks.pop(image, None) is not None]:
                 self._settings = None
         settings = [
-            (it, len(it.tiles), it.alpha, *it.tint, it.z, *it.offset)
+            (it, len(it.tiles), it.alpha, *it.tint, it.z, *it.offset, getattr(it, "origin", None))
             for it in layers
             if it.on_minimap and it.visible and it.parallax[0] == it.parallax[1] == 1
         ]

@@ -8,9 +8,10 @@ from isoecs.arrays import Array, Record
 from isoecs.gui.blend import all_faded, faded, over
 from isoecs.jit import inline, kernel
 from isoecs.minimap.survey import Affine
-from isoecs.render.color import clamp, neighbours, to_byte
-from isoecs.render.lanes import WIDTH, floats, gather, load, ramp, store, to_bits
+from isoecs.render.color import to_byte
+from isoecs.render.lanes import WIDTH, load, ramp, store, to_bits
 from isoecs.render.records import record
+from isoecs.render.veil import sample
 
 SHAPES = ("dot", "square", "diamond", "ring", "arrow")
 _DOT, _SQUARE, _DIAMOND, _RING, _ARROW = range(len(SHAPES))
@@ -36,19 +37,14 @@ def _share(share: float) -> np.uint32:
 @kernel
 def veil(plain: Array, brightness: Array, to_veil: Affine, veiled: Array) -> None:
     """Fade each pixel by the brightness under it, sampled smoothly. Rows are whole sets of lanes."""
-    (height, width), (rows, columns) = plain.shape, brightness.shape
+    height, width = plain.shape
     for y in range(height):
         for x in range(0, width, WIDTH):
             pixels = load(plain, y * width + x)
             if to_bits(pixels != 0):
                 u = ramp() * to_veil[2] + (to_veil[0] + x * to_veil[2] + y * to_veil[4] + 0.5)
                 v = ramp() * to_veil[3] + (to_veil[1] + x * to_veil[3] + y * to_veil[5] + 0.5)
-                (left, right, across), (upper, lower, down) = neighbours(u, columns), neighbours(v, rows)
-                share = floats(0)
-                for row, weight in ((upper * columns, 1 - down), (lower * columns, down)):
-                    first = gather(brightness, 0, row + left)
-                    share += (first + (gather(brightness, 0, row + right) - first) * across) * weight
-                pixels = all_faded(pixels, to_byte(clamp(share) * 255))
+                pixels = all_faded(pixels, to_byte(sample(brightness, u, v) * 255))
             store(veiled, y * width + x, pixels)
 
 

@@ -8,7 +8,7 @@ import numpy as np
 from isoecs.arrays import Array
 from isoecs.geometry import Projection
 from isoecs.gui import Rect, Style
-from isoecs.gui.pixels import packed, rgba
+from isoecs.gui.pixels import from_rounded_box, packed, rgba
 from isoecs.gui.surface import Stamp
 from isoecs.minimap import painting
 from isoecs.minimap.chart import PAGE, Chart, affine
@@ -79,9 +79,8 @@ class Picture:
 @functools.lru_cache(4)
 def _mask(width: int, height: int, corner: float) -> Stamp:
     """Out of 255, how much of each pixel is inside a rounded box. Its rows are padded to whole sets of lanes."""
-    across = abs(np.arange(-(-width // WIDTH) * WIDTH) + 0.5 - width / 2) - width / 2 + corner
-    down = abs(np.arange(height)[:, None] + 0.5 - height / 2) - height / 2 + corner
-    outside = np.hypot(across.clip(0), down.clip(0)) + np.maximum(across, down).clip(max=0) - corner
+    x, y = np.arange(-(-width // WIDTH) * WIDTH) + 0.5, np.arange(height)[:, None] + 0.5
+    outside = from_rounded_box(x, y, (width, height), corner)
     mask = Stamp(((0.5 - outside).clip(0, 1) * 255 + 0.5).astype(np.uint32))
     mask.trim()
     return mask

@@ -7,13 +7,13 @@ from typing import Any, NamedTuple, Protocol, Self
 
 from msgspec.structs import replace
 
-from isoecs import checks
 from isoecs.arrays import Array, Pixels
 from isoecs.assets import Assets
 from isoecs.errors import InvalidValueError, unknown
 from isoecs.geometry import COORDINATE_LIMIT, Camera, Grid
 from isoecs.gui import Canvas, Gui, Options, Rect, Skin, Stack, Style, Widget
-from isoecs.gui.pixels import Point, Size
+from isoecs.gui.attributes import between, instance_of, optional
+from isoecs.gui.pixels import Point, Size, from_rounded_box
 from isoecs.gui.skins import LONGEST_SHADOW
 from isoecs.gui.surface import Stamp, Stroke, Surface
 from isoecs.minimap.chart import Chart
@@ -91,6 +91,11 @@ class Minimap(Widget):
     """Its picture, while the GUI has to paint that: see `draw`."""
 
     looks = frozenset({"inlay"})
+    _checks = Widget._checks | {
+        "zoom": optional(between(1e-4, CLOSEST_ZOOM)),
+        "border": between(0, 64),
+        "skin": instance_of(Skin),
+    }
 
     def __init__(self, subject: Subject, host: Host, gui: Gui, emit: Callable[[object], object]) -> None:
         super().__init__()
@@ -101,15 +106,6 @@ class Minimap(Widget):
         self._seated: tuple[object, _Seat | None] = None, None
         self._fitted: tuple[object, float] = None, 1.0
         self.watch(inlay=self._inlay)
-
-    def __setattr__(self, name: str, value: Any) -> None:
-        if name == "zoom" and value is not None:
-            checks.number("the minimap's zoom", value, 1e-4, CLOSEST_ZOOM)
-        elif name == "border":
-            checks.number("the minimap's border", value, 0, 64)
-        elif name == "skin" and not isinstance(value, Skin | None):
-            raise InvalidValueError(f"the minimap's skin must be a Skin, not {value!r}")
-        super().__setattr__(name, value)
 
     def show(self, **settings: Any) -> Self:
         """Put it on the screen, with any of its own settings and of every widget's options."""
@@ -171,13 +167,11 @@ class Minimap(Widget):
             canvas.stamp(self.inlay, area.left, area.top)
 
     def hit(self, x: float, y: float) -> Widget | None:
-        if self.round:
-            (middle_x, middle_y), (_, _, width, height) = self._box.center, self._box
-            radius = min(width, height) / 2
-            across, down = abs(x - middle_x) - width / 2 + radius, abs(y - middle_y) - height / 2 + radius
-            if math.hypot(max(across, 0), max(down, 0)) > radius:
+        if (found := super().hit(x, y)) and self.round:
+            left, top, width, height = self._box
+            if from_rounded_box(x - left, y - top, (width, height), min(width, height) / 2) > 0:
                 return None
-        return super().hit(x, y)
+        return found
 
     def pointer_down(self, at: Point, button: str) -> bool:
         x, y = self._under(at)

@@ -61,23 +61,22 @@ def _between(first: Lanes, second: Lanes, share: Lanes) -> Lanes:
 
 
 @inline
+def sample(brightness: Array, x: Lanes, y: Lanes) -> Lanes:
+    """Smoothly, where the first sample is at 0.5, 0.5."""
+    height, width = brightness.shape
+    (left, right, across), (upper, lower, down) = neighbours(x, width), neighbours(y, height)
+    upper, lower = upper * width, lower * width
+    above = _between(gather(brightness, 0, upper + left), gather(brightness, 0, upper + right), across)
+    below = _between(gather(brightness, 0, lower + left), gather(brightness, 0, lower + right), across)
+    return clamp(_between(above, below, down))
+
+
+@inline
 def brightness_at(lens: Lens, veil: Samples, corner: Corner, right: Lanes, near: Lanes) -> Lanes:
-    (x_right, x_near), (y_right, y_near), (height, width) = lens.x_axis, lens.y_axis, veil.brightness.shape
+    (x_right, x_near), (y_right, y_near) = lens.x_axis, lens.y_axis
     x = right * x_right + near * x_near + (corner.right * x_right + corner.near * x_near - veil.x)
     y = right * y_right + near * y_near + (corner.right * y_right + corner.near * y_near - veil.y)
-    left, after, across = neighbours(x * veil.per_cell + 0.5, width)
-    upper, lower, down = neighbours(y * veil.per_cell + 0.5, height)
-    above = _between(
-        gather(veil.brightness, 0, upper * width + left),
-        gather(veil.brightness, 0, upper * width + after),
-        across,
-    )
-    below = _between(
-        gather(veil.brightness, 0, lower * width + left),
-        gather(veil.brightness, 0, lower * width + after),
-        across,
-    )
-    return clamp(_between(above, below, down))
+    return sample(veil.brightness, x * veil.per_cell + 0.5, y * veil.per_cell + 0.5)
 
 
 @inline

@@ -3,6 +3,7 @@ import pytest
 from random_scenes import RandomScene
 from small_scenes import BLUE, GREY, RED, add_block, new_app, shot, where
 
+import isoecs
 from isoecs.components import Transform
 
 
@@ -94,3 +95,8 @@ def test_a_later_camera_is_drawn_and_picked_over_an_earlier_until_it_is_removed(
     assert app.pick(20, 20).entity == far
     app.cameras.remove(inset)
     assert where(shot(app), GREY).all()
+
+
+def test_rise_applies_to_a_whole_grid_too():
+    app = isoecs.App(tile=isoecs.Grid((64, 32), "staggered"), rise=20)
+    assert app.camera.to_screen(0, 0, 0)[1] - app.camera.to_screen(0, 0, 1)[1] == 20

@@ -4,7 +4,7 @@ import pytest
 from gui_rig import Rig
 
 from isoecs.errors import InvalidValueError, NotFoundError
-from isoecs.gui import Bar, Button, Column, Grid, Label, Panel, Row, Spacer, Stack, Widget
+from isoecs.gui import Bar, Button, Column, Grid, Label, Panel, Row, Slot, Spacer, Stack, TextField, Widget
 
 
 def box(width=None, height=None, **options):
@@ -103,12 +103,23 @@ def test_find_prefers_a_name_then_a_control_and_suggests():
     ("make", "cause"),
     [
         (lambda: Label(anchor="centre"), 'did you mean "center"'),
-        (lambda: Label(width=1e9), "width must be from 0"),
+        (lambda: Label(width=1e9), "width must be a number from 0"),
         (lambda: Label(color=(300, 0, 0)), "a colour is"),
         (lambda: Label(offset=(math.nan, 0)), "finite"),
         (lambda: Bar(math.nan, name="health"), 'Bar "health": value must be finite'),
         (lambda: Column("text"), "holds widgets"),
         (lambda: Grid(columns=0), "columns"),
+        (lambda: setattr(Grid(columns=2), "columns", 0), "columns"),
+        (lambda: Label(width="10"), "width must be a number"),
+        (lambda: Label(offset=5), "offset must be two finite numbers"),
+        (lambda: Label(opacity=None), "opacity must be finite"),
+        (lambda: Label(size="big"), "size must be a number"),
+        (lambda: Label(follow=(3, 4)), "follow must be an entity or a function"),
+        (lambda: Bar(None), "value must be finite"),
+        (lambda: Button("Quit", "quit"), "on_click must be a function"),
+        (lambda: Panel(skin="red"), "skin must be an instance of Skin"),
+        (lambda: Slot("sword"), "item must be an instance of Item"),
+        (lambda: TextField(5), "text must be a string"),
         (lambda: Label().rect, "no place"),
     ],
 )

@@ -182,3 +182,58 @@ def test_a_child_that_hangs_outside_its_parent_is_still_hit():
     badge = Button("!", width=20, height=20, offset=(80, 0))
     rig = Rig(Column(Stack(badge, width=40, height=40)))
     assert rig.gui.widget_at(*badge.rect.center) is badge
+
+
+def test_a_buttons_icon_may_be_assigned():
+    red, green = (np.full((8, 8, 3), color, np.uint8) for color in ((255, 0, 0), (0, 255, 0)))
+    rig = Rig(button := Button("Go", icon=red))
+    rig.frame()
+    for button.icon in (green, None):
+        assert np.array_equal(rig.frame(), Rig(Button("Go", icon=button.icon)).frame())
+    button.icon = green
+    assert (rig.frame() == (0, 255, 0, 255)).all(axis=2).any()
+
+
+def test_a_dict_that_was_changed_in_place_is_news_when_assigned_again():
+    class Swatch(Widget):
+        def paint(self, canvas):
+            canvas.fill(canvas.area, self.paints["fill"])
+
+    swatch = Swatch(width=10, height=10, margin=0)
+    swatch.paints = paints = {"fill": "red"}
+    rig = Rig(swatch)
+    rig.frame()
+    paints["fill"] = "blue"
+    swatch.paints = paints
+    assert tuple(rig.frame()[5, 5]) == (0, 0, 255, 255)
+
+
+def test_a_tooltip_follows_what_it_watches_and_the_scale():
+    def explained(scale):
+        rig = Rig(Button("Rest", tooltip=Label().watch(text=lambda: f"{hours[0]} hours")), scale=scale)
+        hours[0] += 1
+        rig.hover((30, 30))
+        rig.tick(60)
+        return rig
+
+    hours = [0]
+    rig = explained(1)
+    assert rig.gui.tooltip.children[-1].text == "1 hours"
+    rig.frame()
+    rig.gui.scale = 2
+    fresh = explained(2)
+    rig.tick()
+    assert rig.gui.tooltip.children[-1].text == "2 hours"
+    assert np.array_equal(rig.frame(), fresh.frame())
+
+
+def test_a_picture_follows_an_image_that_the_app_replaces(isoecs_app):
+    app = isoecs_app
+    app.assets.add_image("face", np.full((8, 8, 4), (255, 0, 0, 255), np.uint8))
+    picture = app.gui.add(Picture("face", margin=0))
+    app.step()
+    app.assets.add_image("face", np.full((8, 8, 4), (0, 255, 0, 255), np.uint8))
+    assert tuple(app.render()[4, 4]) == (0, 255, 0, 255)
+    app.assets.add_image("face", np.full((20, 30, 4), 255, np.uint8))
+    app.tick()
+    assert picture.rect == (0, 0, 30, 20)

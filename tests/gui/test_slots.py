@@ -74,3 +74,32 @@ def test_a_carried_item_is_seen_at_the_pointer_and_survives_an_interruption(inte
     rig.tick()
     assert (source.item, target.item) == (SWORD, None)
     assert not rig.frame()[300, 400].any()
+
+
+def test_using_an_item_may_close_its_panel():
+    slot = Slot(HAT, on_use=lambda slot: rig.gui.clear())
+    rig = bag(slot)
+    rig.click(slot, "mouse_right")
+    assert rig.gui.widgets == []
+    assert not rig.input.pressed("mouse_right")
+
+
+def test_putting_an_item_down_with_the_keys_may_close_its_panel():
+    source, target = Slot(HAT), Slot(on_change=lambda slot: rig.gui.clear())
+    rig = bag(source, target)
+    rig.gui.focus(source)
+    rig.tap("enter", "right", "enter")
+    assert (source.item, target.item, rig.gui.carried) == (None, HAT, None)
+
+
+def test_an_item_that_changes_while_it_is_carried_is_shown_as_it_is():
+    def carrying(item):
+        rig = bag(slot := Slot(item))
+        rig.gui.focus(slot)
+        rig.tap("enter")
+        return rig, slot
+
+    rig, slot = carrying(arrows(9))
+    rig.frame()
+    slot.item = arrows(4)
+    assert np.array_equal(rig.frame(), carrying(arrows(4))[0].frame())

@@ -341,3 +341,11 @@ def test_an_app_with_no_map_and_odd_sizes_draw_and_take_clicks(settings):
 def test_bad_settings_are_refused(settings, message):
     with pytest.raises(isoecs.InvalidValueError, match=message):
         field().minimap.show(**settings)
+
+
+def test_a_layer_that_is_given_another_origin_leaves_nothing_behind():
+    kept, fresh = (charted(zoom=40) for _ in range(2))
+    kept.step()
+    for app in (kept, fresh):
+        app.layers[0].origin = (40, 0)
+    assert np.array_equal(inside(kept), inside(fresh))

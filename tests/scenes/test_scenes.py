@@ -306,3 +306,30 @@ def test_a_hook_that_raises_leaves_the_stack_usable(game):
         game.app.tick()
     game.app.tick()
     assert (game.scenes.stack, game.scenes.next, game.app.paused) == (["play"], "play", False)
+
+
+def test_a_pause_leaves_off_a_system_that_was_switched_off(game):
+    game.scenes.switch("play")
+    game.app.tick()
+    for is_on in (False, True):
+        game.app.schedule.enable("play", is_on)
+        game.scenes.push("pause")
+        game.app.tick()
+        assert not game.app.schedule.is_enabled("play")
+        game.scenes.pop()
+        game.app.tick()
+        assert game.app.schedule.is_enabled("play") == is_on
+
+
+def test_a_hidden_scenes_widget_stays_hidden_when_it_follows_something_else(isoecs_app):
+    app, label = isoecs_app, Label("Crab", follow=lambda: (50, 50))
+    app.scenes.add("play", Scene(label))
+    app.scenes.add("map", Scene(hides=True))
+    app.scenes.push("play")
+    app.scenes.push("map")
+    app.tick()
+    label.follow = lambda: (90, 90)
+    assert list(app.gui.showing()) == []
+    app.scenes.pop()
+    app.tick()
+    assert list(app.gui.showing()) == [label]
