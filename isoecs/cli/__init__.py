@@ -1,57 +1,53 @@
 """The isoecs command."""
 
+import argparse
+import gc
 import io
 import os
 import signal
 import sys
 import traceback
+from collections.abc import Callable, Sequence
 from types import FrameType
-from typing import Annotated
-
-import typer
 
 from isoecs.cli.bake import bake
 from isoecs.cli.bench import bench
 from isoecs.cli.check import check
 from isoecs.cli.maps import render, view
 from isoecs.cli.new import new
+from isoecs.cli.parsing import parser_of
 from isoecs.cli.play import play
-from isoecs.errors import IsoecsError
+from isoecs.errors import IsoecsError, unknown
 
 _INTERRUPTED = 130
-
-commands = typer.Typer(
-    help="Play, inspect and make isometric games.",
-    epilog="Start with `isoecs new NAME`, or see the sample game with `isoecs play`.",
-    context_settings={"help_option_names": ["-h", "--help"]},
-    no_args_is_help=True,
-    add_completion=False,
-    pretty_exceptions_enable=False,
-)
-commands.command()(play)
-commands.command()(view)
-commands.command()(render)
-commands.command()(bake)
-commands.command()(check)
-commands.command()(new)
-commands.command()(bench)
+COMMANDS: dict[str, Callable[..., int | None]] = {
+    each.__name__: each for each in (play, view, render, bake, check, new, bench)
+}
 
 
-def _show_version(wanted: bool) -> None:
-    if wanted:
-        from importlib.metadata import version
+def run(words: Sequence[str]) -> int:
+    """Do what a command line says, and return the exit status."""
+    if words and words[0] in COMMANDS:
+        function = COMMANDS[words[0]]
+        return function(**vars(parser_of(function).parse_intermixed_args(words[1:]))) or 0
+    parser = argparse.ArgumentParser(
+        "isoecs",
+        description="Play, inspect and make isometric games.",
+        epilog="Start with `isoecs new NAME`, or see the sample game with `isoecs play`.",
+    )
+    parser.add_argument("--version", action="store_true", help="Show the version.")
+    listing = parser.add_subparsers(title="commands", metavar="COMMAND")
+    for name, function in COMMANDS.items():
+        listing.add_parser(name, help=function.__doc__)
+    if words and not words[0].startswith("-"):
+        parser.error(unknown("command", words[0], COMMANDS))
+    if not parser.parse_args(words).version:
+        parser.print_help()
+        return 2
+    from importlib.metadata import version
 
-        typer.echo(f"isoecs {version('isoecs')}")
-        raise typer.Exit
-
-
-@commands.callback()
-def _options(
-    version: Annotated[
-        bool, typer.Option("--version", help="Show the version.", callback=_show_version, is_eager=True)
-    ] = False,
-) -> None:
-    pass
+    print(f"isoecs {version('isoecs')}")
+    return 0
 
 
 def main() -> None:
@@ -61,14 +57,18 @@ def main() -> None:
     if signal.getsignal(signal.SIGINT) is signal.default_int_handler:
         signal.signal(signal.SIGINT, _interrupt)
     try:
-        commands(prog_name="isoecs")
+        sys.exit(run(sys.argv[1:]))
     except KeyboardInterrupt:
         sys.exit(_INTERRUPTED)
+    except BrokenPipeError:  # whoever was reading has had enough
+        os._exit(1)
     except (IsoecsError, OSError) as error:
         message = (
             f"{error.filename}: {error.strerror}" if isinstance(error, OSError) and error.filename else error
         )
         sys.exit("\n".join([f"isoecs: {message}", *getattr(error, "__notes__", ()), *_games_line(error)]))
+    finally:
+        gc.freeze()  # the collector's last passes would only delay the exit
 
 
 def _interrupt(number: int, frame: FrameType | None) -> None:

@@ -3,27 +3,36 @@
 import functools
 import re
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Literal
 
-import typer
-
+from isoecs.cli.parsing import argument, command
 from isoecs.cli.progress import bars
 from isoecs.errors import ContentError, InvalidValueError
 
 
+@command(
+    argument("models", "OBJ, glTF or GLB files, or folders of them.", Path, nargs="+"),
+    argument("-o --output", "The folder to write the sheets into.", Path, required=True, metavar="FOLDER"),
+    argument("--facings", "How many ways the model faces.", int),
+    argument("--tile", "A tile's width and height, in pixels."),
+    argument("--rise", "The pixels that a cell is tall; true if left out.", float),
+    argument("--scale", "The cells that one of the model's units is long.", float),
+    argument("--up", "The model's up axis: y or z."),
+    argument("--fps", "Frames for each second of an animation.", float),
+    argument("--supersample", "A pixel takes four times this squared samples.", int),
+    argument("--occlusion", "How strongly to paint soft sky light in, 0 to 1.", float),
+)
 def bake(
-    models: Annotated[list[Path], typer.Argument(help="OBJ, glTF or GLB files, or folders of them.")],
-    output: Annotated[Path, typer.Option("--output", "-o", help="The folder to write the sheets into.")],
-    facings: Annotated[int, typer.Option(help="How many ways the model faces.")] = 8,
-    tile: Annotated[str, typer.Option(help="A tile's width and height, in pixels.")] = "64x32",
-    rise: Annotated[
-        float | None, typer.Option(help="The pixels that a cell is tall; true if left out.")
-    ] = None,
-    scale: Annotated[float, typer.Option(help="The cells that one of the model's units is long.")] = 1.0,
-    up: Annotated[str, typer.Option(help="The model's up axis: y or z.")] = "y",
-    fps: Annotated[float, typer.Option(help="Frames for each second of an animation.")] = 12.0,
-    supersample: Annotated[int, typer.Option(help="A pixel takes four times this squared samples.")] = 3,
-    occlusion: Annotated[float, typer.Option(help="How strongly to paint soft sky light in, 0 to 1.")] = 0.0,
+    models: list[Path],
+    output: Path,
+    facings: int = 8,
+    tile: str = "64x32",
+    rise: float | None = None,
+    scale: float = 1.0,
+    up: str = "y",
+    fps: float = 12.0,
+    supersample: int = 3,
+    occlusion: float = 0.0,
 ) -> None:
     """Render models into sprite sheets: every facing and animation, with depth and normal maps."""
     from rich.markup import escape
@@ -61,7 +70,7 @@ def bake(
             except ContentError as error:  # one broken model does not hold up the rest of a folder
                 failures.append(str(error))
                 continue
-        typer.echo(f"{path} -> {sheet}")
+        print(f"{path} -> {sheet}")
     if failures:
         raise ContentError("\n".join(failures))
 

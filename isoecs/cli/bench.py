@@ -1,37 +1,39 @@
 """isoecs bench: how fast this machine draws."""
 
 import time
-from typing import Annotated
+from collections.abc import Sequence
 
-import typer
-
-from isoecs import checks
+from isoecs.cli.parsing import argument, command, within
 from isoecs.errors import InvalidValueError, unknown
 
 _WARM_UP = 20
 
 
+@command(
+    argument("scenes", "village, crowd, horde, smoke or night; else all.", nargs="*"),
+    argument("--frames", "How many frames of each to time.", within(int, 10, 1000)),
+    argument("--size", "The frame's size.", within(int, 256, 4096), nargs=2, metavar=("WIDTH", "HEIGHT")),
+    argument("--zoom", "The camera's zoom.", within(float, 0.5, 4)),
+    argument("--threads", "One for each core, if left out.", within(int, 1)),
+)
 def bench(
-    scenes: Annotated[
-        list[str] | None, typer.Argument(help="village, crowd, horde, smoke or night; else all.")
-    ] = None,
-    frames: Annotated[int, typer.Option(min=10, max=1000, help="How many frames of each to time.")] = 200,
-    size: Annotated[tuple[int, int], typer.Option(help="The frame's width and height.")] = (1920, 1080),
-    zoom: Annotated[float, typer.Option(min=0.5, max=4, help="The camera's zoom.")] = 1.0,
-    threads: Annotated[int | None, typer.Option(min=1, help="One for each core, if left out.")] = None,
+    scenes: Sequence[str] = (),
+    frames: int = 200,
+    size: Sequence[int] = (1920, 1080),
+    zoom: float = 1.0,
+    threads: int | None = None,
 ) -> None:
     """Time whole frames of the generated scenes, with no window."""
     import numpy as np
 
     from isoecs.bench.scenes import RECIPES, Plan, Stage
 
-    size = checks.numbers("--size", size, 2, 256, 4096, whole=True)
-    for name in scenes or ():
+    for name in scenes:
         if name not in RECIPES:
             raise InvalidValueError(unknown("scene", name, RECIPES))
     print(f"{'scene':8} {'median':>9} {'p99':>9} {'frames/s':>9}")
     for name in scenes or RECIPES:
-        plan = Plan(RECIPES[name], _WARM_UP + frames, size, zoom)
+        plan = Plan(RECIPES[name], _WARM_UP + frames, (size[0], size[1]), zoom)
         stage, times = Stage(plan, threads), []
         for frame in range(plan.frames):
             xs, ys = plan.positions(frame)

@@ -5,29 +5,33 @@ import os
 import sys
 from collections.abc import Callable
 from pathlib import Path
-from typing import Annotated
 
-import typer
-
+from isoecs.cli.parsing import argument, command, flag
 from isoecs.cli.progress import busy
 from isoecs.errors import ContentError
 
 
+@command(
+    argument("path", "A mod's folder or zip, a content folder or a project.", Path, nargs="?"),
+    argument("--explain", "Show which mod set a value.", action="append", metavar="KIND.NAME.FIELD"),
+    argument("--schemas", "Write JSON Schemas for editors in this folder.", Path, metavar="FOLDER"),
+    flag("--strict", "Fail on warnings too."),
+    flag("--player", "Use the player's mods and choices."),
+    flag("--run-python", "Run the mods' Python."),
+)
 def check(
-    path: Annotated[
-        Path | None, typer.Argument(help="A mod's folder or zip, a content folder or a project.")
-    ] = None,
-    explain: Annotated[
-        list[str] | None, typer.Option(metavar="KIND.NAME.FIELD", help="Show which mod set a value.")
-    ] = None,
-    schemas: Annotated[
-        Path | None, typer.Option(help="Write JSON Schemas for editors in this folder.")
-    ] = None,
-    strict: Annotated[bool, typer.Option("--strict", help="Fail on warnings too.")] = False,
-    player: Annotated[bool, typer.Option("--player", help="Use the player's mods and choices.")] = False,
-    run_python: Annotated[bool, typer.Option("--run-python", help="Run the mods' Python.")] = False,
-) -> None:
+    path: Path | None,
+    *,
+    explain: list[str] | None,
+    schemas: Path | None,
+    strict: bool,
+    player: bool,
+    run_python: bool,
+) -> int:
     """Report every error and conflict in the content. Outside a project, the game is the sample."""
+    from rich.console import Console
+    from rich.text import Text
+
     from isoecs.app.inspecting import inspect
     from isoecs.mods import explaining
     from isoecs.mods.library import Inspection
@@ -36,9 +40,10 @@ def check(
     build_game, mod = find_game(path)
     with busy("Reading the content"):
         content, build, problems = inspect(build_game, Inspection(mod, player, run_python))
+    console = Console()
     for problem in sorted(problems, key=lambda problem: problem.is_error):
-        label = typer.style("error", fg="red") if problem.is_error else typer.style("warning", fg="yellow")
-        typer.echo(f"{label}: {_printable(str(problem))}")
+        label = Text("error", "red") if problem.is_error else Text("warning", "yellow")
+        console.print(Text.assemble(label, f": {_printable(str(problem))}"), soft_wrap=True)
     errors = sum(problem.is_error for problem in problems)
     definitions = sum(len(each) for kind, each in build.values.items() if not build.kinds[kind].is_shared)
     definitions -= sum(len(kind.built_in) for kind in build.kinds.values()) + len(build.values.get("map", ()))
@@ -48,16 +53,15 @@ def check(
         for kind, names in build.media.names.items()
         if names.files or kind != "model"
     ]
-    typer.echo(
+    print(
         _printable(", ".join(f"{each.id} {each.version}" for each in build.mods) + ": " + ", ".join(counts))
     )
-    typer.echo(f"{_count(errors, 'error')}, {_count(len(problems) - errors, 'warning')}")
+    print(f"{_count(errors, 'error')}, {_count(len(problems) - errors, 'warning')}")
     if schemas is not None:
         write_schemas(schemas, content.library.kinds)
     for key in explain or ():
-        typer.echo("\n".join(["", *map(_printable, explaining.explain(build, key))]))
-    if errors or (strict and problems):
-        raise typer.Exit(1)
+        print("\n".join(["", *map(_printable, explaining.explain(build, key))]))
+    return 1 if errors or (strict and problems) else 0
 
 
 def find_game(path: Path | None) -> tuple[Callable[[], object], Path | None]:

@@ -1,15 +1,16 @@
 """isoecs view and isoecs render: Tiled maps, through the game's own pipeline."""
 
+import contextlib
 import math
 import struct
+import sys
 import warnings
 import zlib
 from collections.abc import Iterable, Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING
 
-import typer
-
+from isoecs.cli.parsing import argument, command, flag
 from isoecs.cli.progress import counted
 from isoecs.errors import ContentError, InvalidValueError, IsoecsError
 
@@ -24,19 +25,21 @@ _PIECE = 4096, 512  # how much of a picture is drawn at once
 _PAN_SPEED = 900  # pixels a second
 _ZOOM_STEP = 1.2
 
-MapPath = Annotated[Path, typer.Argument(metavar="MAP", help="A Tiled map, in TMX or JSON.")]
+_MAP = argument("path", "A Tiled map, in TMX or JSON.", Path, metavar="MAP")
 
 
-def view(path: MapPath) -> None:
+@command(_MAP)
+def view(path: Path) -> None:
     """Browse a map. Drag or use the arrows to pan, the wheel to zoom, and Home to see it all."""
     viewer(path).run()
 
 
-def render(
-    path: MapPath,
-    output: Annotated[Path, typer.Option("--output", "-o", help="The PNG file to write.")],
-    repeat: Annotated[bool, typer.Option(help="Fill the picture with image layers that repeat.")] = False,
-) -> None:
+@command(
+    _MAP,
+    argument("-o --output", "The PNG file to write.", Path, required=True, metavar="PNG"),
+    flag("--repeat", "Fill the picture with image layers that repeat."),
+)
+def render(path: Path, output: Path, *, repeat: bool) -> None:
     """Draw all of a map, at its own scale on a clear background, with no parallax."""
     from isoecs import App
     from isoecs.render.layers import PictureLayer
@@ -109,7 +112,7 @@ def _load(app: "App", path: Path) -> "Level":
         warnings.simplefilter("always", UserWarning)
         level = app.load_map(path)
     for warning in caught:
-        typer.echo(f"isoecs: warning: {warning.message}", err=True)
+        print(f"isoecs: warning: {warning.message}", file=sys.stderr)
     return level
 
 
@@ -139,21 +142,17 @@ def _write_png(path: Path, width: int, height: int, bands: Iterable["Pixels"]) -
         )
 
     compressor, partial = zlib.compressobj(3), path.with_name(f"{path.name}.part")
+    header = struct.pack(">IIBBBBB", width, height, 8, 6, 0, 0, 0)
     try:
-        try:
-            with partial.open("wb") as file:
-                file.write(
-                    b"\x89PNG\r\n\x1a\n"
-                    + chunk(b"IHDR", struct.pack(">IIBBBBB", width, height, 8, 6, 0, 0, 0))
-                )
-                for band in bands:
-                    rows = np.pad(
-                        band.reshape(len(band), -1), ((0, 0), (1, 0))
-                    )  # Each starts with "no filter".
-                    file.write(chunk(b"IDAT", compressor.compress(rows.data)))
-                file.write(chunk(b"IDAT", compressor.flush()) + chunk(b"IEND", b""))
-            partial.replace(path)
-        finally:
-            partial.unlink(missing_ok=True)
+        with partial.open("wb") as file:
+            file.write(b"\x89PNG\r\n\x1a\n" + chunk(b"IHDR", header))
+            for band in bands:
+                rows = np.pad(band.reshape(len(band), -1), ((0, 0), (1, 0)))  # each starts with "no filter"
+                file.write(chunk(b"IDAT", compressor.compress(rows.data)))
+            file.write(chunk(b"IDAT", compressor.flush()) + chunk(b"IEND", b""))
+        partial.replace(path)
     except OSError as error:
         raise IsoecsError(f"{path}: cannot save the picture: {error.strerror}") from None
+    finally:
+        with contextlib.suppress(OSError):
+            partial.unlink()

@@ -7,11 +7,9 @@ import shlex
 import subprocess
 import unicodedata
 from pathlib import Path
-from typing import Annotated
-
-import typer
 
 from isoecs.cli.new_game import new_game
+from isoecs.cli.parsing import argument, command, flag
 from isoecs.errors import IsoecsError
 
 _MANIFEST = """\
@@ -49,10 +47,8 @@ ShadowCaster = true
 """
 
 
-def new(
-    name: Annotated[Path, typer.Argument(help="The folder to make.")],
-    mod: Annotated[bool, typer.Option("--mod", help="Make a mod, not a game.")] = False,
-) -> None:
+@command(argument("name", "The folder to make.", Path), flag("--mod", "Make a mod, not a game."))
+def new(name: Path, *, mod: bool) -> None:
     """Make a small game to start from, with a map, content, systems and tests; or a mod."""
     if name.exists() and (not name.is_dir() or any(name.iterdir())):
         raise IsoecsError(f"{name}: it is already there; choose another name")
@@ -62,9 +58,9 @@ def new(
         raise IsoecsError(f"{error.filename or name}: cannot be written: {error.strerror}") from None
     quoted = subprocess.list2cmdline([name]) if os.name == "nt" else shlex.quote(str(name))
     if mod:
-        typer.echo(f"Made {name}. Try `isoecs check {quoted}`, and put it in a game's mods folder.")
+        print(f"Made {name}. Try `isoecs check {quoted}`, and put it in a game's mods folder.")
     else:
-        typer.echo(f"Made {name}. Its README.md says what is where.\n\n    cd {quoted}\n    isoecs play")
+        print(f"Made {name}. Its README.md says what is where.\n\n    cd {quoted}\n    isoecs play")
 
 
 def new_mod(folder: Path) -> None:

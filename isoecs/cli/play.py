@@ -6,38 +6,43 @@ import os
 import tempfile
 from collections.abc import Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING
 
-import typer
-
+from isoecs.cli.parsing import argument, command, flag, within
 from isoecs.cli.progress import counted
+from isoecs.errors import InvalidValueError
+from isoecs.garbage import uncollected
 
 if TYPE_CHECKING:
     from isoecs import App
 
 
+@command(
+    flag("--headless", "Run with no window."),
+    argument("--frames", "Stop after so many; headless, the default is 60.", within(int, 1)),
+    argument("--screenshot", "Save the last frame to this PNG.", Path, metavar="PNG"),
+    argument("--seed", "Passed to the game's function as seed=.", within(int, 0)),
+    flag("--fullscreen", "Fill the screen."),
+    flag("--autoplay", "Have a bot play the sample game. Headless, exit with 1 unless it wins."),
+    flag("--inspect", "Open the inspector, as F12 does."),
+)
 def play(
-    headless: Annotated[bool, typer.Option("--headless", help="Run with no window.")] = False,
-    frames: Annotated[
-        int | None, typer.Option(min=1, help="Stop after so many; headless, the default is 60.")
-    ] = None,
-    screenshot: Annotated[Path | None, typer.Option(help="Save the last frame to this PNG.")] = None,
-    seed: Annotated[int | None, typer.Option(min=0, help="Passed to the game's function as seed=.")] = None,
-    fullscreen: Annotated[bool, typer.Option("--fullscreen", help="Fill the screen.")] = False,
-    autoplay: Annotated[
-        bool,
-        typer.Option(
-            "--autoplay", help="Have a bot play the sample game. Headless, exit with 1 unless it wins."
-        ),
-    ] = False,
-    inspect: Annotated[bool, typer.Option("--inspect", help="Open the inspector, as F12 does.")] = False,
-) -> None:
+    *,
+    headless: bool,
+    frames: int | None,
+    screenshot: Path | None,
+    seed: int | None,
+    fullscreen: bool,
+    autoplay: bool,
+    inspect: bool,
+) -> int:
     """Play the game that pyproject.toml names, or the sample game where it names none."""
     if autoplay and headless and frames is not None:
-        raise typer.BadParameter("a headless --autoplay runs to the end of the game", param_hint="--frames")
+        raise InvalidValueError("leave out --frames: a headless --autoplay runs to the end of the game")
     with _scratch_home() if headless or autoplay else contextlib.nullcontext():
-        with _uncollected():
+        with uncollected():
             app, is_won = _build(seed, is_sample=autoplay), True
+            gc.freeze()  # modules and content last as long as the process, so they hold no garbage to look for
         if inspect:
             app.inspector.open()
         if not headless and app.inspector.key is None:
@@ -57,8 +62,7 @@ def play(
             app.run(fullscreen=fullscreen)
         if screenshot is not None:
             app.screenshot(screenshot)
-    if not is_won:
-        raise typer.Exit(1)
+    return 0 if is_won else 1
 
 
 def _build(seed: int | None, *, is_sample: bool) -> "App":
@@ -87,20 +91,9 @@ def _autoplay(app: "App") -> bool:
 
     is_won = Bot(app).play()
     minutes, seconds = divmod(round(app.world.time), 60)
-    typer.echo(f"The bot {'won' if is_won else 'lost'} after {minutes} min {seconds} s of game time.")
+    print(f"The bot {'won' if is_won else 'lost'} after {minutes} min {seconds} s of game time.")
     app.tick(round(3 * app.tick_rate))  # so that the last frame shows how it ended
     return is_won
-
-
-@contextlib.contextmanager
-def _uncollected() -> Iterator[None]:
-    """Modules and content last as long as the process, so looking for garbage among them only takes time."""
-    gc.disable()
-    try:
-        yield
-    finally:
-        gc.freeze()
-        gc.enable()
 
 
 @contextlib.contextmanager

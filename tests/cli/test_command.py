@@ -5,10 +5,9 @@ import subprocess
 import sys
 
 import pytest
-import typer.main
 from PIL import Image
 
-from isoecs.cli import commands
+from isoecs.cli import COMMANDS
 from isoecs.platform.audio import Speakers
 
 ISOECS = [sys.executable, "-m", "isoecs"]
@@ -28,13 +27,25 @@ def test_version():
     assert run("--version").stdout == f"isoecs {importlib.metadata.version('isoecs')}\n"
 
 
-def test_every_command_and_option_has_help():
-    found = typer.main.get_command(commands).commands
-    assert {"play", "new", "check"} <= set(found)
-    parts = {
-        (name, each.name): each for name, command in found.items() for each in (command, *command.params)
-    }
-    assert [name for name, part in parts.items() if not part.help] == []
+@pytest.mark.parametrize("name", COMMANDS)
+def test_every_command_is_listed_and_has_help(name):
+    assert f"\n    {name} " in run("--help").stdout
+    assert run(name, "-h").stdout.startswith(f"usage: isoecs {name} ")
+
+
+@pytest.mark.parametrize(
+    ("words", "cause"),
+    [
+        ("ply", 'did you mean "play"'),
+        ("play --frames 0", "--frames: must be at least 1, not 0"),
+        ("bench --zoom nan", "--zoom: must be from 0.5 to 4"),
+        ("render map.tmx", "required: -o/--output"),
+    ],
+)
+def test_a_mistaken_command_line_is_explained(words, cause):
+    result = run(*words.split())
+    assert result.returncode == 2
+    assert cause in result.stderr
 
 
 def test_importing_the_package_or_its_command_loads_nothing_heavy():

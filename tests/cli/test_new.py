@@ -5,15 +5,14 @@ import tomllib
 import unicodedata
 
 import pytest
-from typer.testing import CliRunner
 
 from isoecs import App
-from isoecs.cli import commands
+from isoecs.cli import run
 from isoecs.errors import IsoecsError
 
 
 def new(name):
-    return CliRunner().invoke(commands, ["new", str(name)], catch_exceptions=False)
+    run(["new", str(name)])
 
 
 def test_a_new_game_checks_plays_and_passes_its_tests(tmp_path):

@@ -2,9 +2,8 @@ import numpy as np
 import pytest
 from PIL import Image
 from tiled_files import GREEN, block, element, layer, numbered, plain
-from typer.testing import CliRunner
 
-from isoecs.cli import commands
+from isoecs.cli import run
 from isoecs.cli.maps import viewer
 from isoecs.errors import IsoecsError
 
@@ -13,7 +12,7 @@ SQUARES = {"orientation": "orthogonal", "tilewidth": 200, "tileheight": 200}
 
 def render(path, *options, output="out.png"):
     arguments = ["render", str(path), "-o", str(path.parent / output), *options]
-    CliRunner().invoke(commands, arguments, catch_exceptions=False)
+    run(arguments)
     with Image.open(path.parent / output) as picture:
         return np.array(picture)
 

@@ -3,11 +3,9 @@ import math
 import numpy as np
 import pytest
 import trimesh
-import typer
-from typer.testing import CliRunner
 
+from isoecs import cli
 from isoecs.assets import Assets
-from isoecs.cli.bake import bake as bake_command
 from isoecs.errors import ContentError, InvalidValueError
 from isoecs.meshes import Clip, bake, rasterize, shapes
 
@@ -19,9 +17,7 @@ def loaded(folder):
 
 
 def run(*arguments):
-    app = typer.Typer()
-    app.command()(bake_command)
-    return CliRunner().invoke(app, [str(argument) for argument in arguments])
+    cli.run(["bake", *map(str, arguments)])
 
 
 def test_a_baked_sprite_agrees_with_the_live_mesh(tmp_path, projection):
@@ -107,8 +103,9 @@ def test_the_command_bakes_a_folder_and_reports_what_is_broken(tmp_path):
     trimesh.creation.box(bounds=[(-0.5, 0, -0.5), (0.5, 1, 0.5)]).export(models / "crate.obj")
     (models / "broken.glb").write_text("")
     (models / "._crate.obj").write_bytes(b"\0\5\26\7")
-    result = run(models.parent, "-o", tmp_path / "art", "--facings", 1, "--tile", "32x16", "--rise", 16)
-    assert str(result.exception) == f"{models / 'broken.glb'}: the file is empty"
+    with pytest.raises(ContentError) as caught:
+        run(models.parent, "-o", tmp_path / "art", "--facings", 1, "--tile", "32x16", "--rise", 16)
+    assert str(caught.value) == f"{models / 'broken.glb'}: the file is empty"
     image = loaded(tmp_path / "art").image("props/crate")
     assert (image.size, image.anchor, image.box) == ((32, 32), (16, 24), (1, 1, 1))
     assert image.pixels[16, 16].tolist() == [170, 170, 170, 255]

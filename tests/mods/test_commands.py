@@ -1,3 +1,5 @@
+import contextlib
+import io
 import json
 import re
 import sys
@@ -7,9 +9,8 @@ from pathlib import Path
 import jsonschema
 import pytest
 from mod_files import RED, SHEET, write, zipped
-from typer.testing import CliRunner
 
-from isoecs.cli import commands
+from isoecs import cli
 from isoecs.errors import IsoecsError
 
 GAME = """
@@ -33,8 +34,8 @@ def project(game, monkeypatch):
 
 
 def run(*arguments):
-    result = CliRunner().invoke(commands, arguments, catch_exceptions=False)
-    return result.exit_code, result.output
+    with contextlib.redirect_stdout(io.StringIO()) as output:
+        return cli.run(arguments), output.getvalue()
 
 
 def test_sound_content_passes(project):

@@ -4,9 +4,8 @@ import json
 
 import pytest
 from mod_files import BLUE, GREEN, RED, write
-from typer.testing import CliRunner
 
-from isoecs.cli import commands
+from isoecs.cli import run
 from isoecs.components import Mesh, Transform
 from isoecs.errors import ContentError
 
@@ -82,10 +81,10 @@ def test_an_edit_to_a_model_or_to_what_it_draws_on_reloads_it_alone(game):
     assert (paint_of(app, "sign"), app.models["pole"]) == (BLUE, pole)
 
 
-def test_check_reads_every_model(game):
+def test_check_reads_every_model(game, capsys):
     game.write(files={"sign.obj": PLAIN, "pole.obj": "f 1 2 3"})
     (game.folder / "mods").mkdir()
-    result = CliRunner().invoke(commands, ["check", "content"])
-    assert result.exit_code == 1
-    assert "content/pole.obj: line 1" in result.output
-    assert "2 models" in result.output
+    assert run(["check", "content"]) == 1
+    output = capsys.readouterr().out
+    assert "content/pole.obj: line 1" in output
+    assert "2 models" in output
