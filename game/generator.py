@@ -129,4 +129,6 @@ def _trail(dice: Generator, start: complex, end: complex) -> Array:
     """Each cell's distance from a winding line between two places."""
     along = np.linspace(0, 1, 36)
     bend = dice.uniform(-0.1, 0.1) * np.sin(along * math.tau)
-    return np.asarray(abs(CELLS[..., None] - start - (end - start) * (along + 1j * bend)).min(axis=-1))
+    points, middles = start + (end - start) * (along + 1j * bend)[:, None], CELLS[0].real
+    across, down = (middles - points.real) ** 2, (middles - points.imag) ** 2
+    return np.asarray(np.sqrt((across[:, None] + down[..., None]).min(axis=0)))

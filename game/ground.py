@@ -70,17 +70,11 @@ def _lay_cells(app: isoecs.App, island: Island) -> None:
 
 def _lay_sea(app: isoecs.App) -> None:
     frames = app.assets.sheet("sea").frames
-    width, height = app.assets.info(frames[0]).size
-    tiles = (_animated([Look(frame, (0, 0)) for frame in frames]),)
-    at = np.zeros(2)
+    width, height = app.assets.sketch(frames[0]).size
+    tile = _animated([Look(frame, (0, 0)) for frame in frames])
+    repeat = width - _SEA_OVERLAP, height - _SEA_OVERLAP
     app.layers.append(
-        PictureLayer(
-            name="sea",
-            tiles=tiles,
-            kinds=at[:1],
-            positions=at,
-            repeat=(width - _SEA_OVERLAP, height - _SEA_OVERLAP),
-        )
+        PictureLayer(name="sea", tiles=(tile,), kinds=np.zeros(1), positions=np.zeros(2), repeat=repeat)
     )
 
 

@@ -61,8 +61,8 @@ def reachable(island: Island) -> Array:
     """The cells that can be walked to from the start."""
     found, count = np.zeros_like(island.solid), 0
     found[int(island.start[1]), int(island.start[0])] = True
-    while found.sum() > count:
-        count = found.sum()
+    while (now := np.count_nonzero(found)) > count:
+        count = now
         found = ~inner(~found) & ~island.solid
     return found
 
@@ -72,6 +72,10 @@ def on_shore(shore: Array, near: complex, inland: float) -> complex:
 
 
 def inner(area: Array) -> Array:
-    """The cells of an area whose four neighbours are in it too."""
-    neighbours = [np.roll(area, step, axis) for step in (-1, 1) for axis in (0, 1)]
-    return np.asarray(area & np.all(neighbours, axis=0))
+    """The cells of an area that have no neighbour, of their four, outside it."""
+    kept = area.copy()
+    kept[1:] &= area[:-1]
+    kept[:-1] &= area[1:]
+    kept[:, 1:] &= area[:, :-1]
+    kept[:, :-1] &= area[:, 1:]
+    return kept

@@ -4,16 +4,17 @@ import functools
 from collections import defaultdict
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 
 from isoecs.arrays import Array
-from isoecs.errors import ContentError, InvalidValueError
+from isoecs.errors import InvalidValueError
 
 from .image import Anchor, Bounds, Box, Image, ImageInfo, check_size, checked_anchor, content_bounds
 from .sheet import Sheet
+
+_checked_anchor = functools.lru_cache(16)(checked_anchor)  # most frames of a sheet have the same
 
 
 class Cut(NamedTuple):
@@ -34,6 +35,15 @@ class Cut(NamedTuple):
     def bounds(self) -> Bounds:
         (x, y), (width, height) = self.place, self.kept[::-1] if self.rotated else self.kept
         return x, y, x + width, y + height
+
+    def check(self) -> None:
+        check_size(*self.size)
+        _checked_anchor(self.anchor)
+        (x, y), (width, height) = self.offset, self.kept
+        if not (0 <= x <= self.size[0] - width and 0 <= y <= self.size[1] - height):
+            raise InvalidValueError(
+                f"its {self.kept} pixels at {self.offset} are outside its sourceSize {self.size}"
+            )
 
     def of(self, page: Array) -> Array:
         left, top, right, bottom = self.bounds
@@ -62,22 +72,12 @@ class Cut(NamedTuple):
 
 @dataclass(eq=False)
 class Atlas:
-    """A sheet and the cuts that give its images, by name. All cuts are checked to be within the page."""
+    """A sheet and the cuts that give its images, by name."""
 
     sheet: Sheet
     cuts: Mapping[str, Cut]
-    path: Path
-    size: tuple[int, int]
     read_page: Callable[[], Image]
     box: Box | None = None
-
-    def __post_init__(self) -> None:
-        for name, cut in self.cuts.items():
-            try:
-                self._check(cut)
-            except InvalidValueError as error:
-                frame = name.removeprefix(f"{self.sheet.name}/")
-                raise ContentError(f'{self.sheet.origin}: frame "{frame}": {error}') from None
 
     def image(self, name: str) -> Image:
         """A frame at its untrimmed size."""
@@ -110,28 +110,6 @@ class Atlas:
             )
             if right:
                 own = left + x, top + y, right + x, bottom + y
-                old = shared.get(group, own)
-                shared[group] = (
-                    min(old[0], own[0]),
-                    min(old[1], own[1]),
-                    max(old[2], own[2]),
-                    max(old[3], own[3]),
-                )
+                lefts, tops, rights, bottoms = zip(own, shared.get(group, own), strict=True)
+                shared[group] = min(lefts), min(tops), max(rights), max(bottoms)
         return {name: shared.get(group, (0, 0, 0, 0)) for name, group in groups.items()}
-
-    def _check(self, cut: Cut) -> None:
-        check_size(*cut.size)
-        checked_anchor(cut.anchor)
-        left, top, right, bottom = cut.bounds
-        if not (0 <= left <= right <= self.size[0] and 0 <= top <= bottom <= self.size[1]):
-            raise InvalidValueError(
-                f"it covers x {left}..{right}, y {top}..{bottom}, which is outside {self.path.name}"
-                f" ({self.size[0]} x {self.size[1]})"
-            )
-        if any(
-            not 0 <= at <= whole - kept
-            for at, kept, whole in zip(cut.offset, cut.kept, cut.size, strict=True)
-        ):
-            raise InvalidValueError(
-                f"its {cut.kept} pixels at {cut.offset} are outside its sourceSize {cut.size}"
-            )

@@ -32,32 +32,34 @@ def files_below(folder: Path, suffixes: tuple[str, ...]) -> Iterator[Path]:
 def art_files(folder: Path) -> list[tuple[list[str], Path | Layout]]:
     """Each image and sheet with its names: the path without suffix and, if unique, its last part."""
 
-    def read_layout(name: str, path: Path) -> Layout | None:
-        return json_layout(name, path, folder) if is_sheet(path) else None
+    def read_layout(name: str, file: str) -> Layout | None:
+        return json_layout(name, folder / file, folder) if is_sheet(folder / file) else None
 
-    paths = list(files_below(folder, (".json", *IMAGE_SUFFIXES)))
-    return with_short_names(art_among(paths, folder, read_layout))
+    files = [path.relative_to(folder).as_posix() for path in files_below(folder, (".json", *IMAGE_SUFFIXES))]
+    found = art_among(files, folder, read_layout)
+    return with_short_names({name: layout or folder / file for name, (file, layout) in found.items()})
 
 
 def art_among(
-    paths: list[Path], folder: Path, read_layout: Callable[[str, Path], Layout | None]
-) -> dict[str, Path | Layout]:
-    """The images and sheets among some image and JSON files, by path without suffix."""
-    found: dict[str, Path | Layout] = {}
-    for path in paths:
-        if path.suffix.lower() == ".json":
-            name = name_in(path, folder).removesuffix(".aseprite").removesuffix(".ase")
-            if layout := read_layout(name, path):
-                found[name] = layout
-    pages = {os.path.normpath(art.image) for art in found.values() if isinstance(art, Layout)}
-    images = [path for path in paths if path.suffix.lower() != ".json"]
-    stems = {name_in(path, folder).casefold() for path in images}
+    files: list[str], folder: Path, read_layout: Callable[[str, str], Layout | None]
+) -> dict[str, tuple[str, Layout | None]]:
+    """The images and sheets among a folder's image and JSON files, by path without suffix."""
+    found: dict[str, tuple[str, Layout | None]] = {}
+    images = []
+    for file in files:
+        if file.lower().endswith(".json"):
+            name = name_of_file(file).removesuffix(".aseprite").removesuffix(".ase")
+            if layout := read_layout(name, file):
+                found[name] = file, layout
+        else:
+            images.append((file, name_of_file(file), file[file.rindex(".") :]))
+    pages = {os.path.normpath(layout.image) for _, layout in found.values() if layout}
+    stems = {name.casefold() for _, name, _ in images}
     # Of the same picture in two formats the PNG has the name, and the other keeps its suffix.
-    for path in sorted(images, key=lambda path: IMAGE_SUFFIXES.index(path.suffix.lower())):
-        name = name_in(path, folder)
+    for file, name, suffix in sorted(images, key=lambda image: IMAGE_SUFFIXES.index(image[2].lower())):
         owner, _, kind = name.casefold().rpartition(".")
-        if os.path.normpath(path) not in pages and not (kind in SIDE_MAPS and owner in stems):
-            found[name + path.suffix if name in found else name] = path
+        if not (kind in SIDE_MAPS and owner in stems) and os.path.normpath(f"{folder}/{file}") not in pages:
+            found[name + suffix if name in found else name] = file, None
     return found
 
 
@@ -72,5 +74,9 @@ def with_short_names(found: dict[str, Found]) -> list[tuple[list[str], Found]]:
 
 
 def name_in(path: Path, folder: Path) -> str:
+    return name_of_file(path.relative_to(folder).as_posix())
+
+
+def name_of_file(file: str) -> str:
     # macOS stores accents apart from their letters; keyboards type them as one.
-    return unicodedata.normalize("NFC", path.relative_to(folder).with_suffix("").as_posix())
+    return unicodedata.normalize("NFC", file.rpartition(".")[0])

@@ -147,20 +147,17 @@ class Assets:
                 raise ContentError(
                     f'image "{name}": its size is {image.size}, not {(width, height)} as stated'
                 )
-            return replace(image, anchor=anchor or image.anchor, box=box or image.box)
+            return (
+                replace(image, anchor=anchor or image.anchor, box=box or image.box)
+                if anchor or box
+                else image
+            )
 
-        info = content and ImageInfo((width, height), anchor, box, content)
-        rough = info or _whole((width, height), anchor, box)
+        rough = ImageInfo((width, height), anchor, box, content or (0, 0, width, height))
         # Without a stated anchor and box, the image itself may bring them.
+        sketch = (lambda: rough) if anchor and box else None
         self._add(
-            name,
-            _Entry(
-                load_checked,
-                reloadable=keep,
-                info=info,
-                sketch=(lambda: rough) if anchor and box else None,
-                bounds=rough.content,
-            ),
+            name, _Entry(load_checked, keep, info=content and rough, sketch=sketch, bounds=rough.content)
         )
 
     def add_file(
@@ -215,13 +212,8 @@ class Assets:
         if isinstance(art, Layout):
             self._add_sheet(art, within=folder)
         else:
-            self._add(
-                names[0],
-                _Entry(
-                    functools.partial(read_image, art, within=folder),
-                    sketch=functools.cache(lambda: _whole(read_size(art))),
-                ),
-            )
+            sketch = functools.cache(lambda: _whole(read_size(art)))
+            self._add(names[0], _Entry(functools.partial(read_image, art, within=folder), sketch=sketch))
         for alias in names[1:]:
             self._add_alias(alias, names[0])
 
@@ -283,10 +275,10 @@ class Assets:
     def _add_sheet(
         self, layout: Layout, anchor: Anchor | None = None, box: Box | None = None, within: Path | None = None
     ) -> None:
-        sheet, size = layout.sheet, read_size(layout.image)
+        sheet, size = layout.sheet, layout.page_size()
         with _naming(sheet.name):
             anchor, box = checked_anchor(anchor), checked_box(box)
-        cuts = {name: cut._replace(anchor=anchor or cut.anchor) for name, cut in layout.cuts.items()}
+        cuts = {name: cut._replace(anchor=anchor) if anchor else cut for name, cut in layout.cuts.items()}
 
         def read_page() -> Image:
             page = self._cache.get(atlas, lambda: read_image(layout.image, layout.depth_range, within))
@@ -294,7 +286,7 @@ class Assets:
                 raise ContentError(f"{layout.image}: its size has changed from {size} to {page.size}")
             return page
 
-        atlas: Atlas = Atlas(sheet, cuts, layout.image, size, read_page, box or layout.box)
+        atlas: Atlas = Atlas(sheet, cuts, read_page, box or layout.box)
         for name, cut in cuts.items():
             load, describe = functools.partial(atlas.image, name), functools.partial(atlas.info, name)
             sketch = functools.partial(_whole, cut.size, cut.anchor, atlas.box)

@@ -5,9 +5,8 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from isoecs.assets import Assets
 from isoecs.assets.decoding import IMAGE_SUFFIXES, SIDE_MAPS, read_image
-from isoecs.assets.folders import art_among, name_in
+from isoecs.assets.folders import art_among, name_of_file
 from isoecs.assets.layouts import Layout, is_sheet, json_layout
 from isoecs.assets.models import MODEL_SUFFIXES, read_model
 from isoecs.errors import IsoecsError, NotFoundError
@@ -113,24 +112,18 @@ class Media:
             self._problems.add(file.mod.problem(file.name, error))
 
     def _add_art(self, mod: Mod) -> None:
-        names = {mod.folder / n: n for n in mod.files if n.lower().endswith((".json", *IMAGE_SUFFIXES))}
+        files = [name for name in mod.files if name.lower().endswith((".json", *IMAGE_SUFFIXES))]
         stamps = {name.casefold(): stamp for name, stamp in mod.files.items()}
-        sheets: dict[str, str] = {}
-        listing = hash(tuple(names.values()))  # a sheet's image is found among the others
-
-        def read_layout(name: str, path: Path) -> Layout | None:
-            sheets[name] = names[path]
-            return self._layout(mod, names[path], name, listing)
-
-        for name, art in art_among(list(names), mod.folder, read_layout).items():
-            layout = art if isinstance(art, Layout) else None
-            page = (art.image if isinstance(art, Layout) else art).relative_to(mod.folder).as_posix()
-            file, stem = sheets[name] if layout else page, page.rpartition(".")[0]
+        listing = hash(tuple(files))  # a sheet's image is found among the others
+        found = art_among(files, mod.folder, functools.partial(self._layout, mod, listing))
+        for name, (file, layout) in found.items():
+            page = layout.image.relative_to(mod.folder).as_posix() if layout else file
+            stem = page.rpartition(".")[0]
             parts = [file, page, *(f"{stem}.{side}.png" for side in SIDE_MAPS)]
             state = mod.folder, file, *(stamps.get(part.casefold()) for part in parts)
             self._add("image", name, File(mod, file, state, layout))
 
-    def _layout(self, mod: Mod, file: str, name: str, listing: int) -> Layout | None:
+    def _layout(self, mod: Mod, listing: int, name: str, file: str) -> Layout | None:
         path = mod.folder / file
         try:
             own = self.plain_name(self._id("image", name, mod))
@@ -149,7 +142,7 @@ class Media:
         for suffix in suffixes:  # of one thing in two formats the first has the name
             for file, stamp in mod.files.items():
                 if file.lower().endswith(suffix) and (suffix != ".json" or _is_map(mod.folder / file, stamp)):
-                    name = name_in(mod.folder / file, mod.folder)
+                    name = name_of_file(file)
                     name += suffix * (f"{mod.id}:{name}" in self.history[kind])
                     parts = [file, *(companions().of(file) if kind == "model" else ())]
                     self._add(kind, name, File(mod, file, (mod.folder, *((n, mod.files[n]) for n in parts))))
@@ -177,7 +170,7 @@ class Media:
             )
         if file.layout:
             if file.state not in self._known_layouts:
-                Assets().add_found([], file.layout, file.mod.folder)
+                file.layout.page_size()
             self._layouts[file.state] = file.layout
         return file
 

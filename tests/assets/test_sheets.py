@@ -237,6 +237,23 @@ def test_a_sheet_that_was_split_by_tags_finds_them_by_name(load):
     assert sheet.tag("hit").frames == ("hero/3",)
 
 
+@pytest.mark.parametrize(
+    ("names", "tags", "frames"),
+    [
+        (["#hit 0", "#hit 1", "#hit 2"], [tag("hit", 3, 4), tag("hit 2", 6, 6)], [[0, 1], [2]]),
+        (["#idle", "#run 0", "#run 2"], [tag("idle", 1, 1), tag("run", 2, 4)], [[0], [1, 2]]),
+        (["#2 #go 0", "#2 #go 1", "#2 #go 0"], [tag("go", 4, 5), tag("go", 7, 7)], [[0, 1], [2]]),
+        (["(a) #go 0", "(a) #go 1", "(b) #go 0", "(b) #go 1"], [tag("go", 5, 6)], [[0, 1]]),
+        (["#idle 0", "#go 1", "#go 2"], [tag("idle", 0, 0), tag("go", 1, 2)], [[0], [1, 2]]),
+    ],
+    ids=["a lone frame has no number", "an empty frame", "two of a name", "layers too", "not split"],
+)
+def test_split_tags_are_told_apart(load, names, tags, frames):
+    listed = [frame(filename=f"hero {name}.aseprite") for name in names]
+    found = load(listed, app=ASEPRITE, frameTags=tags).sheet("hero").tags.values()
+    assert [each.frames for each in found] == [tuple(f"hero/{n}" for n in each) for each in frames]
+
+
 def test_a_tag_of_ignored_frames_and_a_slice_without_keys_are_left_out(load):
     tags = [tag("walk", 0, 1), tag("unseen", 2, 1)]
     sheet = load([frame()] * 2, app=ASEPRITE, frameTags=tags, slices=[{"name": "none"}]).sheet("hero")
