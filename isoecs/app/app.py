@@ -179,7 +179,7 @@ class App(Setting):
     @property
     def overlay(self) -> bool:
         """Whether frame rate, time per system and counts are shown."""
-        return self._overlay is not None
+        return self._overlay is not None and self._overlay.gui is not None
 
     @overlay.setter
     def overlay(self, shown: bool) -> None:

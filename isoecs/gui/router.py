@@ -125,12 +125,11 @@ class Router(Scene):
 
     def _hover(self) -> None:
         old, new = self.hovered, self.widget_at(*self.pointer) if self.pointer else None
-        if old is not new:
-            self.hovered = new
-            if old and old.hovered:
-                old.hovered = False
-            if new and new.focusable and new.usable:  # the rest look the same, and need no painting
-                new.hovered = True
+        self.hovered = new
+        if old and old is not new and old.hovered:
+            old.hovered = False
+        if new and new.focusable:  # the rest look the same, and need no painting
+            new.hovered = new.usable
 
     def _pointer_down(self, button: str) -> bool:
         if self._grab:

@@ -91,7 +91,7 @@ class Scene:
         for root in reversed(self._roots):
             widget = root.widget
             notices = (widget.modal or root.cast.notices_pointer) and widget.visible and not root.inert
-            if notices and ((found := root.hit(x, y)) or widget.modal):
+            if notices and ((found := root.hit(x, y)) or (widget.modal and root.shown)):
                 return found
         return None
 

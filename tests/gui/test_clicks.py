@@ -170,3 +170,24 @@ def test_a_replay_clicks_the_button_that_the_pointer_was_on_when_recording_began
     replayed.input.replay(recording)
     replayed.tick()
     assert clicks == ["live", "again"]
+
+
+def test_a_modal_widget_that_has_lost_what_it_follows_blocks_nothing():
+    clicks = []
+    rig = Rig(Button("Go", lambda: clicks.append(1)), Panel(Button("Talk"), modal=True, follow=lambda: None))
+    rig.click("Go")
+    assert clicks == [1]
+
+
+def test_a_button_lights_up_when_it_is_enabled_under_a_still_pointer():
+    rig = Rig(button := Button("Buy", enabled=False))
+    rig.hover(button)
+    for button.enabled in (True, False):
+        rig.tick()
+        assert button.hovered == button.enabled
+
+
+def test_the_overlay_is_off_once_the_gui_is_cleared(isoecs_app):
+    isoecs_app.overlay = True
+    isoecs_app.gui.clear()
+    assert not isoecs_app.overlay
