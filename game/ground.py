@@ -10,7 +10,10 @@ from isoecs import Look, PictureLayer, Tile
 from isoecs.arrays import Array
 
 from .island import SIDE, Biome, Island
-from .painter import PAGE, SHALLOWS, SURF, SURF_FRAMES, Painter
+from .painter import PAGE, SHALLOWS, SURF, SURF_FRAMES, TEXTURES, Painter
+
+ART = ("sand", *TEXTURES.values(), "sea", "lace")
+"""What the ground is painted with."""
 
 _Pages = dict[tuple[int, int], tuple[int, int]]
 _STOP_BOLTS = ("wall_x", "wall_y", "pillar")

@@ -1,6 +1,9 @@
 """Putting the game together."""
 
+import math
+
 from isoecs import App
+from isoecs.components import Animation, Transform
 
 from . import (
     casting,
@@ -16,9 +19,12 @@ from . import (
     things,
     voyage,
 )
+from .common import place_of, the_hero
 from .components import IN_PLAY, IN_PREFABS
 from .definitions import KINDS
 from .files import CONTENT
+
+_IN_VIEW = 20  # cells
 
 
 def build(seed: int | None = None) -> App:
@@ -50,6 +56,7 @@ def build(seed: int | None = None) -> App:
 
     def start() -> None:
         """Only now is it known whether there is a window. Without one, nobody could click on a title."""
+        app.assets.preload(_first_art(app))
         settings.load(app)
         nights.set_the_mood(app)
         if app.headless:
@@ -60,3 +67,11 @@ def build(seed: int | None = None) -> App:
     app.scenes.add("start").on_enter = start
     app.scenes.switch("start")
     return app
+
+
+def _first_art(app: App) -> list[str]:
+    """The large pictures of the first frame, which another core can decode while the first tick runs."""
+    x, y = place_of(app, the_hero(app))
+    figures = app.world.query(Animation, Transform)
+    near = [animation.sheet for _, (animation, at) in figures if math.hypot(at.x - x, at.y - y) < _IN_VIEW]
+    return [name for name in (*ground.ART, *near) if name in app.assets]

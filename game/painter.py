@@ -19,7 +19,7 @@ SHALLOWS = (-8.0, 2.0)
 """The stretch of `Island.shore` that water colours."""
 SURF = (-4.5, 0.9)
 
-_TEXTURES = {Biome.MEADOW: "meadow", Biome.JUNGLE: "jungle", Biome.TRAIL: "trail", Biome.RUINS: "paving"}
+TEXTURES = {Biome.MEADOW: "meadow", Biome.JUNGLE: "jungle", Biome.TRAIL: "trail", Biome.RUINS: "paving"}
 _DETAIL = 4  # samples to a cell, between which it is enough to blend straight
 _GLANCE = 8  # pixels between the samples that tell whether a page has any of something
 _MARGIN = 12  # cells of open sea round the island, for pages that overhang it
@@ -47,7 +47,7 @@ class Painter:
     def __init__(self, island: Island, assets: Assets, projection: Projection) -> None:
         self._assets, self._projection = assets, projection
         self._shore = _enlarged(island.shore)
-        self._covers = {name: _enlarged(island.cover[biome]) for biome, name in _TEXTURES.items()}
+        self._covers = {name: _enlarged(island.cover[biome]) for biome, name in TEXTURES.items()}
         y, x = np.indices(island.shore.shape)
         self._lag = _enlarged(np.sin(x / 4.1) + np.sin(y / 5.3) + 2)
         self._shade = _shade_of(island)
@@ -64,9 +64,8 @@ class Painter:
                 page = PIL.Image.fromarray(self._texture(name, corner))
             elif rough.max() > 0.02:
                 texture = self._texture(name, corner)
-                share = (
-                    self._sample(cover, corner) + texture[..., 3] * np.float32(0.75 / 255) - 0.875
-                ) * 5 + 0.5
+                relief = texture[..., 3] * np.float32(0.75 / 255)
+                share = (self._sample(cover, corner) + relief - 0.875) * 5 + 0.5
                 page = PIL.Image.composite(PIL.Image.fromarray(texture), page, _mask(share))
         page, shade = page.convert("RGB"), self._sample(self._shade, corner, 2)
         for color, share in ((_SHADE, shade), (_SUNLIGHT, -shade)):
@@ -93,12 +92,9 @@ class Painter:
 
     def _steps(self, corner: tuple[int, int], span: tuple[float, float]) -> Array:
         """Each pixel's distance inland, roughened by the sand's relief, in _STEPS over a span."""
-        shore = self._sample(self._shore, corner) + self._texture("sand", corner)[..., 3] * np.float32(
-            0.5 / 255
-        )
-        return (
-            ((shore - 0.25 - span[0]) * (_STEPS / (span[1] - span[0]))).clip(0, _STEPS - 1).astype(np.int32)
-        )
+        relief = self._texture("sand", corner)[..., 3] * np.float32(0.5 / 255)
+        steps = (self._sample(self._shore, corner) + relief - 0.25 - span[0]) * (_STEPS / (span[1] - span[0]))
+        return np.asarray(steps.clip(0, _STEPS - 1), np.int32)
 
     def _texture(self, name: str, corner: tuple[int, int]) -> Array:
         pixels = self._assets.image(name).pixels

@@ -40,11 +40,15 @@ DEFAULT_BUDGET = 256 * 2**20
 class _Entry:
     load: Callable[[], Image]
     reloadable: bool = True
+    """Otherwise `load` is called for every use, and the cache is left out of it."""
     describe: Callable[[], ImageInfo] | None = None
+    """Gives `info`, where that does not follow from the image alone."""
     info: ImageInfo | None = None
     sketch: Callable[[], ImageInfo] | None = None
     bounds: Bounds | None = None
     page: Atlas | None = None
+    decode: Callable[[], Image] | None = None
+    """Reads its file, or that of its page, and may do so on any thread."""
 
 
 class Assets:
@@ -176,9 +180,8 @@ class Assets:
         else:
             size = read_size(path)
             self.add_source(name, size, lambda: read_image(path, depth_range), anchor=anchor, box=box)
-            self._entries[name].sketch = functools.partial(
-                _whole, size, checked_anchor(anchor), checked_box(box)
-            )
+            entry, whole = self._entries[name], _whole(size, checked_anchor(anchor), checked_box(box))
+            entry.sketch, entry.decode = lambda: whole, entry.load
 
     def add_grid(
         self,
@@ -213,9 +216,17 @@ class Assets:
             self._add_sheet(art, within=folder)
         else:
             sketch = functools.cache(lambda: _whole(read_size(art)))
-            self._add(names[0], _Entry(functools.partial(read_image, art, within=folder), sketch=sketch))
+            decode = functools.partial(read_image, art, within=folder)
+            self._add(names[0], _Entry(decode, sketch=sketch, decode=decode))
         for alias in names[1:]:
             self._add_alias(alias, names[0])
+
+    def preload(self, names: Iterable[str]) -> None:
+        """Start reading these images' or sheets' files on another thread, so that their first use need not."""
+        entries = [self._entry(name) for name in names]
+        self._cache.preload(
+            {each.page or each: each.decode for each in entries if each.decode and each.reloadable}
+        )
 
     def hold(self, name: str) -> None:
         """Stop reading an image or sheet from a file that has gone bad. What was not loaded shows as magenta."""
@@ -280,8 +291,10 @@ class Assets:
             anchor, box = checked_anchor(anchor), checked_box(box)
         cuts = {name: cut._replace(anchor=anchor) if anchor else cut for name, cut in layout.cuts.items()}
 
+        decode = functools.partial(read_image, layout.image, layout.depth_range, within)
+
         def read_page() -> Image:
-            page = self._cache.get(atlas, lambda: read_image(layout.image, layout.depth_range, within))
+            page = self._cache.get(atlas, decode)
             if page.size != size:
                 raise ContentError(f"{layout.image}: its size has changed from {size} to {page.size}")
             return page
@@ -290,7 +303,7 @@ class Assets:
         for name, cut in cuts.items():
             load, describe = functools.partial(atlas.image, name), functools.partial(atlas.info, name)
             sketch = functools.partial(_whole, cut.size, cut.anchor, atlas.box)
-            self._add(name, _Entry(load, describe=describe, sketch=sketch, page=atlas))
+            self._add(name, _Entry(load, describe=describe, sketch=sketch, page=atlas, decode=decode))
         self._add(sheet.name, self._entries[sheet.frames[0]])
         self._atlases[sheet.name] = atlas
 

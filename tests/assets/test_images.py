@@ -1,5 +1,6 @@
 import io
 import struct
+import threading
 import zlib
 
 import numpy as np
@@ -112,3 +113,23 @@ def test_the_least_recently_drawn_image_unloads_first():
     assert (loads[3:], assets.loaded_bytes) == (["b"], assets.budget)
     assets.budget //= 2
     assert assets.loaded_bytes == assets.budget
+
+
+def test_preloading_reads_files_on_another_thread_and_a_fault_waits_for_its_image(tmp_path):
+    for name in ("good", "bad", "old"):
+        PIL.Image.fromarray(SOLID).save(tmp_path / f"{name}.png")
+    (assets := Assets()).add_folder(tmp_path)
+    assets.add_grid("sheet", tmp_path / "good.png", (3, 4))
+    assets.add_source("made", (6, 4), lambda: pytest.fail("a game's own function runs on its own thread"))
+    (tmp_path / "bad.png").write_text("no picture")
+    assets.preload(["bad", "good", "sheet", "old", "made"])
+    for thread in threading.enumerate():
+        if thread.name.startswith("preload"):
+            thread.join()
+    (tmp_path / "good.png").unlink()
+    assert (assets.image("good").pixels == SOLID).all()
+    assert assets.image("sheet/1").size == (3, 4)
+    assets.add_image("old", SOLID[:1])
+    assert assets.image("old").size == (6, 1)
+    with pytest.raises(ContentError, match=r"bad\.png: not a PNG"):
+        assets.image("bad")
