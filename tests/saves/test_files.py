@@ -12,7 +12,7 @@ import pytest
 
 import isoecs
 from isoecs import InvalidValueError
-from isoecs.components import Transform
+from isoecs.components import Transform, WalkTo
 from isoecs.saves import DamagedSaveError, NewerSaveError, SaveError, file
 
 
@@ -30,6 +30,13 @@ def loaded_x(app, slot="slot"):
 
 def on_disk(app):
     return {path.name: path.read_bytes() for path in app.saves.folder.iterdir()}
+
+
+def reseal(path, change):
+    """Edit a save as another tool might, and make its checksums good."""
+    contents = file.read(io.BytesIO(path.read_bytes()))
+    change(game := file.decode(contents))
+    path.write_bytes(file.encode(contents.header, b"", game))
 
 
 def fail(*_):
@@ -136,14 +143,49 @@ def test_an_older_format_is_upgraded_as_it_is_read(app, monkeypatch):
     ],
 )
 def test_a_save_that_another_tool_has_spoilt_is_refused(app, spoil):
-    path = save_at(app, 1).path
-    contents = file.read(io.BytesIO(path.read_bytes()))
-    spoil(game := file.decode(contents))
-    path.write_bytes(file.encode(contents.header, b"", game))
+    reseal(save_at(app, 1).path, spoil)
     app.world.get(1, Transform).x = 5
     with pytest.raises(SaveError, match="was not loaded"):
         app.saves.load("slot")
     assert (list(app.world), app.world.get(1, Transform).x) == ([1], 5)
+
+
+def with_layer_setting(app, name, value):
+    def change(game):
+        settings = game.stages["main"].layers[0].settings["v"]
+        next(pair for pair in settings if pair[0] == name)[1] = value
+
+    app.add_tiles(np.zeros((2, 2), int), ["grass"])
+    reseal(app.saves.save("slot").path, change)
+
+
+def test_text_for_a_layers_switch_is_taken_as_on(app):
+    with_layer_setting(app, "visible", "yes")
+    app.saves.load("slot")
+    assert app.layers[0].visible is True
+
+
+def test_text_for_a_layers_order_is_refused(app):
+    with_layer_setting(app, "order", ["a", 1])
+    with pytest.raises(SaveError, match=r"was not loaded.*order"):
+        app.saves.load("slot")
+
+
+@pytest.mark.parametrize("where", ["its route", "how long it has waited"])
+def test_text_in_what_a_walker_knows_is_refused_and_it_walks_on(app, where):
+    def change(game):
+        if where == "its route":
+            next(block for block in game.blocks() if block.kind == "Route").objects[0]["v"]["cost"] = "far"
+        else:
+            game.stages["main"].features["walking"][0][3] = "long"
+
+    walker = app.world.spawn(Transform(0, 0), WalkTo(2, 0, speed=4))
+    app.tick()
+    reseal(app.saves.save("slot").path, change)
+    with pytest.raises(SaveError, match="was not loaded"):
+        app.saves.load("slot")
+    app.tick(60)
+    assert app.world.get(walker, Transform).x == pytest.approx(2, abs=0.1)
 
 
 def test_any_name_makes_a_file_of_its_own_that_every_system_allows(app):
