@@ -61,7 +61,7 @@ class MapLayer:
             yield from child.walk()
 
     def get(self, i: int, j: int) -> MapTile | None:
-        """The tile on a cell of a tile layer, or None where there is none."""
+        """The tile on a cell of a tile layer, or None where there is none of the map's."""
         cells, palette = self._cells()
         if cells.get(i, j) is None:
             return None

@@ -93,16 +93,16 @@ def _read_tile_layers(layers: list[Nested], tiles: Tiles) -> Relief:
         layer, origin, shift = nested.layer, nested.data.origin, nested.shift(space.grid.projection.rise)
         palettes.append(Palette(tiles, layer.path, nested.settings, nested.overrides, shift, nested.tinted))
         with Blame(nested.place):
-            palettes[-1].fill(nested.data.numbered, origin)
+            shapes = palettes[-1].fill(nested.data.numbered, origin)
         cells, nested.data.numbered = nested.data.numbered.cells, None  # The scenery makes its own copy.
         in_world = layer.shown and nested.parallax == (1, 1)
-        sheets.append(Sheet(layer.path, in_world, cells, origin, -shift[1], palettes[-1].shapes))
+        sheets.append(Sheet(layer.path, in_world, cells, origin, -shift[1], shapes))
     relief = Relief(space.grid, sheets)
     for nested, palette, sheet, stances in zip(layers, palettes, sheets, relief.stances, strict=True):
         rounding = space.rounding(sheet.cells, sheet.origin, palette.tilesets)
         across, down = np.sum([palette.shift, space.odd_halves, rounding], axis=0).tolist()
         nested.layer.palette = palette
-        nested.layer.as_read = sheet.cells.astype(np.min_scalar_type(-len(palette.shapes) - 1))
+        nested.layer.as_read = sheet.cells.astype(np.min_scalar_type(-len(sheet.shapes) - 1))
         nested.layer.scenery = TileLayer(
             tiles=palette.stand(relief, [nested.allows(stance) for stance in stances]),
             cells=sheet.cells,

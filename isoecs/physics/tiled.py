@@ -125,6 +125,8 @@ class MapRules:
     def _tile(self, layer: "MapLayer", scenery: TileLayer, kind: int) -> Tile:
         assert layer.palette
         tile, described = scenery.tiles[kind], layer.palette.describe(kind)
+        if described is None:  # the game has added it
+            return tile
         said, forced = self._said[layer]
         said = said | _said_by(described.properties, described.class_name) | forced
         shapes = _outlined(described)

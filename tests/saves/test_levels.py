@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from tiled_files import BLUE, GREEN, RED, Folder, element, layer, objects, plain
 
-from isoecs import InvalidValueError, NotFoundError
+from isoecs import InvalidValueError, Look, NotFoundError, Tile
 from isoecs.app.levels import LevelEntered
 from isoecs.components import Attached, Body, Box, Sight, Sprite, Transform, WalkTo
 from isoecs.physics import Entered
@@ -206,3 +206,19 @@ def test_a_map_is_a_level_with_its_own_grid_and_objects(new_app, tmp_path):
     assert (app.level, gids(app), len(app.world)) == (level, [[2, 1], [1, 3]], 2)
     app.saves.load("slot")
     assert (app.level, gids(app)) == (level, [[2, 1], [1, 1]])
+
+
+def test_a_maps_layer_takes_the_games_own_tiles_among_the_maps(new_app, tmp_path):
+    app = new_app()
+    cells = app.load_map(write_map(tmp_path)).layers["Layer"]
+    cells.scenery.tiles += (own := Tile(Look("red", (0, 0)), solid=True),)
+    cells.scenery.set(0, 0, len(cells.scenery.tiles) - 1)
+    cells.set(1, 0, 3)
+    app.world.spawn(Transform(1, 1), Body(0.2))
+    app.tick()
+    app.saves.save("slot")
+    (later := new_app()).saves.load("slot")
+    for each in (app, later):
+        assert (gids(each), each.layers[0].get(0, 0)) == ([[None, 3], [1, 1]], own)
+        assert each.layers[0].get(1, 0).look.image == each.level.layers["Layer"].get(1, 0).image
+        assert each.terrain.solid.tolist() == [[True, False], [False, False]]
