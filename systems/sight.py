@@ -6,7 +6,6 @@ import numpy as np
 
 from isoecs.arrays import Array
 from isoecs.components import MaterialClass, Mesh, Sight, Sprite, Transform
-from isoecs.render.buffers import grown
 
 from .base import RenderSystem
 from .renderer import Renderer
@@ -24,41 +23,34 @@ class SightSystem(RenderSystem):
     def __init__(self, renderer: Renderer, fog: "FogOfWar") -> None:
         super().__init__(renderer)
         self._fog, self._viewers = fog, Members(self.world.table(Sight))
-        self._hidden: Array = np.zeros(0, bool)
+        self._hidden = NO_ROWS
 
     def process(self, dt: float) -> None:
         if self._fog.enabled:
             self._look(self.world.time + dt)
-        if self._fog.is_active:
-            self._hide()
-        elif len(self._hidden):
-            self._hidden = np.zeros(0, bool)
-            self.renderer.conceal(NO_ROWS)
+        hidden = self._out_of_sight() if self._fog.is_active else NO_ROWS
+        if not np.array_equal(hidden, self._hidden):
+            self._hidden = hidden
+            self.renderer.conceal(hidden)
 
     def _look(self, time: float) -> None:
-        from isoecs.navigation.land import find_nodes
-
         fog, transforms, columns = self._fog, self.world.table(Transform), self._viewers.table.columns
         land, rows = fog.land(), self._viewers.rows()
         rows = rows[transforms.present[rows]]
-        nodes, points = np.empty_like(rows), np.empty((len(rows), 2))
-        points[:, 0], points[:, 1] = transforms.columns["x"][rows], transforms.columns["y"][rows]
-        find_nodes(land, points, nodes)
+        nodes = land.nodes_at(transforms.columns["x"][rows], transforms.columns["y"][rows])
         viewers = zip(
             nodes.tolist(), columns["radius"][rows].tolist(), columns["eye"][rows].tolist(), strict=True
         )
         fog.look([viewer for viewer in viewers if viewer[0] >= 0], time)
 
-    def _hide(self) -> None:
-        from isoecs.navigation.veiling import hide
+    def _out_of_sight(self) -> Array:
+        from isoecs.navigation import VISIBLE
 
         world, fog = self.world, self._fog
         transforms, classes = world.table(Transform), world.table(MaterialClass)
         hides = np.array([name in fog.hides for name in classes.values("name")] or [False])
         figures = np.where(classes.present, hides.take(classes.columns["name"]), "actor" in fog.hides)
         drawn = world.table(Sprite).present | world.table(Mesh).present
-        figures &= transforms.present & drawn & ~self._viewers.table.present
-        self._hidden = grown(self._hidden, world.capacity)
-        xs, ys = transforms.columns["x"], transforms.columns["y"]
-        if hide(fog.land(), fog.cells.known, xs, ys, figures, self._hidden):
-            self.renderer.conceal(np.flatnonzero(self._hidden))
+        rows = np.flatnonzero(figures & transforms.present & drawn & ~self._viewers.table.present)
+        known = fog.look_up(transforms.columns["x"][rows], transforms.columns["y"][rows])
+        return np.asarray(rows[known != VISIBLE])

@@ -46,10 +46,11 @@ class WalkSystem(esper.Processor):
         survey, bodies = self._catch_up(), self.world.table(Body)
         before, rows = self._rows, self._members.rows()
         self._rows = rows = rows[self._transforms.present[rows]]
-        self._book_searches(before, dt)
+        if self._overdue or self._revision != survey.revision:
+            self._book_searches(before, dt)
         changed, outdated = self._watcher.take(), self._due(rows, dt)
         self._revision, self._overdue = survey.revision, {}
-        if len(before) != len(rows) or (before != rows).any():
+        if before.tobytes() != rows.tobytes():
             changed = union(changed, np.setxor1d(before, rows, assume_unique=True))
         for row in union(changed, outdated).tolist():
             self._review(row, must_search=row in outdated)
@@ -101,16 +102,13 @@ class WalkSystem(esper.Processor):
     def _advance(self, rows: Array, dt: float) -> None:
         from isoecs.navigation import stepping
 
-        columns = self._transforms.columns | self.world.table(Body).columns
-        columns |= {
-            name: self._table.columns[name]
-            for name in ("speed", "within", "turns", "patience", "stalled", "spare")
-        }
+        # Of columns that share a name, these are WalkTo's `turns`, and the Transform's `x` and `y`.
+        columns = self.world.table(Body).columns | self._table.columns | self._transforms.columns
         walkers = stepping.Walkers(self._legs, *(columns[name] for name in stepping.Walkers._fields[1:]))
         is_new_tick = True
         while len(rows):
             stopped, looks_on = np.empty_like(rows), is_new_tick and self.world.ticks % _TICKS_TO_A_LOOK == 0
-            stopped = stopped[: stepping.advance(walkers, rows, dt, is_new_tick, looks_on, stopped)]
+            stopped = stopped[: stepping.advance(walkers, rows, float(dt), is_new_tick, looks_on, stopped)]
             for row in stopped.tolist():
                 entity, outcome = self._table.entity(row), self._legs[row]["outcome"]
                 route = self.world.get(entity, Route)

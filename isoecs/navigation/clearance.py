@@ -7,8 +7,19 @@ import numpy as np
 
 from isoecs.arrays import Array
 from isoecs.geometry.lattice import Axes, center, from_world, holding
-from isoecs.jit import inline, kernel
-from isoecs.navigation.land import HAIR, OFF_MAP, Land, next_cell, node_at, node_of, normal, side_count, step
+from isoecs.jit import inline, int64, kernel
+from isoecs.navigation.land import (
+    HAIR,
+    OFF_MAP,
+    Land,
+    centers_of,
+    next_cell,
+    node_at,
+    node_of,
+    normal,
+    side_count,
+    step,
+)
 from isoecs.terrain import RAMP_REACH
 
 STILL = 8
@@ -81,7 +92,7 @@ def _find_exits(land: Land, gait: Gait, a: int, b: int, node: int) -> int:
 @inline
 def ways_of(land: Land, gait: Gait, a: int, b: int, node: int) -> int:
     if not gait.ways[np.uint32(node)]:
-        gait.ways[node] = _find_ways(land, gait, np.int64(a), np.int64(b), np.int64(node))  # type: ignore[arg-type]
+        gait.ways[node] = _find_ways(land, gait, a, b, node)
     return int(gait.ways[np.uint32(node)])
 
 
@@ -109,9 +120,14 @@ def stand(land: Land, gait: Gait, a: int, b: int) -> tuple[float, float]:
     return center(land.axes, a + gait.offset, b + gait.offset)
 
 
+def off_center(land: Land, gait: Gait) -> Array:
+    """The x and y from a cell's centre to where a walker stands in it."""
+    return np.subtract(centers_of(land.axes, np.full(2, gait.offset)), 0.5)
+
+
 @inline
 def nearest_stand(land: Land, gait: Gait, x: float, y: float) -> tuple[int, int]:
-    corner_x, corner_y = stand(land, gait, 0, 0)
+    corner_x, corner_y = stand(land, gait, int64(0), int64(0))
     return holding(land.axes, x + (0.5 - corner_x), y + (0.5 - corner_y))
 
 
@@ -130,31 +146,41 @@ def _straddles(line: Line, other: Line) -> bool:
     return first * (dx * (other[3] - line[1]) - dy * (other[2] - line[0])) < -1e-18
 
 
-@kernel
-def touches(axes: Axes, a: int, b: int, side: int, line: Line, radius: float, is_lenient: bool) -> bool:
-    """Whether a disc that goes along a line meets a side of a cell from within, or grazes it.
+@inline
+def _gaps(axes: Axes, a: int, b: int, side: int, line: Line) -> tuple[float, float]:
+    """The squares of how near a line is to a side of a cell at its start, and how near it comes later.
 
-    With `is_lenient`, a disc that starts too near may go on, so long as it comes no nearer.
+    A side that it would meet only from outside the cell is infinitely far.
     """
     (x, y), (out_x, out_y) = center(axes, a, b), normal(axes, side)
     if (line[2] - line[0]) * out_x + (line[3] - line[1]) * out_y < -1e-9:
-        return False
+        return math.inf, math.inf
     half = math.sqrt(1 / 12) if axes.is_hexagonal else 0.5
     x, y = x + out_x / 2, y + out_y / 2
     edge = x - out_y * half, y + out_x * half, x + out_y * half, y - out_x * half
     if _straddles(line, edge) and _straddles(edge, line):
-        return True
-    at_start = _to_line(line[0], line[1], edge)
+        return math.inf, 0.0
     later = min(
         _to_line(line[2], line[3], edge), _to_line(edge[0], edge[1], line), _to_line(edge[2], edge[3], line)
     )
-    return min(at_start, later) < (min(at_start, radius**2) if is_lenient else radius**2) * _SLACK
+    return _to_line(line[0], line[1], edge), later
+
+
+@kernel
+def sides_touched(axes: Axes, a: int, b: int, line: Line, radius: float) -> int:
+    """A bit for each side of a cell that a disc meets as it goes along a line."""
+    touched = 0
+    for side in range(side_count(axes)):
+        at_start, later = _gaps(axes, a, b, side, line)
+        touched |= (min(at_start, later) < radius**2 * _SLACK) << side
+    return touched
 
 
 @kernel
 def is_clear(land: Land, gait: Gait, line: Line, radius: float) -> bool:
-    """Whether a disc can go straight along a line."""
+    """Whether a disc can go straight along a line. One that starts too near a side may, if it comes no nearer."""
     axes = land.axes
+    line = (*_off_the_edge(axes, line[0], line[1]), line[2], line[3])
     first_a, first_b = from_world(axes, line[0], line[1])
     last_a, last_b = from_world(axes, line[2], line[3])
     reach = (radius + 0.578) / 0.866 if axes.is_hexagonal else radius + 0.5
@@ -168,12 +194,14 @@ def is_clear(land: Land, gait: Gait, line: Line, radius: float) -> bool:
         for a in range(math.ceil(min(one, other) - reach), math.floor(max(one, other) + reach) + 1):
             closed = ~exits_of(land, gait, a, b) & (1 << side_count(axes)) - 1
             for side in range(side_count(axes) if closed else 0):
-                if closed >> side & 1 and touches(axes, a, b, side, line, radius, True):
-                    return False
+                if closed >> side & 1:
+                    at_start, later = _gaps(axes, a, b, side, line)
+                    if later < min(at_start, radius**2) * _SLACK:
+                        return False
     return True
 
 
-@kernel
+@inline
 def cost_along(land: Land, line: Line) -> float:
     """The sum, over the cells that a line crosses, of its length there times their cost.
 
@@ -196,18 +224,18 @@ def cost_along(land: Land, line: Line) -> float:
 
 
 @inline
-def off_the_edge(axes: Axes, x: float, y: float) -> tuple[float, float]:
+def _off_the_edge(axes: Axes, x: float, y: float) -> tuple[float, float]:
     """A point, moved a hair into its own cell if need be, so that it lies on no side."""
     a, b = holding(axes, x, y)
     center_x, center_y = center(axes, a, b)
     return x + (center_x - x) * 1e-4, y + (center_y - y) * 1e-4
 
 
-@kernel
+@inline
 def entry(land: Land, gait: Gait, x: float, y: float) -> int:
     """The node at which a walker at a point joins the grid, or OFF_MAP. One inside a wall steps out of it."""
-    x, y = off_the_edge(land.axes, x, y)
-    own_a, own_b = nearest_stand(land, gait, x, y)
+    inner_x, inner_y = _off_the_edge(land.axes, x, y)
+    own_a, own_b = nearest_stand(land, gait, inner_x, inner_y)
     if fits(land, gait, own_a, own_b):
         return node_of(land, own_a, own_b)
     is_walled_in = not is_open(land, gait, node_at(land, x, y))
@@ -215,22 +243,23 @@ def entry(land: Land, gait: Gait, x: float, y: float) -> int:
     for b in range(own_b - reach, own_b + reach + 1):
         for a in range(own_a - reach, own_a + reach + 1):
             to_x, to_y = stand(land, gait, a, b)
-            distance = math.sqrt((to_x - x) ** 2 + (to_y - y) ** 2)
+            distance = math.sqrt((to_x - inner_x) ** 2 + (to_y - inner_y) ** 2)
             if distance < min(nearest, reach) and fits(land, gait, a, b):  # noqa: SIM102
                 if is_walled_in or is_clear(land, gait, (x, y, to_x, to_y), gait.radius):
                     nearest, found = distance, node_of(land, a, b)
     return found
 
 
-@kernel
 def forget(land: Land, gait: Gait, blocks: Array) -> None:
     """Drop what is known round N blocks of cells that have changed."""
     reach = 2 * math.ceil(gait.radius * 1.2) + 6  # staggered rows are half as far apart as cells are wide
-    for block in blocks:
-        left = max(block[0] - land.first_i - reach, 0)
-        right = min(block[2] - land.first_i + reach, land.columns)
-        for row in range(
-            max(block[1] - land.first_j - reach, 0), min(block[3] - land.first_j + reach, land.rows)
-        ):
-            for node in range(row * land.columns + left, row * land.columns + right):
-                gait.exits[node] = gait.ways[node] = 0
+    wider = blocks - (land.first_i + reach, land.first_j + reach, land.first_i - reach, land.first_j - reach)
+    _wipe(gait.exits, gait.ways, land.columns, wider.clip(0, (land.columns, land.rows) * 2))
+
+
+@kernel
+def _wipe(exits: Array, ways: Array, columns: int, blocks: Array) -> None:
+    for n in range(len(blocks)):
+        for row in range(blocks[n, 1], blocks[n, 3]):
+            for node in range(row * columns + blocks[n, 0], row * columns + blocks[n, 2]):
+                exits[node] = ways[node] = 0

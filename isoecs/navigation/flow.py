@@ -5,7 +5,7 @@ from numpy.typing import ArrayLike
 
 from isoecs.arrays import Array
 from isoecs.navigation import given, shaping
-from isoecs.navigation.land import find_nodes
+from isoecs.navigation.clearance import off_center
 from isoecs.navigation.survey import Survey
 from isoecs.navigation.walker import Walker
 
@@ -25,7 +25,7 @@ class FlowField:
         return self._goals.copy()
 
     def aim(self, goals: ArrayLike) -> None:
-        """Lead to another point, or points. It searches again only if they are in other cells."""
+        """Lead to another point, or points. It searches again only if they are nearest to other places to stand."""
         self._goals = given.points("the goals", goals).reshape(-1, 2)
 
     def directions(self, x: ArrayLike, y: ArrayLike) -> Array:
@@ -39,8 +39,7 @@ class FlowField:
     def _sample(self, x: ArrayLike, y: ArrayLike) -> Array:
         points, land = given.paired(x, y), self._survey.update()
         gait, flow = self._survey.gait(self._walker), np.empty((points.size // 2, 3))
-        nodes = np.empty(len(self._goals), np.int64)
-        find_nodes(land, self._goals, nodes)
+        nodes = land.nodes_at(*(self._goals - off_center(land, gait) if gait.offset else self._goals).T)
         # Goals off the map have no nodes by which to tell that they have moved.
         made_for = self._survey.revision, nodes.tobytes(), self._goals[nodes < 0].tobytes()
         if made_for != self._made_for:

@@ -13,7 +13,7 @@ from isoecs.arrays import Array
 from isoecs.errors import InvalidValueError, unknown
 from isoecs.geometry import COORDINATE_LIMIT
 from isoecs.navigation import given, sight, veiling
-from isoecs.navigation.land import Land
+from isoecs.navigation.land import OFF_MAP, Land
 from isoecs.navigation.survey import Survey
 from isoecs.navigation.veiling import PATCH, REMEMBERED, SOFTNESS, UNSEEN, VISIBLE, Cells, Moment
 from isoecs.render.layers import MAX_CELLS, CellRange
@@ -77,7 +77,7 @@ class FogOfWar:
     def at(self, x: ArrayLike, y: ArrayLike) -> Array:
         """UNSEEN, REMEMBERED or VISIBLE for any number of points. With no fog, or no map, all is visible."""
         points = given.paired(x, y)
-        return self.look_up(*np.ascontiguousarray(points.reshape(-1, 2).T)).reshape(points.shape[:-1])[()]
+        return self.look_up(*points.reshape(-1, 2).T).reshape(points.shape[:-1])[()]
 
     def is_visible(self, x: float, y: float) -> bool:
         return self._at_one(x, y) == VISIBLE
@@ -148,11 +148,12 @@ class FogOfWar:
         return land
 
     def look_up(self, xs: Array, ys: Array) -> Array:
-        """`at`, for contiguous float64 coordinates that have been checked."""
-        land, found = self.land(), np.full(len(xs), VISIBLE, np.uint8)
-        if self.is_active:
-            veiling.look_up(land, self.cells.known, xs, ys, found)
-        return found
+        """`at`, for N coordinates that have been checked."""
+        land = self.land()
+        if not self.is_active:
+            return np.full(len(xs), VISIBLE, np.uint8)
+        nodes = land.nodes_at(xs, ys)
+        return np.where(nodes == OFF_MAP, UNSEEN, self.cells.known[nodes])
 
     def look(self, viewers: Iterable[Viewer], time: float) -> None:
         """Have these, and no others, see. Only those that are new, or near an edit, look afresh."""

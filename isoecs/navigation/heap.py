@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from isoecs.arrays import Array
-from isoecs.jit import inline, unsigned
+from isoecs.jit import inline, int64, unsigned
 
 SPARE = 4
 """How much longer than the count of nodes the arrays must be."""
@@ -37,7 +37,7 @@ def rise(heap: Heap, place: int, node: int, key: int) -> None:
     """Put a node at a place that is free or its own, or as far above as its key deserves."""
     while place > 1 and key < heap.keys[unsigned(place + 2 >> 2)]:
         above = place + 2 >> 2
-        put(heap, place, heap.nodes[unsigned(above)], heap.keys[unsigned(above)])
+        put(heap, place, int64(heap.nodes[unsigned(above)]), heap.keys[unsigned(above)])
         place = above
     put(heap, place, node, key)
 
@@ -45,15 +45,15 @@ def rise(heap: Heap, place: int, node: int, key: int) -> None:
 @inline
 def drop_first(heap: Heap, size: int) -> None:
     """The gap sinks to the bottom, which needs no guess at a branch, and the last node rises from there."""
-    keys, place, below = heap.keys, 1, 2
-    node, key = heap.nodes[unsigned(size)], keys[unsigned(size)]
+    keys, place, below = heap.keys, int64(1), 2
+    node, key = int64(heap.nodes[unsigned(size)]), keys[unsigned(size)]
     keys[unsigned(size)] = keys[unsigned(size + 1)] = keys[unsigned(size + 2)] = _LAST
     while below < size:
         first, second = keys[unsigned(below)], keys[unsigned(below + 1)]
         third, fourth = keys[unsigned(below + 2)], keys[unsigned(below + 3)]
         left, right = int(second < first), 2 + (fourth < third)
         below += left + (right - left) * (min(third, fourth) < min(first, second))
-        put(heap, place, heap.nodes[unsigned(below)], keys[unsigned(below)])
+        put(heap, place, int64(heap.nodes[unsigned(below)]), keys[unsigned(below)])
         place, below = below, 4 * below - 2
     if size > 1:
         rise(heap, place, node, key)

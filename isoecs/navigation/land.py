@@ -7,7 +7,7 @@ import numpy as np
 
 from isoecs.arrays import Array
 from isoecs.geometry.lattice import Axes, axes_of, center, from_cell, holding, to_cell
-from isoecs.jit import inline, kernel
+from isoecs.jit import fixed_kernel, inline
 from isoecs.terrain import Terrain
 
 OFF_MAP = -1
@@ -54,6 +54,18 @@ class Land(NamedTuple):
         i, j = cells[:, 0] - self.first_i, cells[:, 1] - self.first_j
         return np.asarray((j * self.columns + i)[(i >= 0) & (i < self.columns) & (j >= 0) & (j < self.rows)])
 
+    def nodes_at(self, xs: Array, ys: Array) -> Array:
+        """The node that holds each of N points, or OFF_MAP."""
+        nodes = np.empty(len(xs), np.int64)
+        _find_nodes(self, np.ascontiguousarray(xs, float), np.ascontiguousarray(ys, float), nodes)
+        return nodes
+
+
+def centers_of(axes: Axes, places: Array) -> tuple[Array, Array]:
+    """The x and y of an array, ... x 2, of a and b."""
+    points = 0.5 + places @ np.reshape(axes[3:], (2, 2))
+    return points[..., 0], points[..., 1]
+
 
 @inline
 def node_of(land: Land, a: int, b: int) -> int:
@@ -75,10 +87,10 @@ def node_at(land: Land, x: float, y: float) -> int:
     return node_of(land, a, b)
 
 
-@kernel
-def find_nodes(land: Land, points: Array, nodes: Array) -> None:
+@fixed_kernel
+def _find_nodes(land: Land, xs: Array, ys: Array, nodes: Array) -> None:
     for n in range(len(nodes)):
-        nodes[n] = node_at(land, points[n, 0], points[n, 1])
+        nodes[n] = node_at(land, xs[n], ys[n])
 
 
 @inline
@@ -89,17 +101,6 @@ def side_count(axes: Axes) -> int:
 @inline
 def step(axes: Axes, way: int) -> tuple[int, int]:
     return STEPS[int(axes.is_hexagonal), way, 0], STEPS[int(axes.is_hexagonal), way, 1]
-
-
-@kernel
-def list_strides(land: Land, strides: Array) -> None:
-    """Write how far it is from a node to the next each way, in even rows and in odd ones."""
-    for odd in range(2):
-        i, j = to_cell(land.axes, odd, 0)
-        for way in range(8):
-            da, db = step(land.axes, way)
-            next_i, next_j = to_cell(land.axes, odd + da, db)
-            strides[odd, way] = (next_j - j) * land.columns + next_i - i
 
 
 @inline

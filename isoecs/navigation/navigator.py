@@ -9,6 +9,7 @@ import numpy as np
 from isoecs import checks
 from isoecs.arrays import Array
 from isoecs.navigation import given, shaping, sight
+from isoecs.navigation.clearance import is_clear
 from isoecs.navigation.flow import FlowField
 from isoecs.navigation.given import Point
 from isoecs.navigation.land import OFF_MAP
@@ -81,19 +82,18 @@ class Navigator:
         """Whether a walker can go in a straight line."""
         line = *given.point("start", start), *given.point("end", end)
         land, gait = self.survey.update(), self.survey.gait(walker)
-        return not land.solid.size or shaping.can_walk(land, gait, line, gait.radius)
+        return not land.solid.size or is_clear(land, gait, line, gait.radius)
 
     def line_of_sight(self, start: Any, end: Any, *, eye: float = EYE) -> bool:
         """Whether eyes so far over the ground at two points see each other, or a shot gets through."""
         line = *given.point("start", start), *given.point("end", end)
-        return sight.sees(self.survey.update(), line, _eye(eye))
+        return bool(sight.sees_along(self.survey.update(), np.array([line]), _eye(eye))[0])
 
     def lines_of_sight(self, starts: Any, ends: Any, *, eye: float = EYE) -> Array:
         """`line_of_sight` for arrays of points, ... x 2, which broadcast against each other."""
         lines = given.joined(given.points("starts", starts), given.points("ends", ends))
-        seen = np.empty(lines.shape[:-1], bool)
-        sight.see_many(self.survey.update(), lines.reshape(-1, 4), _eye(eye), seen.reshape(-1))
-        return seen
+        seen = sight.sees_along(self.survey.update(), lines.reshape(-1, 4), _eye(eye))
+        return seen.reshape(lines.shape[:-1])
 
     def field_of_view(self, at: Any, radius: float, *, eye: float = EYE) -> Array:
         """N x 2: the cells whose centres are in sight of, and within `radius` of, the centre of a point's cell."""

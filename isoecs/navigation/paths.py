@@ -9,7 +9,7 @@ import numpy as np
 
 from isoecs.arrays import Array
 from isoecs.navigation import given, search, shaping
-from isoecs.navigation.clearance import Gait, Line
+from isoecs.navigation.clearance import Gait, Line, off_center
 from isoecs.navigation.given import Cell, Point
 from isoecs.navigation.land import OFF_MAP, Land
 from isoecs.navigation.shaping import SPENT
@@ -81,10 +81,8 @@ class Reach:
         while (parent := self._parent_of[chain[-1]]) != OFF_MAP:
             chain.append(parent)
         cells = self._land.cells(np.array(chain[::-1]))
-        offset = self._gait.offset * np.reshape(self._land.axes[3:], (2, 2)).sum(axis=0)
-        return Path(
-            np.column_stack(self._grid.centers(*cells.T)) + offset, cells, float(self.costs[index]), True
-        )
+        points = np.column_stack(self._grid.centers(*cells.T)) + off_center(self._land, self._gait)
+        return Path(points, cells, float(self.costs[index]), True)
 
     def _find(self, cell: Any) -> int | None:
         i, j = given.point("the cell", cell)

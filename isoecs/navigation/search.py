@@ -7,7 +7,7 @@ import numpy as np
 
 from isoecs.arrays import Array
 from isoecs.geometry.lattice import Axes
-from isoecs.jit import inline, kernel, unsigned
+from isoecs.jit import inline, int64, kernel, unsigned
 from isoecs.navigation.clearance import Gait, fits, ways_of
 from isoecs.navigation.heap import SPARE, Heap, drop_first, key_of, put, rise
 from isoecs.navigation.land import OFF_MAP, Land, node_of, opposite, place_of, step
@@ -108,18 +108,18 @@ def search(
 
     Returns how it ended, the count of `scratch.settled`, and the cheapest of the nodes nearest to the goal.
     """
-    axes, heap, size, count = land.axes, scratch.heap, 0, 0
+    axes, heap, size, count = land.axes, scratch.heap, int64(0), 0
     for source in sources:
         if not heap.places[source]:
             size += 1
             scratch.cost[source], scratch.parent[source] = 0, OFF_MAP
-            put(heap, size, source, 0)
+            put(heap, size, int64(source), int64(0))
     # No node that would end the search is a longer walk from the goal than this.
     last_stretch = math.sqrt(max(goal.near, 0)) * (1.42 if gait.way_count == 4 else 1.16)
     best, nearest, ending = OFF_MAP, 1 << 62, EXHAUSTED
     while size:
         # The first place stays open for a neighbour that is as good, which then need neither rise nor sink.
-        node, least, is_open, heap.keys[1] = heap.nodes[1], heap.keys[1], True, -1
+        node, least, is_open, heap.keys[1] = int64(heap.nodes[1]), heap.keys[1], True, -1
         heap.places[unsigned(node)], scratch.settled[unsigned(count)], count = _SETTLED, node, count + 1
         a, b = place_of(land, node)
         apart = separation(axes, a - goal.a, b - goal.b)
@@ -140,10 +140,10 @@ def search(
             key = key_of(cost + ahead * goal.cheapest * _ONWARD)
             if is_open and not place and key <= least:
                 is_open = False
-                put(heap, 1, other, key)
+                put(heap, int64(1), int64(other), key)
             else:
                 size += place == 0
-                rise(heap, place or size, other, key)
+                rise(heap, place or size, int64(other), key)
         if is_open:
             drop_first(heap, size)
             size -= 1

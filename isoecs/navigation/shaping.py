@@ -3,7 +3,7 @@
 import math
 
 from isoecs.arrays import Array
-from isoecs.jit import inline, int64, kernel
+from isoecs.jit import fixed_kernel, inline, int64, kernel
 from isoecs.navigation.clearance import (
     THINNEST,
     Gait,
@@ -13,7 +13,6 @@ from isoecs.navigation.clearance import (
     fits,
     is_clear,
     nearest_stand,
-    off_the_edge,
     stand,
 )
 from isoecs.navigation.land import OFF_MAP, Land, node_at, node_of, place_of
@@ -27,12 +26,6 @@ def locate(land: Land, gait: Gait, line: Line) -> tuple[int, int, int]:
     """The node at which a journey joins the grid, and the a and b of the one nearest to its end."""
     a, b = nearest_stand(land, gait, line[2], line[3])
     return entry(land, gait, line[0], line[1]), a, b
-
-
-@kernel
-def can_walk(land: Land, gait: Gait, line: Line, radius: float) -> bool:
-    x, y = off_the_edge(land.axes, line[0], line[1])
-    return is_clear(land, gait, (x, y, line[2], line[3]), radius)
 
 
 @inline
@@ -51,7 +44,7 @@ def _cost(land: Land, gait: Gait, line: Line) -> float:
 def _is_shortcut(land: Land, gait: Gait, points: Array, first: int, last: int) -> bool:
     line = _between(points, first, last)
     saved = points[last, SPENT] - points[first, SPENT]
-    return can_walk(land, gait, line, gait.radius) and _cost(land, gait, line) <= saved * (1 + 1e-6)
+    return is_clear(land, gait, line, gait.radius) and _cost(land, gait, line) <= saved * (1 + 1e-6)
 
 
 @inline
@@ -60,26 +53,24 @@ def _add_up(land: Land, gait: Gait, points: Array, count: int) -> None:
         points[n, SPENT] = points[n - 1, SPENT] + _cost(land, gait, _between(points, n - 1, n))
 
 
-@kernel
+@inline
 def _straighten(land: Land, gait: Gait, points: Array, count: int) -> int:
     """Leave out the points that a clear line, which costs no more, can skip."""
     kept = at = int64(0)  # a plain 0 would have `_is_shortcut` compiled twice
     while at < count - 1:
-        # Strides double and then halve, so a long straight takes few tries.
-        reached, stride, is_growing = at + 1, 1, True
-        if not at and _is_shortcut(land, gait, points, at, count - 1):
-            reached = count - 1
+        # Strides double and then halve, so a long straight takes few tries. The very first goes all the way.
+        reached, stride, is_growing, is_first = at + 1, 1, True, at == 0
         while stride and reached < count - 1:
-            tried = min(reached + stride, count - 1)
-            if _is_shortcut(land, gait, points, at, tried):
-                reached = tried
-            else:
-                is_growing = False
-            stride = stride * 2 if is_growing else stride // 2
+            tried = count - 1 if is_first else min(reached + stride, count - 1)
+            is_shortcut = _is_shortcut(land, gait, points, at, tried)
+            reached = tried if is_shortcut else reached
+            if not is_first:
+                is_growing &= is_shortcut
+                stride = stride * 2 if is_growing else stride // 2
+            is_first = False
         kept, at = kept + 1, reached
         for field in range(3):
             points[kept, field] = points[at, field]
-    _add_up(land, gait, points, kept + 1)
     return kept + 1
 
 
@@ -99,9 +90,9 @@ def lay_out(
 
     Returns their count, and whether the walker then stands on the end or in its cell.
     """
-    points[0, X], points[0, Y], points[0, SPENT], count = journey[0], journey[1], 0.0, 1
+    points[0, X], points[0, Y], points[0, SPENT], count = journey[0], journey[1], 0.0, int64(1)
     for node in nodes:
-        a, b = place_of(land, node)
+        a, b = place_of(land, int64(node))
         x, y = stand(land, gait, a, b)
         count = _append(points, count, x, y)
     x, y, goal_x, goal_y = points[count - 1, X], points[count - 1, Y], journey[2], journey[3]
@@ -112,20 +103,20 @@ def lay_out(
         stride = 1.0
         while stride > 1e-3 and share < 1:
             tried = share + stride
-            share = (
-                tried if can_walk(land, gait, (x, y, x + dx * tried, y + dy * tried), gait.radius) else share
-            )
+            if is_clear(land, gait, (x, y, x + dx * tried, y + dy * tried), gait.radius):
+                share = tried
             stride /= 2
         count = _append(points, count, goal_x - dx * (1 - share), goal_y - dy * (1 - share))
         is_there = is_there or (1 - share) * math.hypot(dx, dy) <= gait.radius * 1.5
-    _add_up(land, gait, points, count)
-    for _ in range(2):  # the first round's strides pass over some shortcuts
-        if smooth and count > 2:
-            count = _straighten(land, gait, points, count)
+    for rounds_left in (2, 1, 0):  # the first round's strides pass over some shortcuts
+        _add_up(land, gait, points, count)
+        if not (rounds_left and smooth and count > 2):
+            break
+        count = _straighten(land, gait, points, count)
     return count, is_there
 
 
-@kernel
+@fixed_kernel
 def sample_flow(
     land: Land, gait: Gait, onward: Array, costs: Array, goals: Array, at: Array, flow: Array
 ) -> None:
@@ -147,9 +138,8 @@ def sample_flow(
         if onward[ahead] < 0:
             goal_x, goal_y = goals[-1 - onward[ahead], 0], goals[-1 - onward[ahead], 1]
             is_near = math.hypot(goal_x - to_x, goal_y - to_y) < gait.radius + 1.5
-            if is_near and can_walk(
-                land, gait, (x, y, goal_x, goal_y), THINNEST if ahead == node else gait.radius
-            ):
+            radius = THINNEST if ahead == node else gait.radius
+            if is_near and is_clear(land, gait, (x, y, goal_x, goal_y), radius):
                 to_x, to_y = goal_x, goal_y
         distance, flow[n, 2] = math.sqrt((to_x - x) ** 2 + (to_y - y) ** 2), costs[node]
         if distance > 1e-9:

@@ -6,7 +6,7 @@ import numpy as np
 
 from isoecs.arrays import Array
 from isoecs.geometry.lattice import center, holding
-from isoecs.jit import inline, kernel
+from isoecs.jit import fixed_kernel, inline, kernel
 from isoecs.navigation.clearance import Line
 from isoecs.navigation.land import HAIR, OFF_MAP, Land, next_cell, node_at, node_of, place_of, step
 from isoecs.navigation.search import separation
@@ -33,8 +33,8 @@ def _top(land: Land, node: int, eye: float) -> float:
     )
 
 
-@kernel
-def sees(land: Land, line: Line, eye: float) -> bool:
+@inline
+def _sees(land: Land, line: Line, eye: float) -> bool:
     """Whether the cells between a line's ends leave it clear.
 
     Two lines a hair apart are tried, so one may graze a wall, but none slips between two that touch.
@@ -60,10 +60,16 @@ def sees(land: Land, line: Line, eye: float) -> bool:
     return False
 
 
-@kernel
-def see_many(land: Land, lines: Array, eye: float, seen: Array) -> None:
+def sees_along(land: Land, lines: Array, eye: float) -> Array:
+    """Whether each of N lines, in a contiguous N x 4, is clear."""
+    _see_many(land, lines, eye, seen := np.empty(len(lines), bool))
+    return seen
+
+
+@fixed_kernel
+def _see_many(land: Land, lines: Array, eye: float, seen: Array) -> None:
     for n in range(len(lines)):
-        seen[n] = sees(land, (lines[n, 0], lines[n, 1], lines[n, 2], lines[n, 3]), eye)
+        seen[n] = _sees(land, (lines[n, 0], lines[n, 1], lines[n, 2], lines[n, 3]), eye)
 
 
 @kernel
@@ -132,7 +138,7 @@ def _look_round(land: Land, x: float, y: float, radius: float, eye: float, seen:
                         continue
                 elif _is_plain(land, seen, node, da, db, level):
                     seen[middle + db, middle + da] = _PLAIN
-                elif sees(land, (x, y, *center(axes, own_a + da, own_b + db)), eye):
+                elif _sees(land, (x, y, *center(axes, own_a + da, own_b + db)), eye):
                     seen[middle + db, middle + da] = _IN_SIGHT
                 else:
                     continue

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from isoecs.arrays import Array, Record
-from isoecs.jit import inline, kernel
+from isoecs.jit import fixed_kernel, inline
 
 LEG = np.dtype(
     [(name, float) for name in ("from_x", "from_y", "x", "y", "goal_x", "goal_y", "cost", "walk_x", "walk_y")]
@@ -80,7 +80,7 @@ def _waits_on(at: Walkers, rows: Array, row: int, dt: float) -> bool:
     return True
 
 
-@kernel
+@fixed_kernel
 def advance(at: Walkers, rows: Array, dt: float, is_new_tick: bool, looks_on: bool, stopped: Array) -> int:
     """Move walkers, or steer their bodies. List and count the rows whose legs have an outcome.
 

@@ -29,7 +29,8 @@ class Survey:
     cheapest: float
     """No cell costs less."""
     _solid: Array
-    _has_costs: bool
+    _traits: tuple[bool, bool]
+    """Whether the map has any floor, and any costs. Gaits are made for those."""
     _gaits: dict[Walker, Gait]
 
     def __init__(self, terrain: Terrain) -> None:
@@ -44,8 +45,8 @@ class Survey:
             if terrain.solid is not self._solid or terrain.extent in edits:
                 self._start_afresh()
                 return self.land
-            if terrain.has_costs != self._has_costs:
-                self._gaits, self._has_costs = {}, terrain.has_costs
+            if (traits := (bool(terrain.floor.any()), terrain.has_costs)) != self._traits:
+                self._gaits, self._traits = {}, traits
             self._forget(np.array(edits, np.int64))
             self.revision, (first_i, first_j) = terrain.revision, terrain.origin
             parts = [
@@ -62,9 +63,7 @@ class Survey:
         if (gait := self._gaits.get(walker)) is None:
             if len(self._gaits) == _WALKERS_REMEMBERED:
                 del self._gaits[next(iter(self._gaits))]
-            gait = self._gaits[walker] = walker.gait(
-                self.land, self._has_floor, self._has_costs, self._avoided
-            )
+            gait = self._gaits[walker] = walker.gait(self.terrain, self._traits[0], self._avoided)
         return gait
 
     @contextlib.contextmanager
@@ -120,7 +119,7 @@ class Survey:
         self.land, self.revision, self._solid = Land.of(terrain), terrain.revision, terrain.solid
         self.cheapest = float(terrain.cost.min(initial=1)) if terrain.has_costs else 1.0
         self.scratch = Scratch.of(terrain.solid.size)
-        self._has_floor, self._has_costs = bool(terrain.floor.any()), terrain.has_costs
+        self._traits = bool(terrain.floor.any()), terrain.has_costs
         self._avoided = np.zeros(terrain.solid.size, bool)
         self._places = np.zeros(1024, np.int32)  # more cells than any circle that is searched passes through
         self._gaits = {}

@@ -8,7 +8,7 @@ import numpy as np
 from isoecs.arrays import Array
 from isoecs.geometry.lattice import center, from_world
 from isoecs.jit import inline, kernel
-from isoecs.navigation.land import OFF_MAP, Land, node_at, node_of, place_of
+from isoecs.navigation.land import OFF_MAP, Land, node_of, place_of
 from isoecs.render.lanes import (
     WIDTH,
     Lanes,
@@ -130,24 +130,3 @@ def _blur(land: Land, cells: Cells, moment: Moment, x: float, y: float, step: fl
 def _weight(dx: Lanes, dy: Lanes) -> Lanes:
     root = maximum(1 - (dx * dx + dy * dy) * (1 / SOFTNESS**2), 0)
     return root * root
-
-
-@kernel
-def look_up(land: Land, known: Array, xs: Array, ys: Array, found: Array) -> None:
-    for n in range(len(found)):
-        node = node_at(land, xs[n], ys[n])
-        found[n] = UNSEEN if node == OFF_MAP else known[node]
-
-
-@kernel
-def hide(land: Land, known: Array, xs: Array, ys: Array, figures: Array, hidden: Array) -> bool:
-    """Flag the figures that stand where nobody sees, and say whether any flag has changed."""
-    has_changed = False
-    for row in range(len(figures)):
-        is_hidden = False
-        if figures[row]:
-            node = node_at(land, xs[row], ys[row])
-            is_hidden = node == OFF_MAP or known[node] != VISIBLE
-        has_changed |= is_hidden != hidden[row]
-        hidden[row] = is_hidden
-    return has_changed

@@ -81,3 +81,11 @@ def test_paths_reaches_and_fields_can_be_drawn():
         navigation.draw(found, (255, 0, 0))
         assert app.render()[y, x].tolist() == [255, 0, 0, 255]
     assert app.render()[y, x].tolist() == [80, 160, 60, 255]
+
+
+def test_a_wide_walkers_field_follows_a_goal_that_moves_within_its_cell():
+    """It stands on corners, so the two goals are nearest to (5, 5) and to (6, 6)."""
+    flow = field().navigation.flow((5.1, 5.1), Walker(0.9))
+    assert flow.costs(2, 2) == pytest.approx(3 * math.sqrt(2))
+    flow.aim((5.9, 5.9))
+    assert flow.costs(2, 2) == pytest.approx(4 * math.sqrt(2))

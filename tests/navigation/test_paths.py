@@ -251,3 +251,12 @@ def test_a_cost_that_is_set_after_the_first_search_counts_in_the_next():
     assert app.navigation.path((0.5, 0.5), (8.5, 0.5)).cost == pytest.approx(8)
     app.terrain.set(4, 0, cost=5)
     assert app.navigation.path((0.5, 0.5), (8.5, 0.5)).cost == pytest.approx(12)
+
+
+def test_walkers_keep_to_a_floor_that_is_laid_after_the_first_search():
+    app = field(cells=np.full((5, 5), -1))
+    assert app.navigation.path((0.5, 0.5), (4.5, 4.5)).complete
+    for i in range(5):
+        app.layers[0].set(i, 0, 0)
+    path = app.navigation.path((0.5, 0.5), (4.5, 4.5))
+    assert (path.complete, path.end) == (False, (4.5, 0.5))
