@@ -18,12 +18,13 @@ from isoecs.physics.events import RayHit
 from isoecs.physics.layers import Layers
 from isoecs.physics.outlines import Outlines
 from isoecs.physics.records import CHUNK, GROUND, WALL
-from isoecs.physics.scenery import Chunk, Scenery
+from isoecs.physics.scenery import Bounds, Chunk, Scenery
 from isoecs.physics.tiled import MapRules
 from isoecs.terrain import Terrain
 
 _SAMPLES = np.linspace(0, 1, 129)
 _UNDER = 1e-9
+_FEW_PATHS = 32
 
 
 class Colliders:
@@ -41,13 +42,12 @@ class Colliders:
 
     def cast(self, paths: Array, purpose: int) -> None:
         """Find the first thing that each PATH meets."""
-        edges = self.outlines.edges
-        casting.cast(paths, self.bodies.solids, self.bodies.targets, edges, purpose)
-        for solids in (self.scenery.objects, *map(self.scenery.solids, sorted(set(self._chunks_on(paths))))):
+        casting.cast(paths, self.bodies.solids, self.bodies.targets, self.outlines.edges, purpose)
+        for solids in (self.scenery.objects, *map(self.scenery.solids, self._chunks_on(paths))):
             if len(solids):
                 casting.cast(paths, solids, np.arange(len(solids)), self.outlines.edges, purpose)
         if purpose in (casting.QUERY, casting.SHOT):
-            for index in np.flatnonzero(self._sunk(paths, paths["t"])).tolist():
+            for index in self._sunk(paths, paths["t"]).nonzero()[0].tolist():
                 self._surface(paths[index : index + 1])
 
     def is_flat(self, counting_walls: bool = True) -> bool:
@@ -87,21 +87,18 @@ class Colliders:
         within = gaps[:, 0] <= radius
         return bodies.solids[bodies.targets[within]], gaps[within, 0]
 
-    def _chunks_on(self, paths: Array) -> Iterator[Chunk]:
-        for x, y, _, dx, dy, _, radius, *_ in paths.tolist():
-            legs = int(max(abs(dx), abs(dy)) / CHUNK) + 1
-            reach_x, reach_y = abs(dx) / legs / 2 + radius, abs(dy) / legs / 2 + radius
-            for leg in range(legs):
-                mid_x, mid_y = x + dx * (leg + 0.5) / legs, y + dy * (leg + 0.5) / legs
-                yield from self.scenery.chunks_near(
-                    (mid_x - reach_x, mid_y - reach_y, mid_x + reach_x, mid_y + reach_y)
-                )
+    def _chunks_on(self, paths: Array) -> list[Chunk]:
+        return sorted(
+            {chunk for bounds in _rectangles_over(paths) for chunk in self.scenery.chunks_near(bounds)}
+        )
 
     def _sunk(self, paths: Array, t: Array) -> Array:
         """For each path at the share `t`: GROUND or WALL if it is inside that, or else 0."""
-        ground, wall, _ = self.grounds(paths["x"] + paths["dx"] * t, paths["y"] + paths["dy"] * t)
-        z = paths["z"] + paths["dz"] * t + _UNDER
-        return np.asarray(np.where(z < ground, GROUND, (z < ground + wall) * WALL) & paths["mask"])
+        starts, moves = _vectors(paths)
+        x, y, z = starts + moves * t
+        ground, wall, _ = self.grounds(x, y)
+        over = z + _UNDER - ground
+        return np.asarray(np.where(over < 0, GROUND, (over < wall) * WALL) & paths["mask"])
 
     def _surface(self, one: Array) -> None:
         """Cut a path that ends under the ground, or inside a wall, back to where it went in."""
@@ -113,3 +110,29 @@ class Colliders:
             first = int((sunk != 0).argmax())
             low, high, path["layer"] = shares[max(first - 1, 0)], shares[first], sunk[first]
         path["t"], path["owner"], path["nx"], path["ny"], path["nz"] = low, 0, 0, 0, 1
+
+
+def _vectors(paths: Array) -> tuple[Array, Array]:
+    """Each 3 x N: x, y and z, and dx, dy and dz, which are the first fields of a PATH."""
+    numbers = paths.view(float).reshape(len(paths), -1).T
+    return numbers[:3], numbers[3:6]
+
+
+def _rectangles_over(paths: Array) -> Iterator[Bounds]:
+    """A long path takes several, and many short ones share one for each chunk that they start in."""
+    if len(paths) > _FEW_PATHS:
+        starts, moves = (each[:2] for each in _vectors(paths))
+        is_short = np.abs(moves).max(axis=0) < CHUNK
+        starts, ends, radii = starts[:, is_short], (starts + moves)[:, is_short], paths["radius"][is_short]
+        order = np.lexsort(chunks := starts // CHUNK)
+        firsts = np.flatnonzero(np.diff(chunks[:, order], prepend=np.inf).any(axis=0))
+        lows = np.minimum.reduceat((np.minimum(starts, ends) - radii)[:, order], firsts, axis=1)
+        highs = np.maximum.reduceat((np.maximum(starts, ends) + radii)[:, order], firsts, axis=1)
+        yield from zip(*lows.tolist(), *highs.tolist(), strict=True)
+        paths = paths[~is_short]
+    for x, y, _, dx, dy, _, radius, *_ in paths.tolist():
+        legs = int(max(abs(dx), abs(dy)) / CHUNK) + 1
+        reach_x, reach_y = abs(dx) / legs / 2 + radius, abs(dy) / legs / 2 + radius
+        for leg in range(legs):
+            mid_x, mid_y = x + dx * (leg + 0.5) / legs, y + dy * (leg + 0.5) / legs
+            yield mid_x - reach_x, mid_y - reach_y, mid_x + reach_x, mid_y + reach_y

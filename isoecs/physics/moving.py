@@ -27,16 +27,13 @@ VISITED_SIDE = 64
 _LEVELS_TO_A_CELL, _LEVELS = 4, 64
 
 
-@inline
-def _level(z: float) -> int:
+def level_at(z: float) -> int:
+    """The collision type of what stands at `z` and is too high to step on."""
     quarters = z * _LEVELS_TO_A_CELL
     return FIRST_LEVEL + int(quarters) if 0 <= quarters < _LEVELS and quarters == int(quarters) else LOOSE
 
 
-@kernel
-def level_at(z: float) -> int:
-    """The collision type of what stands at `z` and is too high to step on."""
-    return _level(z)
+_level_at = inline(level_at)
 
 
 @inline
@@ -45,8 +42,8 @@ def clamped(value: float, limit: float) -> float:
 
 
 @inline
-def gravity_of(at: Columns, row: int, usual: float) -> float:
-    return usual if math.isnan(at.gravity[row]) else float(at.gravity[row])
+def gravity_of(own: float, usual: float) -> float:
+    return usual if math.isnan(own) else own
 
 
 @inline
@@ -54,7 +51,7 @@ def stand(solid: Record, state: Record, x: float, y: float, z: float) -> None:
     solid.x, solid.y, solid.bottom, solid.top = x, y, z, z + state.height
 
 
-@kernel
+@fixed_kernel
 def notice(
     rows: Array, at: Columns, forms: Forms, solids: Array, states: Array, out: Array
 ) -> tuple[int, bool]:
@@ -107,7 +104,7 @@ def _level_now(at: Columns, row: int, solid: Record, state: Record) -> int:
     if solid.sensor:
         return SENSING
     usual = at.step[row] <= STEP if solid.kind == DYNAMIC else state.height > STEP
-    return _level(solid.bottom) if usual and solid.bottom == state.last_z else LOOSE
+    return _level_at(solid.bottom) if usual and solid.bottom == state.last_z else LOOSE
 
 
 @inline
@@ -131,7 +128,7 @@ def _striving(at: Columns, row: int, state: Record, dt: float) -> tuple[float, f
     """The change that walking, or else the floor, makes to a dynamic body's velocity in a tick."""
     walk_x, walk_y, most = at.walk[row, 0], at.walk[row, 1], at.acceleration[row] * dt
     if walk_x == 0 and walk_y == 0:
-        falls = not at.grounded[row] and gravity_of(at, row, GRAVITY) > 0
+        falls = not at.grounded[row] and gravity_of(at.gravity[row], GRAVITY) > 0
         most = 0.0 if falls else at.friction[row] * FLOOR_BRAKING * dt
     x, y = walk_x + state.carry_x - at.velocity[row, 0], walk_y + state.carry_y - at.velocity[row, 1]
     share = most / math.sqrt(x * x + y * y) if x * x + y * y > most * most else 1.0
@@ -182,11 +179,11 @@ def drive(
 
 
 @kernel
-def aim(rows: Array, at: Columns, solids: Array, states: Array, paths: Array) -> None:
+def aim(rows: Array, steps: Array, solids: Array, states: Array, paths: Array) -> None:
     """Make a path of each dynamic body's move in this tick, for the part of it that is above its step."""
     for n in range(len(rows)):
         solid, state, path = solids[rows[n]], states[rows[n]], paths[n]
-        step = min(at.step[rows[n]], state.height)
+        step = min(steps[rows[n]], state.height)
         path.x, path.y, path.z = solid.x, solid.y, solid.bottom + step
         path.dx, path.dy, path.dz, path.t = solid.dx, solid.dy, 0.0, 1.0
         path.radius, path.height = state.inner, state.height - step - LEAST

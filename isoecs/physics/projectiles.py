@@ -18,9 +18,8 @@ def fly(colliders: Colliders, dt: float) -> list[tuple[int, RayHit | None]]:
     paths, ended = np.zeros(len(rows), PATH), np.empty(len(rows), np.int64)
     flight.launch(rows, bodies.at, bodies.solids, bodies.states, dt, paths)
     colliders.cast(paths, casting.SHOT)
-    count = flight.fly(rows, bodies.at, paths, dt, ended)
-    bodies.transforms.touch(rows)
-    bodies.table.touch(rows)
+    count = flight.fly(rows, bodies.at, bodies.solids, bodies.states, paths, dt, ended)
+    bodies.report(rows, rows)
     entities = bodies.world.entity_of_row
     found = {
         int(entities[rows[n]]): colliders.hit(paths[n]) if paths[n]["t"] < 1 else None for n in ended[:count]
@@ -40,9 +39,7 @@ def conclude(colliders: Colliders, entity: int, hit: RayHit | None) -> None:
         return
     if hit is None:
         world.despawn(entity)
-    elif hit.entity is None or world.has(
-        hit.entity
-    ):  # or an earlier hit has removed it, and this one flies on
+    elif hit.entity is None or hit.entity in world:  # or an earlier hit has removed it, and this flies on
         velocity = np.array([*body.velocity, body.z_speed])
         speed = max(-float(velocity @ hit.normal), 0.0)
         if bounces := speed * body.bounce > _SLOWEST_BOUNCE:

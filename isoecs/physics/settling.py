@@ -67,7 +67,7 @@ def _keeps_footing(at: Columns, row: int, solid: Record, ground: float) -> bool:
 @inline
 def _fall(at: Columns, row: int, solid: Record, state: Record, ground: float, dt: float) -> float:
     """Move a dynamic body up or down. Returns its z, and notes the speed of any landing."""
-    z, speed, gravity = solid.bottom, at.z_speed[row], gravity_of(at, row, GRAVITY)
+    z, speed, gravity = solid.bottom, at.z_speed[row], gravity_of(at.gravity[row], GRAVITY)
     state.landing = 0.0
     after, speed = z + (speed - gravity * dt / 2) * dt, speed - gravity * dt
     if after + state.height > state.ceiling:

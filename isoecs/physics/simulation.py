@@ -98,7 +98,7 @@ class Simulation:
 
     def _cast(self, rows: Array, purpose: int) -> Array:
         paths = np.zeros(len(rows), PATH)
-        moving.aim(rows, self._bodies.at, self._bodies.solids, self._bodies.states, paths)
+        moving.aim(rows, self._bodies.at.step, self._bodies.solids, self._bodies.states, paths)
         if purpose == casting.SQUEEZE:
             paths["radius"] /= 2
         self._colliders.cast(paths, purpose)

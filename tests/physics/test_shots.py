@@ -2,10 +2,11 @@ import math
 
 import numpy as np
 import pytest
+from grids import field
 from physics_rig import GRIDS, drawn, heard, lay_walls, new_app, place, spawn
 
 from isoecs import InvalidValueError
-from isoecs.components import Body, Box, Cylinder
+from isoecs.components import Body, Box, Cylinder, Transform
 from isoecs.physics import Struck
 
 
@@ -143,3 +144,15 @@ def test_an_area_holds_the_bodies_that_reach_into_it_nearest_first():
     assert within((0, 0, 0), 2, sensors=True) == [trap, near, plank, far]
     assert within((0, 0), 2, hits="elf") == [far]
     assert within((20, 1.6)) == [plank]
+
+
+@pytest.mark.parametrize("speeds", [(20,), (1000,), (20, 1000)], ids=str)
+def test_every_shot_of_a_volley_stops_at_a_wall_that_is_chunks_away(speeds):
+    app, struck = field(shape=(64, 64)), []
+    app.terrain.set(48, np.arange(64), solid=True)
+    app.world.on(Struck, struck.append)
+    for n in range(120):
+        shot = Body(0.1, "projectile", velocity=(speeds[n % len(speeds)], 0))
+        app.world.spawn(Transform(1 + n % 7, 1 + n / 2, 0.5), shot)
+    app.tick(180)
+    assert [event.point[0] for event in struck] == pytest.approx([48] * 120)
