@@ -13,31 +13,18 @@ from typing import NamedTuple
 import numpy as np
 
 from isoecs.arrays import Array
-from isoecs.assets.image import to_bytes
 from isoecs.errors import ContentError
 
 from .gltf_animation import GltfAnimation
 from .gltf_data import GltfData, Json
-from .material import Material, Wrap
+from .gltf_materials import Finish, finish_of, to_srgb
+from .material import Material
 from .model import GREY, TRIANGLE_LIMIT, Model
 from .surface import is_solid, unit
 
 _TRIANGLES, _STRIP = 4, 5  # lower modes are points and lines, and 6 is a fan
 _LIMITS = {"triangles": TRIANGLE_LIMIT, "vertices": 3 * TRIANGLE_LIMIT, "parts": 100_000}
 _USED = "POSITION", "NORMAL", "TEXCOORD_", "COLOR_0", "JOINTS_", "WEIGHTS_"
-_NEAREST = 9728
-_WRAPS: dict[int, Wrap] = {10497: "repeat", 33071: "clamp", 33648: "mirror"}
-
-
-class _Finish(NamedTuple):
-    """A material, as our vertices and `Material` share it out."""
-
-    material: Material
-    color: Array
-    """Linear RGBA, 0..1."""
-    glow: float
-    texture: Json
-    """Which uvs its texture takes, and how they are moved."""
 
 
 class _Primitive(NamedTuple):
@@ -51,7 +38,7 @@ class _Primitive(NamedTuple):
 class Gltf:
     def __init__(self, path: Path, within: Path | None) -> None:
         self._data = data = GltfData(path, within)
-        self._finishes: dict[int | None, _Finish] = {}
+        self._finishes: dict[int | None, Finish] = {}
         self._meshes: dict[int, list[_Primitive]] = {}
         self.animations: dict[str, GltfAnimation] = {}
         for index, animation in enumerate(data.json.get("animations", ())):
@@ -129,12 +116,14 @@ class Gltf:
         order = read(primitive["indices"])[:, 0] if "indices" in primitive else np.arange(count)
         triangles = order[_corners(primitive.get("mode", _TRIANGLES), len(order))]
         if (index := primitive.get("material")) not in self._finishes:
-            self._finishes[index] = self._finish({} if index is None else self._data.item("materials", index))
+            self._finishes[index] = finish_of(
+                self._data, {} if index is None else self._data.item("materials", index)
+            )
         finish = self._finishes[index]
         colors = np.tile(finish.color, (count, 1))
         if "COLOR_0" in values:
             colors[:, : values["COLOR_0"].shape[1]] *= values["COLOR_0"]
-        colors = np.column_stack([_to_srgb(colors[:, :3]), colors[:, 3].clip(0, 1)]) * 255
+        colors = np.column_stack([to_srgb(colors[:, :3]), colors[:, 3].clip(0, 1)]) * 255
         if index is None and "COLOR_0" not in values:
             colors[:, :3] = GREY
         model = Model(
@@ -163,42 +152,6 @@ class Gltf:
     def _attributes(self, accessors: Json) -> dict[str, Array]:
         """Only those that are used: a program's own may be of any type."""
         return {name: self._data.array(index) for name, index in accessors.items() if name.startswith(_USED)}
-
-    def _finish(self, material: Json) -> _Finish:
-        extensions = material.get("extensions", {})
-        old = extensions.get("KHR_materials_pbrSpecularGlossiness", {})
-        base = material.get("pbrMetallicRoughness", {})
-        color = np.array(base.get("baseColorFactor") or old.get("diffuseFactor", (1, 1, 1, 1)), float)
-        info = base.get("baseColorTexture") or old.get("diffuseTexture", {})
-        texture, sampler = self._texture(info) if info else (None, {})
-        light, glow = np.array(material.get("emissiveFactor", (0, 0, 0)), float), None
-        light *= extensions.get("KHR_materials_emissive_strength", {}).get("emissiveStrength", 1)
-        light /= max(light.max(), 1)  # nothing is brighter than white, but its hue is kept
-        if light.any() and (light_info := material.get("emissiveTexture")):
-            info = info or light_info
-            texture, glow = _with_light(
-                texture, _to_srgb(color[:3]), self._texture(light_info)[0], _to_srgb(light)
-            )
-            color[:3], share = 1, 1.0
-        else:
-            color[:3] = np.maximum(color[:3], light)
-            share = float(_to_srgb(light).max() / max(_to_srgb(color[:3]).max(), 1e-6))
-        made = Material(
-            texture,
-            glow,
-            two_sided=bool(material.get("doubleSided")),
-            alpha=material.get("alphaMode", "OPAQUE").lower(),
-            cutoff=float(material.get("alphaCutoff", 0.5)),
-            nearest=sampler.get("magFilter") == _NEAREST,
-            wrap=(_WRAPS[sampler.get("wrapS", 10497)], _WRAPS[sampler.get("wrapT", 10497)]),
-        )
-        return _Finish(made, color, share, info)
-
-    def _texture(self, info: Json) -> tuple[Array, Json]:
-        texture = self._data.item("textures", info["index"])
-        source = texture.get("extensions", {}).get("EXT_texture_webp", texture)["source"]
-        sampler = self._data.item("samplers", texture["sampler"]) if "sampler" in texture else {}
-        return self._data.pixels(source), sampler
 
 
 def _world_matrices(nodes: list[Json], roots: list[int]) -> dict[int, Array]:
@@ -257,21 +210,3 @@ def _skinned(model: Model, primitive: _Primitive, joints: Array) -> Model:
     )
     triangles = model.triangles[:, ::-1] if np.linalg.det(blended[..., :3]).mean() < 0 else model.triangles
     return replace(model, points=points + blended[..., 3], normals=unit(normals), triangles=triangles)
-
-
-def _with_light(texture: Array | None, tint: Array, light: Array, light_tint: Array) -> tuple[Array, Array]:
-    """One texture that shows both the surface and its glow, and the share of each texel that glows."""
-    import PIL.Image
-
-    both = np.full_like(light, 255) if texture is None else texture.copy()
-    light = np.asarray(PIL.Image.fromarray(light[..., :3]).resize(both.shape[1::-1])) * light_tint.astype(
-        np.float32
-    )
-    both[..., :3] = np.rint(np.maximum(both[..., :3] * tint.astype(np.float32), light))
-    return both, to_bytes(light.max(axis=2) / np.maximum(both[..., :3].max(axis=2), 1))
-
-
-def _to_srgb(linear: Array) -> Array:
-    """glTF's colours, apart from its textures, measure light; ours are as a paint program shows them."""
-    linear = linear.clip(0, 1)
-    return np.where(linear < 0.0031308, linear * 12.92, 1.055 * linear ** (1 / 2.4) - 0.055)

@@ -309,3 +309,44 @@ def test_emissive_strength_multiplies_the_glow(tmp_path):
     gltf, strength = Gltf(), {"KHR_materials_emissive_strength": {"emissiveStrength": 10}}
     gltf.finish(emissiveFactor=[0.1, 0.1, 0.1], extensions=strength)
     assert load_model(gltf.save(tmp_path)).emissive == pytest.approx(1)
+
+
+def lit_by(folder, color, **material):
+    """A black sign whose emissive texture is of one colour."""
+    PIL.Image.new("RGB", (2, 2), color).save(folder / "light.png")
+    gltf = Gltf()
+    gltf.texture("light.png")
+    gltf.finish(
+        pbrMetallicRoughness={"baseColorFactor": [0, 0, 0, 1]},
+        emissiveTexture={"index": 0},
+        emissiveFactor=[1, 1, 1],
+        **material,
+    )
+    return gltf
+
+
+@pytest.mark.parametrize(("strength", "shown"), [(1, (64, 0, 32)), (4, (125, 0, 68)), (100, (255, 0, 145))])
+def test_emissive_strength_multiplies_the_light_of_a_texture(tmp_path, projection, strength, shown):
+    """64 and 32 are 0.0513 and 0.0144 of white's light. Past white, the ratio of those is kept."""
+    extensions = {"KHR_materials_emissive_strength": {"emissiveStrength": strength}}
+    model = load_model(lit_by(tmp_path, (64, 0, 32), extensions=extensions).save(tmp_path))
+    image = rasterize(model, projection, heading=math.pi / 4)
+    assert image.pixels[20, 20, :3] == pytest.approx(shown, abs=1)
+    assert image.emissive[20, 20] == 255
+
+
+def test_an_emissive_texture_alone_is_sampled_as_it_asks(tmp_path):
+    gltf = lit_by(tmp_path, "red")
+    gltf.json |= {
+        "samplers": [{"magFilter": 9728, "wrapS": 33071}],
+        "textures": [{"source": 0, "sampler": 0}],
+    }
+    (material,) = load_model(gltf.save(tmp_path)).materials
+    assert (material.nearest, material.wrap) == (True, ("clamp", "repeat"))
+
+
+def test_an_even_glow_shows_on_a_black_texture(tmp_path, projection):
+    gltf = lit_by(tmp_path, "black")
+    gltf.finish(pbrMetallicRoughness={"baseColorTexture": {"index": 0}}, emissiveFactor=[1, 0, 0])
+    image = rasterize(load_model(gltf.save(tmp_path)), projection, heading=math.pi / 4)
+    assert (*image.pixels[20, 20, :3], image.emissive[20, 20]) == (255, 0, 0, 255)
