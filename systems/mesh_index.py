@@ -41,6 +41,7 @@ class MeshIndex:
         self._world, self._art, self._models, self._motion = world, art, models, motion
         self._members, self._materials_of = Members(world.table(Mesh)), materials_of
         self._known: dict[tuple[int, float], Solid] = {}
+        self._edition = models.edition
         self._items = np.zeros(0, ITEM)
         # Beside each item: its solid, that solid's cylinder, and what it may draw on from where it stands.
         self._solids: list[Solid] = []
@@ -142,6 +143,9 @@ class MeshIndex:
         codes = columns["model"][rows].astype(np.int64) << 16 | scales.view(np.int16)
         if (state := (self._models.edition, codes.tobytes())) == self._solids_state:
             return
+        if self._edition != self._models.edition:  # let go of the models that have been replaced
+            self._edition, serials = self._models.edition, set(map(self._models.serial, self._models))
+            self._known = {key: solid for key, solid in self._known.items() if key[0] in serials}
         _, firsts, kinds = np.unique(codes, return_index=True, return_inverse=True)
         solids = list(map(self._solid, rows[firsts].tolist(), scales[firsts].tolist()))
         self._solids, self._solids_state = [solids[kind] for kind in kinds.tolist()], state

@@ -1,4 +1,5 @@
 import math
+import weakref
 
 import numpy as np
 import pytest
@@ -176,3 +177,13 @@ def test_a_baked_sprite_casts_its_silhouette(app, tmp_path):
     app.world.spawn(Transform(10, 10), Sprite("post"), ShadowCaster())
     app.world.spawn(Sun((1, -1, -1)))
     assert (color_at(app, 11.2, 8.8), color_at(app, 12.5, 10)) == ([GROUND // 2] * 3, [GROUND] * 3)
+
+
+def test_a_model_that_is_replaced_is_let_go(app):
+    app.world.spawn(Transform(100, 10), Mesh("flag"))  # out of view, so that no picture of it is kept
+    models = []
+    for size in (1, 2, 3):
+        app.models.add("flag", block(size, 1, 1))
+        models.append(weakref.ref(app.models["flag"]))
+        app.render()
+    assert [model() is None for model in models] == [True, True, False]
