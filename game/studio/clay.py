@@ -10,7 +10,7 @@ from numpy.random import Generator
 from numpy.typing import ArrayLike
 
 from isoecs.arrays import Array
-from isoecs.meshes import Material, Model, shapes
+from isoecs.meshes import Material, Model, shapes, unit
 
 from .brush import ease
 from .palette import FIRE, INK, MOSS, WHITE, Color, Ramp
@@ -35,10 +35,6 @@ def around(count: int) -> Array:
 
 def polar(angle: float, radius: float, z: float = 0) -> Array:
     return np.array([radius * math.cos(angle), radius * math.sin(angle), z])
-
-
-def unit(vectors: Array) -> Array:
-    return np.asarray(vectors / np.linalg.norm(vectors, axis=-1, keepdims=True))
 
 
 def mottle(points: Array, scale: float = 5) -> Array:

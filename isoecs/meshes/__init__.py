@@ -7,6 +7,7 @@ from .loading import from_trimesh, load_clips, load_model
 from .material import Material
 from .model import Model, placement
 from .raster import depth_maps, extent, rasterize
+from .surface import unit
 
 __all__ = [
     "Clip",
@@ -22,4 +23,5 @@ __all__ = [
     "placement",
     "rasterize",
     "shapes",
+    "unit",
 ]
