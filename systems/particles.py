@@ -61,7 +61,10 @@ class ParticleSystem(RenderSystem):
         self._emit(dt)
         if self._count:
             low = self._buffers.get("low", self._count, np.int64)
-            self._count, lows = swarm.simulate(self.particles, dt, self._motions, self._find_ceiling(), low)
+            words = self._pool.view(np.uint64)
+            self._count, lows = swarm.simulate(
+                self.particles, words, dt, self._motions, self._find_ceiling(), low
+            )
             if lows:
                 self._land(low[:lows])
 

@@ -27,7 +27,7 @@ def easing_number(name: str) -> int:
 
 @inline
 def eased(number: int, share: float) -> float:
-    family, end = divmod(number, 3)
+    family, end = number // 3, number % 3
     if share <= 0 or share >= 1 or number == 0:
         return share
     # Every curve is its family's "in", whole or halved, and turned about where it eases out.
@@ -40,19 +40,19 @@ def eased(number: int, share: float) -> float:
 @inline
 def _eased_in(family: int, t: float) -> float:
     if family <= _QUINT:
-        return float(t ** (family + 1))
+        return math.pow(t, family + 1.0)
     if family == _SINE:
         return 1 - math.cos(t * math.pi / 2)
     if family == _EXPO:
-        return float(2.0 ** (10 * t) - 1) / 1023
+        return (math.pow(2.0, 10 * t) - 1) / 1023
     if family == _CIRC:
         return 1 - math.sqrt(1 - t * t)
     if family == _BACK:
         return t * t * (t + _PULL_BACK * (t - 1))
     if family == _ELASTIC:
-        return float(2.0 ** (10 * t - 10)) * math.cos((t - 1) * math.tau / 0.3)
+        return math.pow(2.0, 10 * t - 10) * math.cos((t - 1) * math.tau / 0.3)
     # A fall and three hops, each half as long as the last, played backwards.
     time, peak, half = (1 - t) * 2.75, 0.0, 1.0
     while time > peak + half and half > 0.125:
         peak, half = peak + 1.5 * half, half / 2
-    return half * half - (time - peak) ** 2
+    return half * half - (time - peak) * (time - peak)

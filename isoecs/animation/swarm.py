@@ -18,11 +18,8 @@ PARTICLE = record(
     ("f8", "x", "y", "z"),
     ("f4", "vx", "vy", "vz"),
     ("f4", "dx", "dy", "dz"),  # how far the last tick moved it
-    (
-        "f4",
-        "life",
-        "pace",
-    ),  # the share that has gone, below 0 until it is born; the share that goes in a second
+    ("f4", "life"),  # the share that has gone, below 0 until it is born
+    ("f4", "pace"),  # the share that goes in a second
     ("u2", "kind"),
     ("u1", "state", "variant", "bulk", "red", "green", "blue"),  # `variant` and `bulk` are random
 )
@@ -118,17 +115,22 @@ def spawn(orders: Array, dt: float, motions: Array, chances: Array, born: Array)
 
 @kernel
 def simulate(
-    particles: Array, dt: float, motions: Array, ceiling: tuple[Array, int, int, float], low: Array
+    particles: Array,
+    words: Array,
+    dt: float,
+    motions: Array,
+    ceiling: tuple[Array, int, int, float],
+    low: Array,
 ) -> tuple[int, int]:
     """Move particles on, and close up over the dead in order. Returns how many live, and are `low`.
 
     The low ones are under `ceiling`, and so may have landed. That is a height for each cell, the first cell's
-    i and j, and the height for all other places.
+    i and j, and the height for all other places. `words` is `particles` seen as uint64.
     """
     heights, first_i, first_j, elsewhere = ceiling
     for motion in motions:
         motion.decay, motion.reach, motion.sag = _flight(motion.drag, dt)
-    words, alive, lows = particles.view(np.uint64), 0, 0
+    alive = lows = 0
     for index in range(len(particles)):
         before = particles[index].life
         life = before + particles[index].pace * np.float32(dt)

@@ -40,9 +40,9 @@ def _wrapped(index: int, count: int, wrap: int) -> int:
 
 @inline
 def texel(material: Record, level: int, texels: Array, u: float, v: float) -> Lanes:
-    """The 8 factors, 0..1, by which the texture at (u, v) multiplies a vertex's attributes."""
+    """The 8 factors, 0..1, by which the texture at (u, v) multiplies a vertex's attributes. Give float32s."""
     start, width, height = material.mips[level, 0], material.mips[level, 1], material.mips[level, 2]
-    x, y = np.float32(u) * np.float32(width) - _HALF, np.float32(v) * np.float32(height) - _HALF
+    x, y = u * np.float32(width) - _HALF, v * np.float32(height) - _HALF
     column, row = math.floor(x), math.floor(y)
     across, down = x - np.float32(column), y - np.float32(row)
     if material.nearest:
