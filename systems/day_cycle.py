@@ -8,9 +8,8 @@ from isoecs.components import DayCycle, Sun
 
 from .base import RenderSystem
 
-_STEPS = (
-    1440  # from sunrise to sunset: too fine to see, and between steps what is still need not be repainted
-)
+_STEPS = 1440  # from sunrise to sunset: too fine to see, and between steps nothing need be repainted
+_NIGHT, _TWILIGHT, _DAY = -0.25, 0.04, 0.4  # the sine of the sun's height at which each colour is pure
 _NOON_HEIGHT = math.radians(58)
 _FULL_SHADOW_ABOVE = 0.25  # the sine of the sun's height; shadows fade below it, so none jumps at dusk
 
@@ -29,9 +28,10 @@ class DayCycleSystem(RenderSystem):
             if self._shown == (state, self.renderer.ambient) and self.world.has(entity, Sun):
                 continue
             height = math.sin(turn)
+            color, pure_at = (cycle.day, _DAY) if height > _TWILIGHT else (cycle.night, _NIGHT)
+            share = min((height - _TWILIGHT) / (pure_at - _TWILIGHT), 1)
             red, green, blue = (
-                round(np.interp(height, [-0.25, 0.04, 0.4], channel))
-                for channel in zip(cycle.night, cycle.twilight, cycle.day, strict=True)
+                round(start + (end - start) * share) for start, end in zip(cycle.twilight, color, strict=True)
             )
             self.renderer.ambient = red, green, blue
             self._shown = state, self.renderer.ambient
