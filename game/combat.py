@@ -26,10 +26,11 @@ def is_alive(app: App, entity: int) -> bool:
 
 
 def hit(app: App, victim: int, spell: Spell, power: float, source: Point) -> None:
-    """Deal a spell's blow from a place. Armour softens it, and a hero in mid-dash is not touched."""
+    """Deal a spell's blow from a place. Armour softens it, and a hero who dashes, or has sailed, is not touched."""
     world = app.world
     health = world.try_get(victim, Health)
-    if health is None or health.points <= 0 or world.has(victim, Hero, Dashing):
+    is_away = world.has(victim, Hero) and (world.has(victim, Dashing) or not is_alive(app, victim))
+    if health is None or health.points <= 0 or is_away:
         return
     if pack := world.try_get(victim, Pack):
         for worn in pack.worn.values():

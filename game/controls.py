@@ -4,7 +4,7 @@ import bisect
 import math
 
 from isoecs import App
-from isoecs.components import Body, Transform, WalkTo
+from isoecs.components import Arrived, Body, Transform, WalkTo
 from isoecs.minimap import MinimapClicked
 
 from . import building, casting, combat, inventory, things
@@ -22,6 +22,7 @@ _SLACK = 0.45  # cells by which a click may miss
 def install(app: App) -> None:
     add_rule(app, obey)
     add_rule(app, zoom)
+    listen(app, Arrived, _give_up)
     listen(app, MinimapClicked, lambda app, click: walk_to(app, (click.x, click.y)))
 
 
@@ -161,15 +162,24 @@ def _pursue(app: App, entity: int, hero: Hero, dt: float) -> bool:
     return True
 
 
+def _give_up(app: App, event: Arrived) -> None:
+    """On a thing that is out of reach from as near as he can get."""
+    hero = app.world.try_get(event.entity, Hero)
+    if hero and not event.reached and (usable := app.world.try_get(hero.target, Usable)):
+        gap = math.dist(place_of(app, event.entity), place_of(app, hero.target))
+        hero.target = hero.target if gap <= usable.reach else 0
+
+
 def _work(app: App, entity: int, hero: Hero, usable: Usable, dt: float) -> None:
     target, goal = hero.target, place_of(app, hero.target)
     if not hero.worked:
         casting.halt(app, entity)
         app.world.get(entity, Transform).heading = bearing(place_of(app, entity), goal)
-        if reason := things.objection(app, target):
-            hero.target = 0
-            app.world.emit(Refused(reason))
-            return
+    # At the end too, since he may have spent what it needs meanwhile.
+    if (not hero.worked or hero.worked + dt >= usable.seconds) and (reason := things.objection(app, target)):
+        hero.target, hero.worked = 0, 0
+        app.world.emit(Refused(reason))
+        return
     before, hero.worked = hero.worked, hero.worked + dt
     if usable.seconds and (not before or before // _STROKE != hero.worked // _STROKE):
         casting.play_clip(app, entity, "attack", _STROKE)

@@ -95,12 +95,11 @@ def install(app: App) -> None:
 def _rouse(app: App, goal: Point, is_hero_alive: bool) -> list[int]:
     """Let enemies notice or forget the hero, and return those that are free to go after him."""
     hunters = []
-    awake = set(nearby(app, Enemy, goal, _AWAKE))
-    for entity, (enemy,) in app.world.query(Enemy):
-        if not (entity in awake or enemy.angry) or casting.is_busy(app, entity):
+    for entity, (enemy, at) in app.world.query(Enemy, Transform):
+        distance = math.dist(place := (at.x, at.y), goal)
+        if (distance > _AWAKE and not enemy.angry) or casting.is_busy(app, entity):
             continue
-        place = place_of(app, entity)
-        distance, enemy.home = math.dist(place, goal), enemy.home or place
+        enemy.home = enemy.home or place
         has_lost_him = distance > _GIVES_UP or (distance > _EARSHOT and math.dist(place, enemy.home) > _LEASH)
         if enemy.angry and (not is_hero_alive or (has_lost_him and not enemy.raiding)):
             enemy.angry, app.world.get(entity, Health).lost = False, 0

@@ -1,12 +1,13 @@
 """The hero's pack: gaining, wearing, eating and crafting."""
 
+import math
 from collections.abc import Mapping
 
 from isoecs import App
-from isoecs.components import Animation
+from isoecs.components import Animation, Transform
 
 from . import combat
-from .common import heros, items, nearby, place_of, spells, the_hero
+from .common import heros, items, place_of, spells, the_hero
 from .components import Fighter, Health, Hearth, Hero, Pack
 from .definitions import Item, Recipe, Spell
 from .events import Announced, Did, Refused
@@ -27,14 +28,22 @@ def listed(app: App, amounts: Mapping[str, int]) -> str:
     )
 
 
+def stow(app: App, item: str, amount: int) -> None:
+    """Change what the pack holds, with no news of it."""
+    held = heros(app, Pack).items
+    held[item] = held.get(item, 0) + amount
+    if held[item] <= 0:
+        del held[item]
+
+
 def gain(app: App, item: str, amount: int = 1) -> None:
-    _add(app, item, amount)
+    stow(app, item, amount)
     app.world.emit(Did("gain", item, amount))
 
 
 def spend(app: App, needs: Mapping[str, int]) -> None:
     for item, amount in needs.items():
-        _add(app, item, -amount)
+        stow(app, item, -amount)
 
 
 def use(app: App, item: Item) -> None:
@@ -73,7 +82,7 @@ def wear(app: App, item: Item) -> None:
 def take_off(app: App, item: Item) -> None:
     """Put back in the pack whatever is worn where this item goes."""
     if item.slot and (worn := heros(app, Pack).worn.pop(item.slot, None)):
-        _add(app, worn, 1)
+        stow(app, worn, 1)
         show_gear(app)
 
 
@@ -92,10 +101,8 @@ def learn(app: App, spell_id: str) -> None:
 def hearth(app: App) -> Hearth | None:
     """The fire that the hero stands by."""
     place = place_of(app, the_hero(app))
-    for fire in nearby(app, Hearth, place)[:1]:
-        if fire in nearby(app, Hearth, place, app.world.get(fire, Hearth).radius):
-            return app.world.get(fire, Hearth)
-    return None
+    fires = app.world.query(Hearth, Transform)
+    return next((fire for _, (fire, at) in fires if math.dist((at.x, at.y), place) <= fire.radius), None)
 
 
 def can_craft(app: App, recipe: Recipe) -> bool:
@@ -110,13 +117,6 @@ def craft(app: App, recipe: Recipe) -> None:
         app.sound.play("craft")
         if not (made := items(app)[recipe.makes]).heals:
             use(app, made)
-
-
-def _add(app: App, item: str, amount: int) -> None:
-    held = heros(app, Pack).items
-    held[item] = held.get(item, 0) + amount
-    if held[item] <= 0:
-        del held[item]
 
 
 def show_gear(app: App) -> None:

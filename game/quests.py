@@ -4,8 +4,9 @@ import math
 from collections.abc import Iterable
 
 from isoecs import App
+from isoecs.components import Transform
 
-from . import inventory, things
+from . import inventory
 from .common import add_rule, heros, items, listen, nearby, place_of, prefab_of, quests, recipes, the_hero
 from .components import Enemy, Health, Journal, Loot, Named, Passage, Pickup, Usable
 from .definitions import Goal, Quest, Recipe
@@ -104,11 +105,12 @@ def _count(app: App, event: Did) -> None:
 def _safest(app: App, candidates: Iterable[int]) -> int:
     """The first with no gang near it or half way to it, or else the first; or if there is none, the way out."""
     risky, (x, y) = [], place_of(app, the_hero(app))
+    gang = [(at.x, at.y) for _, (enemy, at) in app.world.query(Enemy, Transform) if not enemy.loner]
     for entity in candidates:
         place = place_of(app, entity)
         half_way = (x + place[0]) / 2, (y + place[1]) / 2
-        is_far = math.dist(place, half_way) > _BERTH / 2
-        if not (things.gang_near(app, place, _BERTH) or (is_far and things.gang_near(app, half_way, _BERTH))):
+        spots = (place, half_way) if math.dist(place, half_way) > _BERTH / 2 else (place,)
+        if not any(math.dist(spot, enemy) <= _BERTH for spot in spots for enemy in gang):
             return entity
         risky.append(entity)
     return risky[0] if risky else next((entity for entity, _ in app.world.query(Passage)), 0)

@@ -35,14 +35,18 @@ def install(app: App) -> None:
     for name, make in {"pause": _pause, "settings": _settings}.items():
         app.scenes.add(name, Menu(app, make, pauses=True))
     app.scenes["settings"].on_leave = partial(settings.store, app)
-    listen(
-        app, Died, lambda app, event: app.scenes.push("death") if app.world.has(event.entity, Hero) else None
-    )
-    listen(
-        app,
-        Used,
-        lambda app, event: voyage.sail(app, event.entity) if app.world.has(event.entity, Escape) else None,
-    )
+    listen(app, Died, _mourn)
+    listen(app, Used, _escape)
+
+
+def _mourn(app: App, event: Died) -> None:
+    if app.world.has(event.entity, Hero):
+        app.scenes.push("death")
+
+
+def _escape(app: App, event: Used) -> None:
+    if app.world.has(event.entity, Escape):
+        voyage.sail(app, event.entity)
 
 
 def _button(app: App, name: str, action: Callable[[], object], *, primary: bool = False) -> Button:

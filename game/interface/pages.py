@@ -54,9 +54,7 @@ class Page(Scene):
             self._refill()
 
     def turn_page(self, world: World, dt: float) -> None:
-        if (
-            self.app.input.pressed_controls and not self._is_by_pad
-        ):  # a controller's keys for pages move the focus
+        if self.app.input.pressed_controls and not self._is_by_pad:  # on a pad, those keys move the focus
             for name in filter(self.app.input.pressed, set(PAGES) - {self._name}):
                 self._turn_to(name)
                 return
@@ -121,6 +119,8 @@ def _pack(page: Page) -> list[Widget]:
             pack.items[item.data] = pack.items.get(item.data, 0) + item.count
         pack.worn = {where: slot.item.data for where, slot in gear.items() if slot.item}
         inventory.show_gear(app)
+        for pile in (slot.item for slot in gear.values() if slot.item and slot.item.count > 1):
+            page.after(partial(inventory.stow, app, pile.data, pile.count - 1))  # he wears only one
 
     use, take_off = acting(inventory.use), acting(inventory.take_off)
     held: list[Item | None] = [shown_item(app, *each) for each in pack.items.items()]

@@ -143,3 +143,34 @@ def test_the_wheel_zooms_in_steps_that_lead_back_to_where_they_began(app):
         app.tick()
         zooms.append(app.camera.zoom)
     assert zooms[4] < zooms[3] == 1 < zooms[2] == zooms[0] < zooms[1]
+
+
+def test_of_two_helmets_that_are_dragged_on_one_stays_in_the_pack(app, driver):
+    give(app, helmet=2)
+    driver.press("i")
+    driver.drag("Shell helmet", "helmet")
+    assert (heros(app, Animation).layers, held(app)) == (("goblin_helmet",), {"helmet": 1})
+    driver.click("helmet")
+    assert held(app) == {"helmet": 2}
+
+
+def test_wood_that_is_spent_in_the_middle_of_the_work_builds_no_raft(app, driver):
+    give(app, wood=12, rope=3)
+    driver.click(pixel(app, site := put(app, "raft_site", -1, 1)))
+    driver.until(lambda: heros(app, Hero).worked)
+    driver.press("c")
+    driver.click("castaway:club")
+    driver.press("escape")
+    driver.until(lambda: not heros(app, Hero).target)
+    assert site in app.world
+    assert held(app) == {"wood": 9, "rope": 3}
+
+
+def test_he_gives_up_on_a_tree_that_he_cannot_get_to(app, driver):
+    tree, (x, y) = put(app, "tree", -4, -1), map(math.floor, here(app, -4, -1))
+    ring = [(x + i, y + j) for i in range(-2, 3) for j in range(-2, 3) if 2 in (abs(i), abs(j))]
+    app.terrain.set(*zip(*ring, strict=True), solid=True)
+    driver.click(pixel(app, tree))
+    assert heros(app, Hero).target == tree
+    driver.until(lambda: not heros(app, Hero).target, seconds=5)
+    assert tree in app.world

@@ -135,3 +135,12 @@ def test_the_cave_is_under_fog_and_neither_the_island_nor_a_new_game_is(app):
     voyage.set_out(app)
     app.tick()
     assert not app.fog_of_war.enabled
+
+
+def test_a_fireball_that_bursts_as_he_sails_does_not_kill_him(app, driver):
+    give(app, coconut=3)
+    driver.click(pixel(app, put(app, "raft", -1, 1)))
+    driver.until(lambda: app.scenes.current == "victory")
+    combat.hit(app, the_hero(app), spells(app)["fireball"], 1000, (0, 0))
+    driver.wait(0.2)
+    assert app.scenes.stack == ["victory"]
