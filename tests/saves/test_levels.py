@@ -221,4 +221,5 @@ def test_a_maps_layer_takes_the_games_own_tiles_among_the_maps(new_app, tmp_path
     for each in (app, later):
         assert (gids(each), each.layers[0].get(0, 0)) == ([[None, 3], [1, 1]], own)
         assert each.layers[0].get(1, 0).look.image == each.level.layers["Layer"].get(1, 0).image
+        each.terrain.update()
         assert each.terrain.solid.tolist() == [[True, False], [False, False]]
