@@ -34,13 +34,20 @@ def populate(
     for landmark, at in sites:
         if landmark.centre:
             island.put(landmark.centre, at, solid=False)
-        free.flat[
-            _strew(dice, island, landmark.around, at, landmark.radius, free & walkable, solid=False)
-        ] = False
+        taken = _strew(dice, island, landmark.around, at, landmark.radius, free & walkable, solid=False)
+        free.flat[taken] = False
     plants = {biome: each.undergrowth for biome, each in kinds.items()}
     _sow(dice, island, plants, free & (walkable | (island.height > 0)), solid=False)
     wild = free & walkable & (abs(CELLS - complex(*island.start)) > _PEACE)
     _sow(dice, island, {biome: each.creatures for biome, each in kinds.items()}, wild, solid=False)
+
+
+def build_cliffs(island: Island, rims: Array, cave_mouth: complex) -> None:
+    for at in CELLS[rims].tolist():
+        island.put("crag", at)
+    island.put("cave_mouth", cave_mouth - 0.4 - 0.4j)
+    for offset in (1.7 - 0.4j, -0.4 + 1.7j):
+        island.put("torch", cave_mouth + offset, solid=False)
 
 
 def build_ruins(dice: Generator, island: Island, centre: complex) -> None:
@@ -77,12 +84,9 @@ def make_camp(island: Island, camp: complex) -> complex:
     wreck = on_shore(island.shore, camp + 8 - 2j, 1.2)
     island.put("shipwreck", wreck)
     island.solid[abs(CELLS - wreck) + abs((CELLS - wreck).imag) * 0.5 < 2.2] = True
-    litter = [
-        ("barrel", wreck - 1 + 2j),
-        ("barrel", wreck - 3 - 1j),
-        ("barrel", camp + 2 - 2j),
-    ]
-    for kind, at in litter + [("palm", camp + offset) for offset in (-8 + 3j, -7 + 6j, -5j)]:
+    barrels = [("barrel", at) for at in (wreck - 1 + 2j, wreck - 3 - 1j, camp + 2 - 2j)]
+    palms = [("palm", camp + offset) for offset in (-8 + 3j, -7 + 6j, -5j)]
+    for kind, at in barrels + palms:
         if island.shore[int(at.imag), int(at.real)] > 0.5:
             island.put(kind, at)
     return wreck

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Mapping
+from typing import NamedTuple
 
 import numpy as np
 import PIL.Image
@@ -10,7 +11,7 @@ from numpy.random import Generator
 from isoecs.arrays import Array
 
 from .definitions import Habitat, Landmark
-from .furnishing import RUIN_REACH, build_ruins, build_shrine, make_camp, populate
+from .furnishing import RUIN_REACH, build_cliffs, build_ruins, build_shrine, make_camp, populate
 from .island import CELLS, SIDE, Biome, Island, inner, on_shore
 
 TIER = 1.5
@@ -18,101 +19,145 @@ TIER = 1.5
 
 _MIDDLE = SIDE / 2 * (1 + 1j)
 _FRONT = (1 + 1j) / math.sqrt(2)  # towards the camera
+_FORK = _MIDDLE + 6 * _FRONT
+
+
+class _Plan(NamedTuple):
+    """Where things are to be. The beach faces the camera, and the cliffs are at the back."""
+
+    shore: Array
+    start: complex
+    peak: complex
+    ruins: complex
+    gate: complex
+    glades: list[complex]
+
+    @property
+    def camp(self) -> complex:
+        return self.start + 1 - 2j
+
+    @property
+    def mouth(self) -> complex:
+        return self.peak + 7 + 7j
+
+    @property
+    def places(self) -> dict[str, complex]:
+        dock = on_shore(self.shore, self.start - 3 + 6j, 1.3)
+        cove = on_shore(self.shore, self.start + 11 - 11j, 3)
+        places = {"camp": self.camp, "crossroads": _FORK, "ruins": self.ruins, "cave": self.mouth + 2 + 2j}
+        glades = dict(zip(("first_glade", "second_glade", "third_glade"), self.glades, strict=True))
+        return places | {"dock": dock, "cove": cove} | glades
+
+    @property
+    def from_mouth(self) -> Array:
+        """Real toward the camera, and imaginary to the side."""
+        return np.asarray((CELLS - self.mouth) / _FRONT)
+
+    @property
+    def from_ruins(self) -> Array:
+        return np.asarray(np.maximum(abs((CELLS - self.ruins).real), abs((CELLS - self.ruins).imag)))
 
 
 def generate(seed: int, habitats: Mapping[str, Habitat], landmarks: Mapping[str, Landmark]) -> Island:
-    """The beach faces the camera and the cliffs are at the back. Clear trails join the landmarks."""
     dice = np.random.default_rng(seed)
-    hand = dice.choice([-1, 1])
-    ruins = _centred(_MIDDLE + 23 * _FRONT * np.exp(1j * hand * dice.uniform(1.45, 1.7)))
-    peak = _centred(_MIDDLE - 23 * _FRONT * np.exp(1j * hand * dice.uniform(0.3, 0.6)))
-    mouth, cave = peak + 7 + 7j, peak + 9 + 9j
-    glades = [
-        _centred(_MIDDLE + distance * _FRONT * np.exp(1j * hand * (turn + dice.uniform(-0.08, 0.08))))
-        for distance, turn in ((28, -1.05), (29, -1.85), (27, 2.55))
-    ]
-    from_glades = np.min([abs(CELLS - glade) for glade in glades], axis=0)
-
-    shore = 39 - abs(CELLS - _MIDDLE) + 4 * _noise(dice, 14) + 1.1 * _noise(dice, 6)
-    shore = np.maximum(shore, 17 + _noise(dice, 7) - np.minimum(abs(CELLS - ruins), abs(CELLS - peak)))
-    shore = np.maximum(shore, 11 - from_glades)
-    shore = np.minimum(shore, SIDE / 2 - 7 - abs(CELLS - _MIDDLE))
-    ray = (_MIDDLE + np.arange(SIDE / 2) * _FRONT).astype(complex)
-    start = _centred(ray[np.argmax(shore[ray.imag.astype(int), ray.real.astype(int)] < 5.5)])
-    camp = start + 1 - 2j
-    fork = _MIDDLE + 6 * _FRONT
-    gate = ruins + (RUIN_REACH + 3) * (1 if hand > 0 else 1j)
-
-    from_mouth = (CELLS - mouth) / _FRONT
-    upland = 10.5 - abs(CELLS - peak) + 1.6 * _noise(dice, 6) * np.minimum(abs(from_mouth) / 6, 1)
-    upland[(from_mouth.real > -1) & (abs(from_mouth.imag) < 2)] = -1
-    ways = [(camp - 3 - 3j, fork), (fork, gate), (gate, ruins), (fork, cave)]
-    ways += [(fork, glades[0]), (glades[0], glades[1]), (_MIDDLE - 2 * _FRONT, glades[2])]
-    trails = [_trail(dice, *ends) for ends in ways]
-    off_trail = np.min(trails, axis=0)
-    from_ruins = np.maximum(abs((CELLS - ruins).real), abs((CELLS - ruins).imag))
-    wildness = _noise(dice, 13) + 0.25 * _noise(dice, 4) + (abs(CELLS - start) - 26).clip(max=6) / 9
-    wildness -= (7 - from_glades).clip(0, 3)
-    inland = (
-        shore
-        - 4.5
-        - 0.9 * _noise(dice, 7)
-        - 0.4 * _noise(dice, 2.5)
-        - (7 - abs(CELLS - start) / 2).clip(0, 4.5)
-    )
-    paving = np.maximum(RUIN_REACH + 2.5 - from_ruins, 5.5 - from_glades) / 4
-    cover = {
-        Biome.BEACH: 0.5 + shore,
-        Biome.MEADOW: 0.5 + inland / 2.5,
-        Biome.JUNGLE: 0.5 + np.minimum(wildness * 0.7, (inland - 2) / 4),
-        Biome.TRAIL: np.minimum(1.1 - off_trail * 0.6 + 0.1 * _noise(dice, 2), 0.5 + inland / 3),
-        Biome.RUINS: paving.clip(max=0.82) + 0.14 * _noise(dice, 3) * (paving > 0.1),
-        Biome.CLIFFS: (upland > 0) * 1.0,
-    }
+    plan = _plan(dice)
+    tiers = _tiers(dice, plan)
+    off_trail = _off_trail(dice, plan)
+    cover = _cover(dice, plan, off_trail) | {Biome.CLIFFS: tiers[0] * 1.0}
     biome = np.zeros((SIDE, SIDE), np.int8)
     for each, share in cover.items():
         biome[share > 0.5] = each
-    tiers = [upland > 0, inner(inner(inner(upland > 0))) & (upland > 4)]
-    places = {"camp": camp, "crossroads": fork, "ruins": ruins, "cave": cave}
-    places |= {"dock": on_shore(shore, start - 3 + 6j, 1.3), "cove": on_shore(shore, start + 11 - 11j, 3)}
-    places |= dict(zip(("first_glade", "second_glade", "third_glade"), glades, strict=True))
     island = Island(
-        shore,
+        plan.shore,
         {each: share.clip(0, 1) for each, share in cover.items()},
         0.8 * _noise(dice, 7) + 0.4 * _noise(dice, 2.5),
         biome,
         TIER * np.sum([inner(tier) for tier in tiers], axis=0),
         (biome == Biome.SEA) | (biome == Biome.CLIFFS),
-        start=(start.real, start.imag),
-        places={name: (at.real, at.imag) for name, at in places.items()},
+        start=(plan.start.real, plan.start.imag),
+        places={name: (at.real, at.imag) for name, at in plan.places.items()},
     )
-
     rims = np.any([tier & ~inner(tier) for tier in tiers], axis=0)
-    for at in CELLS[rims].tolist():
-        island.put("crag", at)
-    island.put("cave_mouth", mouth - 0.4 - 0.4j)
-    for offset in (1.7 - 0.4j, -0.4 + 1.7j):
-        island.put("torch", mouth + offset, solid=False)
-    build_ruins(dice, island, ruins)
-    for glade in glades:
+    build_cliffs(island, rims, plan.mouth)
+    build_ruins(dice, island, plan.ruins)
+    for glade in plan.glades:
         build_shrine(dice, island, glade)
-    wreck = make_camp(island, camp)
-    free = ~rims & (abs(CELLS - camp) > 2.5) & (abs(CELLS - wreck) > 3.5) & (abs(from_mouth) > 3)
-    free &= (abs(CELLS - places["dock"]) > 2.5) & (from_glades > 2) & (abs(CELLS - ruins) > 2)
-    roomy = (
-        (off_trail > 2)
-        & (abs(from_mouth - 4) > 6)
-        & (from_ruins > RUIN_REACH + 1)
-        & (shore > 1.5)
-        & (abs(CELLS - start - 1 - 1j) > 4.5)
-    )
-    roomy &= abs(CELLS - ruins - 7 - 9j) > 7  # nothing tall hides the court
-    roomy &= (
-        np.minimum(abs(CELLS - camp - 2 - 2j), abs(CELLS - places["dock"] - 1 - 1j)) > 3.5
-    )  # or fire, or raft
-    roomy &= np.all([abs(CELLS - glade - 1 - 1j) > 6.5 for glade in glades], axis=0)
-    populate(dice, island, habitats, landmarks, free, roomy)
+    wreck = make_camp(island, plan.camp)
+    populate(dice, island, habitats, landmarks, ~rims & _free(plan, wreck), (off_trail > 2) & _roomy(plan))
     return island
+
+
+def _plan(dice: Generator) -> _Plan:
+    hand = dice.choice([-1, 1])
+
+    def toward(distance: float, turn: float) -> complex:
+        return _centred(_MIDDLE + distance * _FRONT * np.exp(1j * hand * turn))
+
+    ruins, peak = toward(23, dice.uniform(1.45, 1.7)), toward(-23, dice.uniform(0.3, 0.6))
+    ways = (28, -1.05), (29, -1.85), (27, 2.55)
+    glades = [toward(distance, turn + dice.uniform(-0.08, 0.08)) for distance, turn in ways]
+    shore = 39 - _distance(_MIDDLE) + 4 * _noise(dice, 14) + 1.1 * _noise(dice, 6)
+    shore = np.maximum(shore, 17 + _noise(dice, 7) - _distance(ruins, peak))
+    shore = np.minimum(np.maximum(shore, 11 - _distance(*glades)), SIDE / 2 - 7 - _distance(_MIDDLE))
+    ray = _MIDDLE + np.arange(SIDE / 2, dtype=complex) * _FRONT
+    start = _centred(ray[np.argmax(shore[ray.imag.astype(int), ray.real.astype(int)] < 5.5)])
+    return _Plan(shore, start, peak, ruins, ruins + (RUIN_REACH + 3) * (1 if hand > 0 else 1j), glades)
+
+
+def _tiers(dice: Generator, plan: _Plan) -> list[Array]:
+    """The cells of each step of the cliffs, which leave a way open to the cave."""
+    from_mouth = plan.from_mouth
+    upland = 10.5 - _distance(plan.peak) + 1.6 * _noise(dice, 6) * np.minimum(abs(from_mouth) / 6, 1)
+    upland[(from_mouth.real > -1) & (abs(from_mouth.imag) < 2)] = -1
+    return [upland > 0, inner(inner(inner(upland > 0))) & (upland > 4)]
+
+
+def _off_trail(dice: Generator, plan: _Plan) -> Array:
+    """Each cell's distance from the trails that join the landmarks."""
+    first, second, third = plan.glades
+    ways = [
+        (plan.camp - 3 - 3j, _FORK),
+        (_FORK, plan.gate),
+        (plan.gate, plan.ruins),
+        (_FORK, plan.places["cave"]),
+    ]
+    ways += [(_FORK, first), (first, second), (_MIDDLE - 2 * _FRONT, third)]
+    return np.asarray(np.min([_trail(dice, *ends) for ends in ways], axis=0))
+
+
+def _cover(dice: Generator, plan: _Plan, off_trail: Array) -> dict[Biome, Array]:
+    from_start, from_glades = _distance(plan.start), _distance(*plan.glades)
+    wildness = _noise(dice, 13) + 0.25 * _noise(dice, 4) + (from_start - 26).clip(max=6) / 9
+    wildness -= (7 - from_glades).clip(0, 3)
+    inland = plan.shore - 4.5 - 0.9 * _noise(dice, 7) - 0.4 * _noise(dice, 2.5)
+    inland -= (7 - from_start / 2).clip(0, 4.5)
+    paving = np.maximum(RUIN_REACH + 2.5 - plan.from_ruins, 5.5 - from_glades) / 4
+    return {
+        Biome.BEACH: 0.5 + plan.shore,
+        Biome.MEADOW: 0.5 + inland / 2.5,
+        Biome.JUNGLE: 0.5 + np.minimum(wildness * 0.7, (inland - 2) / 4),
+        Biome.TRAIL: np.minimum(1.1 - off_trail * 0.6 + 0.1 * _noise(dice, 2), 0.5 + inland / 3),
+        Biome.RUINS: paving.clip(max=0.82) + 0.14 * _noise(dice, 3) * (paving > 0.1),
+    }
+
+
+def _free(plan: _Plan, wreck: complex) -> Array:
+    """Where anything may be put."""
+    free = (_distance(plan.camp, plan.places["dock"]) > 2.5) & (_distance(plan.ruins, *plan.glades) > 2)
+    return np.asarray(free & (_distance(wreck) > 3.5) & (abs(plan.from_mouth) > 3))
+
+
+def _roomy(plan: _Plan) -> Array:
+    """Where a tall thing hides neither the hero nor the cave, the court, the fire, the raft or a shrine."""
+    roomy = (plan.shore > 1.5) & (abs(plan.from_mouth - 4) > 6) & (plan.from_ruins > RUIN_REACH + 1)
+    roomy &= (_distance(plan.start + 1 + 1j) > 4.5) & (_distance(plan.ruins + 7 + 9j) > 7)
+    roomy &= _distance(plan.camp + 2 + 2j, plan.places["dock"] + 1 + 1j) > 3.5
+    return np.asarray(roomy & (_distance(*(glade + 1 + 1j for glade in plan.glades)) > 6.5))
+
+
+def _distance(*places: complex) -> Array:
+    """Of each cell from the nearest."""
+    return np.asarray(np.min([abs(CELLS - place) for place in places], axis=0))
 
 
 def _centred(at: complex) -> complex:

@@ -61,7 +61,7 @@ def reachable(island: Island) -> Array:
     """The cells that can be walked to from the start."""
     found, count = np.zeros_like(island.solid), 0
     found[int(island.start[1]), int(island.start[0])] = True
-    while (now := np.count_nonzero(found)) > count:
+    while (now := int(found.sum())) > count:
         count = now
         found = ~inner(~found) & ~island.solid
     return found
