@@ -124,9 +124,8 @@ class Content:
     def owner(self, name: str) -> str | None:
         """The mod that an id, or the name of an image or anything else, belongs to. None is code."""
         if ":" in name:
-            return (
-                owner_of(name) if ID.fullmatch(owner_of(name)) and name[1:3] != ":/" else None
-            )  # not a drive
+            is_drive = name[1:3] == ":/"
+            return owner_of(name) if ID.fullmatch(owner_of(name)) and not is_drive else None
         return self.load().owner(name)
 
     def enable(self, mod: str, on: bool = True) -> bool:
@@ -166,9 +165,7 @@ class Content:
         if build is None or build.problems.errors:
             if build is not None:
                 self._mounting.hold_changed_art(build)
-            self._show(
-                "The edit was not taken in", [problem for problem in self.problems if problem.is_error]
-            )
+            self._show("The edit was not taken in", [each for each in self.problems if each.is_error])
             return False
         self._accept(build)
         if level is not None:
@@ -212,9 +209,8 @@ class Content:
         self._accept(build)
 
     def _reread(self, *, is_final: bool) -> Build:
-        return self.library.read(
-            is_final=is_final, kept=[mod.path for mod in self.mods] if self._is_loaded else ()
-        )
+        kept = [mod.path for mod in self.mods] if self._is_loaded else []
+        return self.library.read(is_final=is_final, kept=kept)
 
     def _accept(self, build: Build) -> None:
         self._build, self._is_current = build, build.is_final
@@ -266,6 +262,6 @@ class Content:
         gui = self.app.gui
         if self._notice is not None:
             self._notice.close()
-        self._notice = (
-            gui.add(notices.error_panel(title, problems, gui.size[0] / gui.scale)) if problems else None
-        )
+            self._notice = None
+        if problems:
+            self._notice = gui.add(notices.error_panel(title, problems, gui.size[0] / gui.scale))

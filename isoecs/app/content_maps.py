@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from isoecs.mods.maps import MapReading
 
 
-class _Loaded(NamedTuple):
+class LoadedMap(NamedTuple):
     level: "Level"
     reading: "MapReading"
     layers: Mapping[str, Any] | None
@@ -25,7 +25,7 @@ class _Loaded(NamedTuple):
 class ContentMaps:
     def __init__(self, app: "App", current: Callable[[], Build]) -> None:
         self._app, self._current = app, current
-        self._loaded: _Loaded | None = None
+        self._loaded: LoadedMap | None = None
 
     @property
     def ids(self) -> list[str]:
@@ -39,7 +39,7 @@ class ContentMaps:
         return self._loaded.reading.id or str(self._loaded.reading.path)
 
     @property
-    def loaded(self) -> _Loaded | None:
+    def loaded(self) -> LoadedMap | None:
         return self._loaded if self.current else None
 
     def load(self, name: str | os.PathLike[str], layers: Mapping[str, Any] | None, *, spawn: bool) -> "Level":
@@ -47,7 +47,7 @@ class ContentMaps:
         self._spawn(loaded.reading.placements if spawn else ())
         return loaded.level
 
-    def checked(self, name: str | os.PathLike[str], layers: Mapping[str, Any] | None) -> _Loaded:
+    def checked(self, name: str | os.PathLike[str], layers: Mapping[str, Any] | None) -> LoadedMap:
         build = self._current()
         with build.noting() as problems:
             loaded = self.read(build, name if isinstance(name, str) else Path(name), layers)
@@ -58,40 +58,32 @@ class ContentMaps:
 
     def read(
         self, build: Build, name: str | Path, layers: Mapping[str, Any] | None, *, is_thorough: bool = False
-    ) -> _Loaded:
-        from isoecs.mods.maps import MapReading
-
-        reading = MapReading(build, name, self._app.content.library.components)
+    ) -> LoadedMap:
+        reading = self._reading(build, name)
         try:
             level = self._app.read_level(reading.path, layers, files=reading.files, edit=reading.edit)
         except ContentError as error:
             raise ContentError(build.relabelled(str(error))) from None
         reading.survey(level, is_thorough=is_thorough)
-        return _Loaded(level, reading, layers)
+        return LoadedMap(level, reading, layers)
 
-    def reread(self, build: Build) -> _Loaded | None:
+    def reread(self, build: Build) -> LoadedMap | None:
         """The app's level as it now would be, if anything that went into it has changed."""
         if self._loaded is None or (name := self.current) is None:
             return None
-        from isoecs.mods.maps import MapReading
-
         level, old, layers = self._loaded
         try:
-            new = MapReading(build, name, self._app.content.library.components)
+            new = self._reading(build, name)
         except NotFoundError:  # its mod was turned off, which is no reason to pull the ground away
             return None
-        is_same = (new.path, new.patch, new.files.replacements) == (
-            old.path,
-            old.patch,
-            old.files.replacements,
-        )
-        if is_same and not old.files.have_changed():
+        is_same = (new.path, new.patch) == (old.path, old.patch)
+        if is_same and new.files.replacements == old.files.replacements and not old.files.have_changed():
             new.survey(level)
             if new.placements == old.placements:
                 return None
         return self.read(build, name, layers)
 
-    def refresh(self, loaded: _Loaded) -> None:
+    def refresh(self, loaded: LoadedMap) -> None:
         """Objects that are as they were keep their entities, alive or gone. The others are spawned anew."""
         assert self._loaded is not None
         old, new, where = self._loaded.reading.placements, loaded.reading.placements, self.current
@@ -102,9 +94,14 @@ class ContentMaps:
         self.use(loaded)
         self._spawn([number for number in new if number in changed])
 
-    def use(self, loaded: _Loaded) -> None:
+    def use(self, loaded: LoadedMap) -> None:
         self._app.use_level(loaded.level, loaded.layers)
         self._loaded = loaded
+
+    def _reading(self, build: Build, name: str | Path) -> "MapReading":
+        from isoecs.mods.maps import MapReading
+
+        return MapReading(build, name, self._app.content.library.components)
 
     def _spawn(self, numbers: Iterable[int]) -> None:
         assert self._loaded is not None

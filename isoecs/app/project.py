@@ -4,23 +4,24 @@ import contextlib
 import importlib
 import inspect
 import sys
-import tomllib
 from pathlib import Path
 
 from isoecs.app.app import App
+from isoecs.assets.files import parse_toml, read_text
 from isoecs.errors import ContentError, unknown
+
+_FILE_LIMIT = 2**24
 
 
 def find_settings(folder: Path) -> tuple[Path, str] | None:
     """The nearest pyproject.toml at or above a folder, and its `[tool.isoecs] app`, if it has one."""
-    path = next(
-        (path for each in (folder, *folder.parents) if (path := each / "pyproject.toml").is_file()), None
-    )
+    path = next(filter(Path.is_file, (each / "pyproject.toml" for each in (folder, *folder.parents))), None)
     if path is None:
         return None
+    text = read_text(path, _FILE_LIMIT)
     try:
-        tools = tomllib.loads(path.read_text(encoding="utf-8-sig")).get("tool")
-    except (OSError, ValueError) as error:
+        tools = parse_toml(text).get("tool")
+    except ValueError as error:
         raise ContentError(f"{path}: {error}") from None
     settings = tools.get("isoecs") if isinstance(tools, dict) else None
     if settings is None:
@@ -29,11 +30,11 @@ def find_settings(folder: Path) -> tuple[Path, str] | None:
         if key != "app":
             raise ContentError(f"{path}: [tool.isoecs]: {unknown('key', key, ['app'])}")
     target = settings.get("app") if isinstance(settings, dict) else settings
-    if target is not None and not (
-        isinstance(target, str) and all(part.strip() for part in target.partition(":"))
-    ):
+    if target is None:
+        return None
+    if not (isinstance(target, str) and all(part.strip() for part in target.partition(":"))):
         raise ContentError(f'{path}: [tool.isoecs] app must be "module:function", not {target!r}')
-    return None if target is None else (path, target)
+    return path, target
 
 
 def build_project(folder: Path, **options: object) -> App | None:

@@ -87,12 +87,8 @@ class Saves:
     @uncollected()
     def save(self, name: str, *, thumbnail: Pixels | bool = True) -> SaveInfo:
         """Write the game as it is now. The thumbnail is of the last frame, or of the picture given."""
-        name, path, world, staging = (
-            slots.checked_name(name),
-            self._path(name),
-            self._app.world,
-            self._staging,
-        )
+        name, world, staging = slots.checked_name(name), self._app.world, self._staging
+        path = self._path(name)
         with naming(f'"{name}" was not saved'):
             game, picture = self._pack(), self._app.renderer.frame.pixels if thumbnail is True else thumbnail
             png = slots.thumbnail_of(picture) if isinstance(picture, np.ndarray) else b""
@@ -204,11 +200,9 @@ class Saves:
         for key in missed:
             mod = self._staging.saved_mods[key]
             called = f'"{mod.name:.80}"' + (f" ({key:.80})" if mod.name != key else "")
-            cause = (
-                f"{called} no longer has all that this save uses"
-                if key in loaded
-                else f"The mod {called} is missing"
-            )
+            cause = f"{called} no longer has all that this save uses"
+            if key not in loaded:
+                cause = f"The mod {called} is missing"
             lines.append(f"{cause}. What belongs to it is set aside, and will come back with it.")
         return "\n".join(lines)
 

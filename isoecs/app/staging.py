@@ -29,6 +29,7 @@ from isoecs.saves.values import Packer
 
 if TYPE_CHECKING:
     from isoecs.app import App
+    from isoecs.app.content_maps import LoadedMap
     from isoecs.maps import Level
     from isoecs.mods import Mod
 
@@ -41,7 +42,7 @@ class Ground(NamedTuple):
 
     level: "Level"
     overrides: Mapping[str, Any] | None
-    loaded: Any = None
+    loaded: "LoadedMap | None" = None
 
 
 @dataclass

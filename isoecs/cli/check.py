@@ -5,10 +5,14 @@ import os
 import sys
 from collections.abc import Callable
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from isoecs.cli.parsing import argument, command, flag
 from isoecs.cli.progress import busy
 from isoecs.errors import ContentError
+
+if TYPE_CHECKING:
+    from isoecs.mods.build import Build
 
 
 @command(
@@ -45,23 +49,23 @@ def check(
         label = Text("error", "red") if problem.is_error else Text("warning", "yellow")
         console.print(Text.assemble(label, f": {_printable(str(problem))}"), soft_wrap=True)
     errors = sum(problem.is_error for problem in problems)
-    definitions = sum(len(each) for kind, each in build.values.items() if not build.kinds[kind].is_shared)
-    definitions -= sum(len(kind.built_in) for kind in build.kinds.values()) + len(build.values.get("map", ()))
-    counts = [_count(max(definitions, 0), "definition")]
-    counts += [
-        _count(len(names.files), names.noun)
-        for kind, names in build.media.names.items()
-        if names.files or kind != "model"
-    ]
-    print(
-        _printable(", ".join(f"{each.id} {each.version}" for each in build.mods) + ": " + ", ".join(counts))
-    )
+    print(_printable(_summary(build)))
     print(f"{_count(errors, 'error')}, {_count(len(problems) - errors, 'warning')}")
     if schemas is not None:
         write_schemas(schemas, content.library.kinds)
     for key in explain or ():
         print("\n".join(["", *map(_printable, explaining.explain(build, key))]))
     return 1 if errors or (strict and problems) else 0
+
+
+def _summary(build: "Build") -> str:
+    """The mods, and how much they hold."""
+    own = [kind for name, kind in build.kinds.items() if not kind.is_shared and name != "map"]
+    definitions = sum(len(build.values[kind.name]) - len(kind.built_in) for kind in own)
+    counts = [_count(max(definitions, 0), "definition")]
+    media = [names for kind, names in build.media.names.items() if names.files or kind != "model"]
+    counts += [_count(len(names.files), names.noun) for names in media]
+    return ", ".join(f"{each.id} {each.version}" for each in build.mods) + ": " + ", ".join(counts)
 
 
 def find_game(path: Path | None) -> tuple[Callable[[], object], Path | None]:
@@ -99,10 +103,9 @@ def _mod_at(path: Path, *, is_named: bool) -> Path | None:
 
     if path.is_file() and path.suffix.lower() == ".zip":
         return path
-    if mod := next(
-        (each for each in (path, *path.parents) if os.access(each, os.R_OK) and has_manifest(each)), None
-    ):
-        return mod
+    for folder in (path, *path.parents):
+        if os.access(folder, os.R_OK) and has_manifest(folder):
+            return folder
     is_wrapper = is_named and path.is_dir() and path.name.lower() != "mods" and not any(path.glob("*.toml"))
     return path if (is_wrapper and mod_root(path)) or path.parent.name.lower() == "mods" else None
 

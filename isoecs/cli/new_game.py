@@ -22,9 +22,8 @@ _DEVICE = re.compile(r"con|prn|aux|nul|(com|lpt)\d")  # Windows lets no folder h
 
 
 def new_game(folder: Path) -> None:
-    title = unicodedata.normalize("NFC", folder.resolve().name)
+    title, game_id = title_and_id(folder)
     package = package_name(title)
-    game_id = re.sub(r"\W+", "_", title.lower()).strip("_")[:48]
     if not game_id or _DEVICE.fullmatch(game_id):
         game_id = package
     names = {
@@ -38,9 +37,8 @@ def new_game(folder: Path) -> None:
             name = source.relative_to(_TEMPLATE).as_posix().replace("gitignore", ".gitignore")
             content = source.read_bytes()
             if source.suffix != ".png":
-                content = _PLACEHOLDER.sub(lambda found: names[found[0]], content.decode()).encode(
-                    errors="replace"
-                )
+                text = _PLACEHOLDER.sub(lambda found: names[found[0]], content.decode())
+                content = text.encode(errors="replace")
             files[name.replace("my_game", package)] = content
     for shelf, stems in _BORROWED.items():
         for borrowed in importlib.resources.files("isoecs.content").joinpath(shelf).iterdir():
@@ -49,6 +47,12 @@ def new_game(folder: Path) -> None:
     for name, content in files.items():  # not copied, which would keep a read-only install's permissions
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
         (folder / name).write_bytes(content)
+
+
+def title_and_id(folder: Path) -> tuple[str, str]:
+    """The id is empty if the folder's name has no letters or digits."""
+    title = unicodedata.normalize("NFC", folder.resolve().name)
+    return title, re.sub(r"\W+", "_", title.lower()).strip("_")[:48]
 
 
 def package_name(title: str) -> str:

@@ -26,8 +26,8 @@ class _Made(NamedTuple):
 
 
 class Build(References):
-    def __init__(self, *arguments: Any, **options: Any) -> None:
-        super().__init__(*arguments, **options)
+    def __post_init__(self) -> None:
+        super().__post_init__()
         self.values: dict[str, dict[str, Any]] = {name: {} for name in self.kinds}
         """By kind and id, each definition that is sound and is not abstract."""
         self.strings = Strings(self.values["strings"], self.mods[0].manifest.language)
@@ -43,11 +43,10 @@ class Build(References):
             self.abstract |= {
                 (kind, key) for key, own in definitions.items() if _last(own, "abstract") is True
             }
+        made = previous._made if previous else {}
         for kind in sorted(self.kinds, key=lambda kind: kind != "strings"):  # others may refer to strings
             for full_id in self.ledger.layers[kind]:
-                self._make(
-                    self.kinds[kind], full_id, previous._made.get((kind, full_id)) if previous else None
-                )
+                self._make(self.kinds[kind], full_id, made.get((kind, full_id)))
             if kind == "strings":
                 self._survey_strings()
 
@@ -66,10 +65,9 @@ class Build(References):
         for parent in self._parents(kind, trail[-1]):
             if parent in trail:
                 raise NotFoundError(f"it extends itself: {' extends '.join((*trail, parent))}")
-            if (
-                len(trail) > ANCESTOR_LIMIT
-                or len(order := order | self._ancestry(kind, (*trail, parent))) > ANCESTOR_LIMIT
-            ):
+            if len(trail) <= ANCESTOR_LIMIT:
+                order |= self._ancestry(kind, (*trail, parent))
+            if max(len(trail), len(order)) > ANCESTOR_LIMIT:
                 raise NotFoundError(f"it extends more than {ANCESTOR_LIMIT} others")
         order[trail[-1]] = None
         if len(trail) > 1:

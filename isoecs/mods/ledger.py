@@ -7,7 +7,7 @@ from isoecs.mods.documents import VERBS, KeyPath, Layer, ListEdit, Source
 from isoecs.mods.kinds import Kind
 from isoecs.mods.media import MOUNTED, Media
 from isoecs.mods.merging import leaves, shown
-from isoecs.mods.names import Names, owner_of
+from isoecs.mods.names import Names, name_of, owner_of
 from isoecs.mods.packages import Mod
 from isoecs.mods.problems import Problems
 from isoecs.mods.strings import language_tag
@@ -117,14 +117,11 @@ class Ledger:
     def note_conflicts(self, media: Media) -> None:
         for names in (*self.names.values(), *(media.names[kind] for kind in MOUNTED)):
             for first, second in names.clashes():
-                how = (
-                    "put this file in replace/"
-                    if names.are_files
-                    else f'write [replace.{names.noun}."{first}"]'
-                )
+                verb = f'write [replace.{names.noun}."{first}"]'
+                how = "put this file in replace/" if names.suffixes else verb
                 message = f'{names.files[first]} has one too. Both are kept, as "{first}" and "{second}"; '
                 source = Source(owner_of(second), names.files[second], self.mods[owner_of(second)].folder)
-                key = f'{names.noun} "{second.partition(":")[2]}"'
+                key = f'{names.noun} "{name_of(second)}"'
                 self._problems.add(source.problem(key, f"{message}to take its place, {how}", is_error=False))
         for definitions in self.layers.values():
             for layers in definitions.values():
@@ -142,11 +139,8 @@ class Ledger:
                 above = (setters.get(path[:end]) for end in range(len(path), 0, -1))
                 earlier, old = next(filter(None, above), None) or inside.get(path) or (layer, value)
                 is_repeat = earlier is not layer and earlier.source.mod == layer.source.mod
-                if (
-                    old != value
-                    and not isinstance(value, ListEdit)
-                    and (is_repeat or self._are_strangers(earlier, layer))
-                ):
+                is_lost = old != value and not isinstance(value, ListEdit)
+                if is_lost and (is_repeat or self._are_strangers(earlier, layer)):
                     message = (
                         f"{shown(value):.60} takes the place of {shown(old):.60} from {earlier.source.file}"
                     )

@@ -71,9 +71,8 @@ class Library:
             while True:
                 build = self._read(is_final, left_out)
                 errors = build.problems.errors
-                spare = [
-                    mod for mod in self.available if self._is_spare(mod.path) and mod.path not in left_out
-                ]
+                spare = [mod for mod in self.available if self._is_spare(mod.path)]
+                spare = [mod for mod in spare if mod.path not in left_out]
                 if not errors or not spare:
                     return build
                 blamed = {mod.path: own for mod in spare if (own := _errors_in(mod, errors))}
@@ -102,15 +101,14 @@ class Library:
         game, mods = self._find(problems)
         self._choose(game, mods, left_out, problems)
         problems.add(*(problem._replace(is_error=False) for problem in self.left_out))
-        order = load_order(
-            game, [mod for mod in mods if mod.path not in left_out and mod.id != game.id], problems
-        )
+        candidates = [mod for mod in mods if mod.path not in left_out and mod.id != game.id]
+        order = load_order(game, candidates, problems)
         self.available = [*order, *(mod for mod in mods if mod not in order)]
         known, self._documents = self._documents, {}
         documents = [self._layers(mod, known, problems) for mod in order]
         media = Media(order, problems, self.last.media if self.last else None)
         kinds = dict(self.kinds if is_final else self.engine_kinds)
-        build = Build(order, kinds, media, problems, is_final=is_final, from_code=self._from_code)
+        build = Build(order, kinds, media, problems, is_final, self._from_code)
         build.read(documents, self._settled)
         self.last, self._settled = build, build if is_final else self._settled
         return build

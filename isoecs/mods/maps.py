@@ -1,5 +1,6 @@
-"""Maps as content: confined to the mods' folders, patched, and peopled with prefabs."""
+"""Maps as content: patched, and peopled with prefabs."""
 
+import contextlib
 import difflib
 import zlib
 from collections.abc import Iterator
@@ -8,10 +9,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from isoecs.assets.files import is_within, parse_toml
+from isoecs.assets.files import parse_toml
 from isoecs.components import Animation, Prefab, Sprite, Transform
-from isoecs.errors import ContentError, InvalidValueError, NotFoundError
-from isoecs.maps import Files, Level, MapObject
+from isoecs.errors import InvalidValueError, NotFoundError
+from isoecs.maps import Level, MapObject
 from isoecs.maps.model import LayerData, ObjectData
 from isoecs.maps.nesting import Nested, flattened
 from isoecs.maps.properties import merged
@@ -19,6 +20,7 @@ from isoecs.maps.tiles import Tiles
 from isoecs.mods.build import Build
 from isoecs.mods.documents import KeyPath, Layer, Source, Table, dotted, marked
 from isoecs.mods.kinds import MapPatch, ObjectPatch
+from isoecs.mods.map_files import MapFiles
 from isoecs.mods.merging import author, leaves
 from isoecs.mods.packages import Mod
 from isoecs.mods.prefabs import Template
@@ -27,59 +29,6 @@ from isoecs.mods.shapes import Reading, Shape
 
 ADDED_LAYER = "Added by mods"
 _FIRST_ADDED_ID = 2**27
-
-
-class MapFiles(Files):
-    """Reads nothing outside the loaded mods, if the map is in one, and remembers what it has read."""
-
-    def __init__(self, build: Build, *, is_confined: bool) -> None:
-        self.seen: dict[Path, object] = {}
-        self._mods, self._is_confined = build.ledger.mods, is_confined
-        self.replacements = {
-            str(files[0].path).casefold(): files[-1].path
-            for files in build.media.history["image"].values()
-            if len(files) > 1 and not files[-1].layout
-        }
-
-    def locate(self, reference: str, referrer: Path) -> Path:
-        owner, _, rest = reference.partition(":")
-        if rest and owner in self._mods:
-            reference, referrer = rest, self._mods[owner].folder / "_"
-        path = super().locate(reference, referrer)
-        if self._is_confined and not any(path.is_relative_to(mod.folder) for mod in self._mods.values()):
-            raise ContentError(f'"{reference}" is outside the content folders; move it into the mod')
-        return self.replacements.get(str(path).casefold(), path)
-
-    def beside(self, path: Path, name: str) -> Path | None:
-        self.seen[path.parent / name] = _state(path.parent / name)  # so that its coming is noticed
-        return super().beside(path, name)
-
-    def read(self, path: Path) -> bytes:
-        if self._is_confined:
-            path = self._listed(path)
-        self.seen[path] = _state(path)
-        return super().read(path)
-
-    def have_changed(self) -> bool:
-        return any(_state(path) != state for path, state in self.seen.items())
-
-    def _listed(self, path: Path) -> Path:
-        """The file in any letter case, and not by way of a link that leads out."""
-        if path.is_file() and any(is_within(path, mod.folder) for mod in self._mods.values()):
-            return path
-        for mod in reversed(self._mods.values()):
-            if path.is_relative_to(mod.folder) and (
-                name := mod.spelling(path.relative_to(mod.folder).as_posix())
-            ):
-                return mod.folder / name
-        raise ContentError("no such file inside the content folders")
-
-
-def _state(path: Path) -> object:
-    try:
-        return path.stat().st_mtime_ns, path.stat().st_size
-    except OSError:
-        return None
 
 
 class Placement(NamedTuple):
@@ -128,9 +77,8 @@ class MapReading:
         if self.patch.add:
             layers += flattened([LayerData(type="objectgroup", name=ADDED_LAYER)], tiles, {})
         for name, new in self.patch.add.items():
-            number = (
-                _FIRST_ADDED_ID + zlib.crc32(name.encode()) % _FIRST_ADDED_ID
-            )  # the same with any other mods
+            # From its name, so as to be the same with any other mods.
+            number = _FIRST_ADDED_ID + zlib.crc32(name.encode()) % _FIRST_ADDED_ID
             item = ObjectData(id=number, name=name, class_name=new.prefab, properties=dict(new.properties))
             item.x, item.y = _in_pixels(new.position, layers[-1], tiles)
             layers[-1].data.objects.append(item)
@@ -147,7 +95,12 @@ class MapReading:
     def survey(self, level: Level, *, is_thorough: bool = False) -> None:
         """Work out what each object spawns. `is_thorough` also points out what looks like a slip."""
         for index, item in enumerate(level.objects, 1):
-            if template := self._template(item.class_name, item, is_thorough):
+            try:
+                template = self._template(item.class_name)
+            except NotFoundError as error:
+                self._note(item, (), str(error))
+                continue
+            if template:
                 x, y = item.position if item.shape in ("point", "tile") else item.center
                 changes = self._changes(item, template, is_thorough)
                 number = item.id if item.id and item.id not in self.placements else -index
@@ -157,6 +110,8 @@ class MapReading:
                         placement.transform(template)
                 except InvalidValueError as error:
                     self._note(item, (), str(error))
+            elif is_thorough and item.class_name:
+                self._note_any_slip(item)
 
     def _edit(self, item: ObjectData, nested: Nested, tiles: Tiles) -> bool:
         for key in (item.name, str(item.id)):
@@ -167,34 +122,28 @@ class MapReading:
                 _apply(patch, item, nested, tiles)
         if item.tile:
             name = item.class_name or item.tile.data.class_name
-            if (template := self._template(name)) and (Sprite in template or Animation in template):
+            template = None
+            with contextlib.suppress(NotFoundError):  # the survey reports it
+                template = self._template(name)
+            if template and (Sprite in template or Animation in template):
                 item.class_name, item.properties = name, merged(item.tile.data.properties, item.properties)
                 item.tile, item.gid, item.point = None, 0, True
         return True
 
-    def _template(
-        self, name: str, item: MapObject | None = None, is_thorough: bool = False
-    ) -> Template | None:
-        names = self.build.ledger.names["prefab"]
-        try:
-            if name and (full_id := names.find(name, self.mod)):
-                self.build.resolve("prefab", full_id, self.mod)
-                template: Template | None = self.build.values["prefab"].get(full_id)
-                return template
-        except NotFoundError as error:
-            if item:
-                self._note(item, (), str(error))
-        else:
-            if (
-                name
-                and item
-                and is_thorough
-                and (":" in name or _near(name.lower(), names.suggestions(name)))
-            ):
-                self._note(
-                    item, (), f"it spawns nothing: {self.build.ledger.unknown(names, name)}", is_error=False
-                )
-        return None
+    def _template(self, name: str) -> Template | None:
+        """Raises if the name is that of an abstract prefab, or of several."""
+        if not (name and (full_id := self.build.ledger.names["prefab"].find(name, self.mod))):
+            return None
+        self.build.resolve("prefab", full_id, self.mod)
+        template: Template | None = self.build.values["prefab"].get(full_id)
+        return template
+
+    def _note_any_slip(self, item: MapObject) -> None:
+        """An object's class need not be a prefab, but one that is nearly so was probably meant to be."""
+        ledger, name = self.build.ledger, item.class_name
+        names = ledger.names["prefab"]
+        if not names.find(name, self.mod) and (":" in name or _near(name.lower(), names.suggestions(name))):
+            self._note(item, (), f"it spawns nothing: {ledger.unknown(names, name)}", is_error=False)
 
     def _changes(self, item: MapObject, template: Template, is_thorough: bool) -> dict[type, Table]:
         reading = Reading(lambda kind, name: self.build.resolve(kind, name, self._writer(item)))
@@ -231,10 +180,10 @@ class MapReading:
                 reading.fail((key,), f"it could be {choices}; name the property so")
             elif name and head[:1].isupper():
                 reading.fail((key,), self.build.problems.unknown("component", head, self._components))
-            elif is_thorough and (
-                near := _near(key, [n for k in template.parts for n in record_of(k).defaults])
-            ):
-                self._note(item, (key,), f'it sets no field (did you mean "{near}"?)', is_error=False)
+            elif is_thorough:
+                fields = [field for kind in template.parts for field in record_of(kind).defaults]
+                if near := _near(key, fields):
+                    self._note(item, (key,), f'it sets no field (did you mean "{near}"?)', is_error=False)
 
     def _writer(self, item: MapObject) -> Mod:
         path = self._patchers.get(item.id)
@@ -257,13 +206,14 @@ class MapReading:
 
 def _apply(patch: ObjectPatch, item: ObjectData, nested: Nested, tiles: Tiles) -> None:
     item.class_name = item.class_name if patch.prefab is None else patch.prefab
-    kept = {key: value for key, value in item.properties.items() if key not in patch.properties}
-    item.properties = kept | {  # the patch's come last, to win over another way of writing the same field
-        key: old | value
-        if isinstance(old := item.properties.get(key), dict) and isinstance(value, dict)
-        else value
-        for key, value in patch.properties.items()
-    }
+    properties = dict(item.properties)
+    for (
+        key,
+        value,
+    ) in patch.properties.items():  # each goes last, to win over another way of writing its field
+        old = properties.pop(key, None)
+        properties[key] = old | value if isinstance(old, dict) and isinstance(value, dict) else value
+    item.properties = properties
     if patch.position is not None:
         item.x, item.y = _in_pixels(patch.position, nested, tiles)
 

@@ -55,12 +55,8 @@ class Media:
         self._known_layouts = previous._layouts if previous else {}
         for mod in mods:
             self._add_art(mod)
-            for kind, suffixes in (
-                ("audio", SOUND_SUFFIXES),
-                ("map", _MAP_SUFFIXES),
-                ("model", MODEL_SUFFIXES),
-            ):
-                self._add_plain(mod, kind, suffixes)
+            for kind in ("audio", "map", "model"):
+                self._add_plain(mod, kind)
         self._known_layouts = {}
 
     def file(self, kind: str, full_id: str) -> File:
@@ -137,9 +133,9 @@ class Media:
         self._layouts[key] = layout
         return layout
 
-    def _add_plain(self, mod: Mod, kind: str, suffixes: tuple[str, ...]) -> None:
+    def _add_plain(self, mod: Mod, kind: str) -> None:
         companions = functools.cache(lambda: Companions(mod))
-        for suffix in suffixes:  # of one thing in two formats the first has the name
+        for suffix in self.names[kind].suffixes:  # of one thing in two formats the first has the name
             for file, stamp in mod.files.items():
                 if file.lower().endswith(suffix) and (suffix != ".json" or _is_map(mod.folder / file, stamp)):
                     name = name_of_file(file)
@@ -165,9 +161,8 @@ class Media:
     def _fitted(self, file: File, earlier: File) -> File:
         """A lone image in place of a sheet is a new page for it. Raises if a sheet's frames are off its page."""
         if earlier.layout and not file.layout:
-            file = file._replace(
-                state=(file.state, earlier.state), layout=earlier.layout._replace(image=file.path)
-            )
+            layout = earlier.layout._replace(image=file.path)
+            file = file._replace(state=(file.state, earlier.state), layout=layout)
         if file.layout:
             if file.state not in self._known_layouts:
                 file.layout.page_size()

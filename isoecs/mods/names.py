@@ -20,7 +20,7 @@ class Names:
     """The ids of one kind. With `suffixes` they are files, found by path or bare name and in any case."""
 
     def __init__(self, noun: str, suffixes: tuple[str, ...] = ()) -> None:
-        self.noun, self.are_files, self._suffixes = noun, bool(suffixes), suffixes
+        self.noun, self.suffixes = noun, suffixes
         self.files: dict[str, str] = {}
         """The file that gave each id."""
         self.removed: dict[str, str] = {}
@@ -78,13 +78,13 @@ class Names:
 
     def _keys(self, full_id: str) -> set[str]:
         name = self._folded(name_of(full_id))
-        return {name, name.rpartition("/")[2]} if self._suffixes else {name}
+        return {name, name.rpartition("/")[2]} if self.suffixes else {name}
 
     def _spellings(self, name: str) -> list[str]:
         name = self._folded(name)
-        return [name, name.rpartition(".")[0]] if self._suffixes and name.endswith(self._suffixes) else [name]
+        return [name, name.rpartition(".")[0]] if self.suffixes and name.endswith(self.suffixes) else [name]
 
     def _folded(self, name: str) -> str:
-        if not self._suffixes:
+        if not self.suffixes:
             return name
         return folded(name).replace("\\", "/").removeprefix("./")

@@ -134,10 +134,9 @@ class Finder:
             return None, [Problem("", label, "", str(error))]
         folder = mod_root(outer)
         if folder is None or (file := _child(folder, MANIFEST)) is None:
-            is_empty = outer == path and not _entries(path)
-            return None, [] if is_empty else [
-                Problem("", label, "", f'it has no {MANIFEST}, with id = "NAME"')
-            ]
+            if outer == path and not _entries(path):
+                return None, []
+            return None, [Problem("", label, "", f'it has no {MANIFEST}, with id = "NAME"')]
         label = "/".join([label, *folder.relative_to(outer).parts])
         manifest, found = read_manifest(file, Source("", f"{label}/{file.name}", folder), None)
         return (Mod(manifest, path, folder, label, problems=found), []) if manifest else (None, found)

@@ -77,9 +77,8 @@ class Template:
                     for name, value in new.items():
                         setattr(current, name, value)
                 except AttributeError:  # it is frozen
-                    world.add(
-                        entity, kind(**{n: getattr(current, n) for n in record_of(kind).defaults} | new)
-                    )
+                    fields = {name: getattr(current, name) for name in record_of(kind).defaults}
+                    world.add(entity, kind(**fields | new))
 
     @functools.cached_property
     def _makers(self) -> dict[type, Callable[[], Any]]:
@@ -150,11 +149,8 @@ class Components(Shape):
                 parts[kind] = record_of(kind).values(
                     _ORIGIN | table if kind is Transform else table, reading, where
                 )
-                if (
-                    len(reading.faults) == faults
-                    and not reading.is_partial
-                    and hasattr(kind, "__post_init__")
-                ):
+                is_whole = len(reading.faults) == faults and not reading.is_partial
+                if is_whole and hasattr(kind, "__post_init__"):
                     reading.attempt(where, functools.partial(kind, **copy.deepcopy(parts[kind])))
         if parts.get(Sprite, {}).get("image") == "" and Animation not in parts and not reading.is_partial:
             reading.fail((*path, "Sprite", "image"), "it may be empty only beside an Animation")
@@ -171,8 +167,5 @@ class Components(Shape):
 
     def _unknown(self, name: str) -> str:
         message = unknown("component", name, [*self._classes, "extends", "abstract"])
-        return (
-            message
-            if message.endswith("?)")
-            else f"{message}; a game declares its own with app.content.component"
-        )
+        advice = "" if message.endswith("?)") else "; a game declares its own with app.content.component"
+        return message + advice

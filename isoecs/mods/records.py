@@ -133,10 +133,7 @@ def shape_of(hint: Any, *notes: Any) -> Shape:
     if origin is Annotated:
         handed = [note for note in arguments[1:] if isinstance(note, Ref | Range | msgspec.Meta)]
         shape = shape_of(arguments[0], *notes, *handed)
-        for note in arguments[1:]:
-            if isinstance(note, Convert):
-                shape = _Converted(shape)
-        return shape
+        return _Converted(shape) if any(isinstance(note, Convert) for note in arguments[1:]) else shape
     if alias := getattr(hint, "__supertype__", None) or getattr(hint, "__value__", None):
         return shape_of(alias, *notes)
     if origin in (typing.Union, types.UnionType):
@@ -211,11 +208,9 @@ def _defaults(cls: Any) -> dict[str, Any]:
     if hasattr(cls, "_field_defaults"):
         return {name: cls._field_defaults.get(name, REQUIRED) for name in cls._fields}
     fields: Any = dataclasses.fields(cls) if dataclasses.is_dataclass(cls) else msgspec.structs.fields(cls)
-    absent = (REQUIRED, msgspec.NODEFAULT)
-    return {
-        each.name: next(
-            (d for d in (each.default, each.default_factory) if all(d is not a for a in absent)), REQUIRED
-        )
-        for each in fields
-        if getattr(each, "init", True)
-    }
+    return {each.name: _default_of(each) for each in fields if getattr(each, "init", True)}
+
+
+def _default_of(field: Any) -> Any:
+    given = (each for each in (field.default, field.default_factory) if each is not REQUIRED)
+    return next((each for each in given if each is not msgspec.NODEFAULT), REQUIRED)

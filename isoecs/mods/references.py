@@ -3,6 +3,7 @@
 import contextlib
 import os
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -21,29 +22,22 @@ ENGINE_NAMED = ("material", "animation", "particle", "sound")
 FILES_BEHIND = {"image": "image", "animation": "image", "audio": "audio", "sound": "audio", "model": "model"}
 
 
+@dataclass(eq=False, repr=False)
 class References:
-    """`is_final` is False before a game has declared anything, when a name that is unknown may yet come."""
+    mods: Sequence[Mod]
+    kinds: Mapping[str, Kind]
+    media: Media
+    problems: Problems
+    is_final: bool
+    """False before a game has declared anything, when a name that is unknown may yet come."""
+    from_code: Callable[[str, str], bool]
+    """Whether the game's code has made something of this kind and name."""
 
-    def __init__(
-        self,
-        mods: Sequence[Mod],
-        kinds: Mapping[str, Kind],
-        media: Media,
-        problems: Problems,
-        *,
-        is_final: bool,
-        from_code: Callable[[str, str], bool],
-    ) -> None:
-        self.mods = mods
-        self.kinds = kinds
-        self.media = media
-        self.problems = problems
-        self.is_final = is_final
-        self.ledger = Ledger(mods, kinds, media, problems)
+    def __post_init__(self) -> None:
+        self.ledger = Ledger(self.mods, self.kinds, self.media, self.problems)
         self.abstract: set[tuple[str, str]] = set()
         self.files: dict[Path, object] = {}
         """The state of each file that a definition names by its path."""
-        self._from_code = from_code
         self._resolved: dict[tuple[str, str, str], Any] = {}
         self._string_keys: set[str] = set()
 
@@ -53,7 +47,7 @@ class References:
             return self._file(name, mod)
         if (key := (kind, name, mod.id)) not in self._resolved:
             found = self._lookup(kind, name, mod)
-            if found is None and self.is_final and not self._from_code(kind, name):
+            if found is None and self.is_final and not self.from_code(kind, name):
                 raise NotFoundError(self._unknown(kind, name))
             self._resolved[key] = found or str(name)
         return self._resolved[key]
@@ -116,10 +110,8 @@ class References:
             options.append((full_id, self.media.plain_name(full_id) if kind in ENGINE_NAMED else full_id))
         if kind in FILES_BEHIND and not (options and owner_of(options[0][0]) == mod.id):
             options += self._files_named(kind, name, mod)
-        nearest = min(
-            options, key=lambda o: (owner_of(o[0]) != mod.id, owner_of(o[0]) not in mod.known), default=None
-        )
-        return nearest[1] if nearest else None
+        options.sort(key=lambda option: (owner_of(option[0]) != mod.id, owner_of(option[0]) not in mod.known))
+        return options[0][1] if options else None
 
     def _files_named(self, kind: str, name: str, mod: Mod) -> list[tuple[str, str]]:
         if (behind := FILES_BEHIND[kind]) != "image":

@@ -121,10 +121,10 @@ class Unpacker:
             return self._sequence(node, hint, path, is_item)
         if type(node) is not dict:
             if (
-                hint.refers_to
-                and type(node) is str
+                mod := type(node) is str
+                and hint.refers_to
                 and self.absent
-                and (mod := self.absent(hint.refers_to, node))
+                and self.absent(hint.refers_to, node)
             ):
                 raise MissingModError(mod)
             return node

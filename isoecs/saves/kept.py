@@ -46,9 +46,8 @@ class Kept:
         states = {
             name: pack_value(packer, _state(each), f'kept "{name}"') for name, each in self._holders.items()
         }
-        return states | self.unclaimed.states, put_back(
-            self.unclaimed.items, lambda item: states.get(item.holder)
-        )
+        waiting = put_back(self.unclaimed.items, lambda item: states.get(item.holder))
+        return states | self.unclaimed.states, waiting
 
     def unpack(
         self, saved: dict[str, Packed], waiting: list[Item], unpacker: Unpacker
@@ -88,10 +87,9 @@ def _restore(holder: Any, state: Any) -> None:
     if _has_methods(holder):
         holder.restore(state)
     elif dataclasses.is_dataclass(holder):
-        unsaved = {each.name for each in dataclasses.fields(holder) if not each.metadata.get("save", True)}
-        for name in {each.name for each in dataclasses.fields(holder)}.union(
-            getattr(state, "__dict__", ())
-        ) - unsaved:
+        is_saved = dict.fromkeys(getattr(state, "__dict__", ()), True)
+        is_saved |= {each.name: each.metadata.get("save", True) for each in dataclasses.fields(holder)}
+        for name in filter(is_saved.get, is_saved):
             object.__setattr__(holder, name, getattr(state, name))
     else:
         holder.clear()

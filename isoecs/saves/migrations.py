@@ -49,9 +49,8 @@ class OldSave:
         """Give an entity a component of today's, of a type that it lacks."""
         name = self._classes.name(type(component))
         for stage in self._game.stages.values():
-            if (at := stage.entities.searchsorted(entity)) < len(stage.entities) and stage.entities[
-                at
-            ] == entity:
+            at = stage.entities.searchsorted(entity)
+            if entity in stage.entities[at : at + 1]:
                 stage.blocks.append(Block(name, np.array([entity]), objects=[component]))
                 return
         raise InvalidValueError(f"the save has no entity {entity}")

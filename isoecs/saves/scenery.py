@@ -144,11 +144,8 @@ def _check_tile(tile: Any) -> None:
     checks.numbers("a tile's box", tile.box or (0, 0, 0), 3, 0, COORDINATE_LIMIT)
     checks.numbers("a tile's foot", tile.foot, 2, -COORDINATE_LIMIT, COORDINATE_LIMIT)
     traits = [tile.cost or 0, tile.solid or 0, tile.ramp or 0, tile.shaped or 0, *(s for _, s in tile.frames)]
-    if not (
-        not np.isnan(traits).any()
-        and all(isinstance(name, str) for name in (tile.side or "", *(look.image for look in looks)))
-        and tile.shadow in (None, "box", "silhouette")
-    ):
+    has_names = all(isinstance(name, str) for name in (tile.side or "", *(look.image for look in looks)))
+    if np.isnan(traits).any() or not has_names or tile.shadow not in (None, "box", "silhouette"):
         raise DamagedSaveError("one of its tiles is damaged")
 
 

@@ -52,8 +52,6 @@ class Terrain:
     wall_height: Array
     """How far above `height` a tile or a mark makes it opaque: 0 if not at all, infinite for a mark."""
 
-    _is_blank: bool
-
     def __init__(self, source: Map) -> None:
         self.grid = source.grid
         self.revision = 0
@@ -76,6 +74,7 @@ class Terrain:
         self._marks = Marks(NOWHERE)
         self._covers: dict[Hashable, tuple[Array, Array, bool]] = {}
         self._traits: dict[TileLayer, Array] = {}
+        self._is_blank = True
         self._allocate(NOWHERE)
 
     @property
@@ -222,11 +221,8 @@ class Terrain:
         self._marks.move(extent)
         self.extent, self.is_level, self.has_walls, self.has_costs = extent, True, False, False
         self.solid, self.opaque, self.floor, self.ramp, self.filled = np.zeros((5, *shape), bool)
-        self.height, self.wall_height, self.cost = (
-            np.zeros(shape),
-            np.zeros(shape),
-            np.ones(shape, np.float32),
-        )
+        self.height, self.wall_height = np.zeros((2, *shape))
+        self.cost = np.ones(shape, np.float32)
         self._covered = np.zeros((2, *shape), np.int32)
         for cover in self._covers.values():
             self._count(*cover, 1)
@@ -269,9 +265,8 @@ class Terrain:
     def _has_nothing_in(self, block: CellRange) -> bool:
         """The empty parts of a sparse map are left unwritten, and so take no memory."""
         for layer in self._seen:
-            if (shared := overlap(block, layer.extent)) and layer.cells[
-                within(shared, layer.extent)
-            ].max() >= 0:
+            shared = overlap(block, layer.extent)
+            if shared and layer.cells[within(shared, layer.extent)].max() >= 0:
                 return False
         is_covered = self._covers and self._covered[0][within(block, self.extent)].any()
         return not (is_covered or any(self._marks.found_in(block)))
