@@ -17,7 +17,6 @@ FLIP_ACROSS, FLIP_DOWN, SWAP_AXES, TURN_120 = 8, 4, 2, 1
 
 Raw = dict[str, Any]
 """A part of a file before it is checked, in the shape that the JSON format gives it."""
-RAWS = list[Raw]
 Properties = dict[str, Any]
 
 # The bounds also keep out NaN and infinity.
@@ -229,3 +228,10 @@ def checked(raw: object, kind: type[Checked], name: str = "") -> Checked:
         value = raw.get(field) if where and isinstance(raw, dict) else raw
         shown = f" is {value!r:.40}" if isinstance(value, str | int | float) else ""
         raise ContentError(f'"{field}"{shown}: {cause}' if field else cause) from None
+
+
+def checked_parts(raws: object, name: str) -> list[Raw]:
+    """There may be thousands of these lists, or thousands in one, which msgspec would copy."""
+    if isinstance(raws, list) and all(isinstance(raw, dict) for raw in raws):
+        return raws
+    return checked(raws or [], list[Raw], name)

@@ -7,7 +7,7 @@ from typing import Any
 
 from isoecs.errors import ContentError
 from isoecs.maps.files import blamed
-from isoecs.maps.model import RAWS, Properties, Raw, checked
+from isoecs.maps.model import Properties, Raw, checked, checked_parts
 
 PLAIN_TYPES: dict[str, type] = {"int": int, "object": int, "float": float, "bool": bool}
 
@@ -36,10 +36,7 @@ def read_properties(owner: Raw, locate: Callable[[str], Path]) -> Properties:
         types = checked(owner.get("propertytypes") or {}, Raw, "propertytypes")
         entries = [{"name": name, "value": entries[name], "type": types.get(name)} for name in entries]
     properties = {}
-    # Thousands of objects may have some, and msgspec takes longer to size up a type than this does to look.
-    if not (isinstance(entries, list) and all(isinstance(entry, dict) for entry in entries)):
-        checked(entries, RAWS, "properties")
-    for entry in entries:
+    for entry in checked_parts(entries, "properties"):
         name = str(entry.get("name", ""))
         try:
             properties[name] = _value(entry, locate) if "type" in entry else entry.get("value", "")
@@ -57,7 +54,7 @@ def _value(entry: Raw, locate: Callable[[str], Path]) -> Any:
     if kind == "file":
         return locate(str(value)) if value else None
     if kind == "list":
-        return [_value(item, locate) for item in checked(value or [], RAWS, "value")]
+        return [_value(item, locate) for item in checked_parts(value, "value")]
     if kind == "class":
         members = _member(checked(value or {}, Raw, "value"), locate)
         members.class_name = str(entry.get("propertytype", ""))

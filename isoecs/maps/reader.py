@@ -10,7 +10,6 @@ from isoecs.errors import ContentError
 from isoecs.maps.cells import MAX_MAP_CELLS, from_base64, numbered, read_gids
 from isoecs.maps.files import Blame, Files, blamed
 from isoecs.maps.model import (
-    RAWS,
     Count,
     Described,
     ImageData,
@@ -21,6 +20,7 @@ from isoecs.maps.model import (
     TileData,
     TilesetData,
     checked,
+    checked_parts,
     find_tile,
 )
 from isoecs.maps.properties import merged, parse_color, read_properties
@@ -75,6 +75,7 @@ class _Reader:
     def _part(self, raw: Raw, kind: type[Part], file: Path, **more: Any) -> Part:
         """One element, with its properties, class and image but none of its children."""
         fields = raw | more
+        # A file may not set what is worked out from it. A null leaves the default, except for x and y.
         if None in raw.values() or not _FILLED_IN_LATER.isdisjoint(raw):
             for key, value in raw.items():
                 if key in _FILLED_IN_LATER or (value is None and key not in ("x", "y", *more)):
@@ -180,7 +181,7 @@ class _Reader:
 
 
 def _children(raw: Raw, key: str) -> list[Raw]:
-    return checked(raw.get(key) or [], RAWS, key)
+    return checked_parts(raw.get(key), key)
 
 
 def _first_gid(entry: Raw) -> int:
