@@ -1,9 +1,11 @@
 """Wounds, healing and death."""
 
-from isoecs import App
-from isoecs.components import Body, WalkTo
+import math
 
-from .common import Point, ahead, bearing, items, nearby, place_of, prefab_of
+from isoecs import App
+from isoecs.components import Body, Transform, WalkTo
+
+from .common import Point, ahead, bearing, items, place_of, prefab_of
 from .components import Casting, Dashing, Enemy, Fighter, Health, Hero, Pack, Side
 from .definitions import Spell
 from .events import Did, Died, Healed, Hurt
@@ -14,11 +16,12 @@ def side_of(app: App, entity: int) -> Side:
 
 
 def foes(app: App, side: Side, centre: Point, radius: float) -> list[int]:
-    return [each for each in nearby(app, Health, centre, radius) if side_of(app, each) != side]
+    """Nearest first. Buildings count."""
+    return _on_side(app, "hero" if side == "enemy" else "enemy", centre, radius)
 
 
 def friends(app: App, side: Side, centre: Point, radius: float) -> list[int]:
-    return [each for each in nearby(app, Fighter, centre, radius) if side_of(app, each) == side]
+    return [each for each in _on_side(app, side, centre, radius) if is_alive(app, each)]
 
 
 def is_alive(app: App, entity: int) -> bool:
@@ -51,6 +54,15 @@ def heal(app: App, entity: int, amount: float) -> None:
     if amount := min(amount, health.lost):
         health.lost -= amount
         app.world.emit(Healed(entity, amount))
+
+
+def _on_side(app: App, side: Side, centre: Point, radius: float) -> list[int]:
+    gaps = {
+        entity: math.dist((at.x, at.y), centre)
+        for entity, (health, at) in app.world.query(Health, Transform)
+        if health.side == side
+    }
+    return sorted((entity for entity, gap in gaps.items() if gap <= radius), key=gaps.__getitem__)
 
 
 def _die(app: App, entity: int) -> None:

@@ -137,7 +137,8 @@ def _wander(app: App, entity: int, home: Point) -> None:
 def _hunt(app: App, entity: int, goal: Point, way: Point, is_clear: bool) -> None:
     world, place = app.world, place_of(app, entity)
     fighter, distance, straight = world.get(entity, Fighter), math.dist(place, goal), bearing(place, goal)
-    known = [spells(app)[each] for each in fighter.spells]
+    book = spells(app)
+    known = [book[each] for each in fighter.spells]
     ready = [spell for spell in known if casting.can_cast(app, entity, spell)]
     for spell in ready:
         if aim := _aim(app, entity, spell, goal if is_clear else None):

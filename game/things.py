@@ -73,10 +73,9 @@ def use(app: App, entity: int) -> None:
 
 def collect(app: App, dt: float) -> None:
     """Loot that has come to rest flies to a hero who is near."""
-    world = app.world
+    world, goal = app.world, place_of(app, the_hero(app))
     for entity, (pickup, at) in world.query(Pickup, Transform):
-        place, goal = (at.x, at.y), place_of(app, the_hero(app))
-        distance = math.dist(place, goal)
+        distance = math.dist(place := (at.x, at.y), goal)
         if distance > _MAGNET or app.tweens.is_running(entity):
             continue
         at.x, at.y = ahead(place, bearing(place, goal), _MAGNET_SPEED * dt)
