@@ -21,6 +21,7 @@ SURF = (-4.5, 0.9)
 
 TEXTURES = {Biome.MEADOW: "meadow", Biome.JUNGLE: "jungle", Biome.TRAIL: "trail", Biome.RUINS: "paving"}
 _DETAIL = 4  # samples to a cell, between which it is enough to blend straight
+_SKEWED = 4  # pixels between the samples that are taken from those
 _GLANCE = 8  # pixels between the samples that tell whether a page has any of something
 _MARGIN = 12  # cells of open sea round the island, for pages that overhang it
 _SHADE, _SUNLIGHT = (26, 66, 58), (232, 226, 112)
@@ -102,12 +103,25 @@ class Painter:
         return pixels[top : top + PAGE[1], left : left + PAGE[0]]
 
     def _sample(self, values: PIL.Image.Image, corner: tuple[int, int], step: int = 1) -> Array:
-        """What lies under every `step`th pixel of a page."""
-        axes = np.transpose([self._projection.to_world(*at) for at in ((step, 0), (0, step), corner)])
+        """What lies under every `step`th pixel of a page. Stretching is far quicker than skewing."""
+        coarse = max(step, _SKEWED)
+        left, top, width, height = (
+            corner[0] - coarse,
+            corner[1] - coarse,
+            PAGE[0] // coarse,
+            PAGE[1] // coarse,
+        )
+        axes = np.transpose(
+            [self._projection.to_world(*at) for at in ((coarse, 0), (0, coarse), (left, top))]
+        )
         axes[:, 2] += _MARGIN
-        size = PAGE[0] // step, PAGE[1] // step
         affine, bilinear = PIL.Image.Transform.AFFINE, PIL.Image.Resampling.BILINEAR
-        return np.asarray(values.transform(size, affine, (axes * _DETAIL).ravel().tolist(), bilinear))
+        # With a rim of samples round it, so that pages meet without seams.
+        skewed = values.transform(
+            (width + 2, height + 2), affine, (axes * _DETAIL).ravel().tolist(), bilinear
+        )
+        size = PAGE[0] // step, PAGE[1] // step
+        return np.asarray(skewed.resize(size, bilinear, (1, 1, width + 1, height + 1)))
 
 
 def _mask(share: Array) -> PIL.Image.Image:
