@@ -11,9 +11,10 @@ import numpy as np
 from PIL import Image
 
 from isoecs import components as c
-from isoecs import gui, jit
+from isoecs import gui
 from isoecs.app.app import App
-from isoecs.render.buffers import make_ready
+from isoecs.jit.cache import cache_root
+from isoecs.jit.compiler import KernelCompiler
 
 _WHITE = np.full((32, 64, 4), 255, np.uint8)
 
@@ -53,7 +54,6 @@ def _pictures() -> None:
     app.effects.brightness = 0.9
     app.render()
     app.pick(48, 48)
-    make_ready(np.zeros(1))
     app.camera.zoom, app.switches.refine = 1.5, True
     for _ in range(4):
         app.render()
@@ -103,10 +103,10 @@ PARTS = {"pictures": _pictures, "rest": _the_rest}
 def _marker() -> Path | None:
     """A file that says that these very sources have been rehearsed."""
     newest = max(path.stat().st_mtime_ns for path in Path(__file__).parent.parent.rglob("*.py"))
-    return (root := jit.cache_root()) and root / f"rehearsed-{sys.implementation.cache_tag}-{newest}"
+    return (root := cache_root()) and root / f"rehearsed-{sys.implementation.cache_tag}-{newest}"
 
 
 if __name__ == "__main__":
     gc.disable()  # a tenth of the time, for a process that is about to end
-    jit.announcer.announced = sys.argv[1] != "pictures"  # one speaks for all
+    KernelCompiler.has_explained_the_wait = sys.argv[1] != "pictures"  # one speaks for all
     PARTS[sys.argv[1]]()
