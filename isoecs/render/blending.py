@@ -46,6 +46,11 @@ byte_share = byte_shuffle(0, 0, 0, 0)
 
 
 @inline
+def unpacked(texels: Lanes) -> Wide:
+    return _red_and_blue(texels), _green_and_alpha(texels)
+
+
+@inline
 def widened(texels: Lanes) -> Wide:
     """The colours of texels, as if they were opaque."""
     return _red_and_blue(texels), _green_and_alpha(texels | -0x01000000)
@@ -112,7 +117,7 @@ def added(a: Wide, b: Wide) -> Wide:
 def lit(texels: Lanes, gain: Wide) -> Wide:
     """Colours, as if opaque, under a gain in GAIN_UNITs. They stop at white before alpha counts, so no edge glows."""
     white = ints(0x0FF00FF0)
-    red_blue, green = scaled((_red_and_blue(texels), _green_and_alpha(texels)), gain)
+    red_blue, green = scaled(unpacked(texels), gain)
     return minimum_halves(red_blue, white) << 4, minimum_halves(green, white) << 4 | -0x01000000
 
 

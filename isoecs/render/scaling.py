@@ -7,27 +7,34 @@ import numpy as np
 
 from isoecs.arrays import Array, Pixels, Record
 from isoecs.jit import inline, kernel
-from isoecs.render import crew
+from isoecs.render import crew, filtering
 from isoecs.render.color import Channels, channels, packed, to_byte
 from isoecs.render.crew import DONE
+from isoecs.render.filtering import Axis, Reading, Taps
 from isoecs.render.lanes import (
     WIDTH,
+    Lanes,
     bits_as_floats,
     element,
     floats,
     gather,
     load,
     maximum,
+    prefetch,
     store,
     to_bits,
-    to_floats,
     where,
 )
 from isoecs.render.native import Arguments, defer
 from isoecs.render.stamps import LEVEL_BYTE, Memory, Parts, finish, packed_normal
 
 _COLOR, _DEPTH, _NORMALS, _EMISSIVE = range(4)
+_BAND = 32  # rows
+_ROWS_AHEAD = 4
 _NO_TEXELS = np.zeros(0, np.uint32)
+
+_Sums = tuple[Array, Array]
+"""One block, as ints and as floats."""
 
 
 class Planes(NamedTuple):
@@ -65,86 +72,60 @@ class Fit(NamedTuple):
     """Whether a tent filter is used, by which clear texels get no say, and not the nearest texel."""
 
 
-class _Axis(NamedTuple):
-    zoom: float
-    offset: float
-    origin: int
-    length: int
-    """The source's first texel, and how many it has."""
-    taps: int
-    """How many of them each pixel draws on."""
-
-
 class _Source(NamedTuple):
     planes: tuple[Array, Array, Array, Array]
     stride: int
-    across: _Axis
-    down: _Axis
+    across: Axis
+    down: Axis
     smooth: bool
     premultiplied: bool
     to_view: tuple[float, ...]
 
 
-class _Taps(NamedTuple):
-    """Along one axis: each pixel draws on `reach` texels from its first, with [tap, pixel] weights."""
-
-    firsts: Array
-    weights: Array
-    reach: int
-
-
 def write(memory: Memory, slots: list[int], planes: Planes, fit: Fit, threads: int = 1) -> None:
     """Fill stamps, all of one size, with what falls in their windows. Outside the planes is clear."""
     (height, width), (sources, stride) = planes.color.shape[:2], _flattened(planes)
-    across = _axis(fit.zoom_x, fit.across, planes.left, width, fit.smooth)
-    down = _axis(fit.zoom_y, fit.down, planes.top, height, fit.smooth)
+    across = Axis.of(fit.zoom_x, fit.across, planes.left, width, fit.smooth)
+    down = Axis.of(fit.zoom_y, fit.down, planes.top, height, fit.smooth)
     first = memory.stamps[slots[0]]
     wide, high = -(-int(first["width"]) // WIDTH) * WIDTH, int(first["height"])
     source = _Source(sources, stride, across, down, fit.smooth, planes.premultiplied, planes.to_view)
+    lines = min(math.ceil(_BAND / abs(down.zoom)) + down.taps + 1, height)
+    sums = np.empty((threads, lines * filtering.LINE), np.int32)
     work = (
         (np.empty((threads, wide), np.int32), np.empty((threads, wide * across.taps), np.float32)),
         (np.empty((threads, high), np.int32), np.empty((threads, high * down.taps), np.float32)),
-        (np.empty((threads, down.taps), np.int32), np.empty((threads, 4 * wide * down.taps), np.float32)),
+        (sums, sums.view(np.float32)),
     )
     crew.run(threads, len(slots), [(_bind, (memory, np.array(slots), source, float(planes.rise), *work))])
 
 
-def _axis(zoom: float, offset: float, origin: int, length: int, smooth: bool) -> _Axis:
-    taps = min(math.ceil(2 * max(1 / abs(zoom), 1)), length) if smooth else 1
-    return _Axis(float(zoom), float(offset), origin, length, taps)
-
-
 def _flattened(planes: Planes) -> tuple[tuple[Array, Array, Array, Array], int]:
-    """Each plane as flat texels, and how many there are from row to row."""
+    """Each plane as flat texels, with one to spare, and how many there are from row to row."""
     color, (height, width) = planes.color, planes.color.shape[:2]
-    stride, is_alone = color.strides[0] // 4, not any(planes.parts[1:])
-    if is_alone and color.strides[1:] == (4, 1) and stride > width:  # part of a canvas, read where it lies
-        color = np.lib.stride_tricks.as_strided(color, (4 * (stride * (height - 1) + width),), (1,))
-    else:
-        stride = width
-    return (
-        _texels(color),
-        _texels(planes.depth),
-        _widened(planes.normals),
-        _widened(planes.emissive),
-    ), stride
+    stride = color.strides[0] // 4
+    if (
+        planes.premultiplied and stride > width and not any(planes.parts[1:])
+    ):  # read where it lies on a canvas
+        color = np.lib.stride_tricks.as_strided(color, (4 * (stride * (height - 1) + width + 1),), (1,))
+        return (color.view(np.uint32), _NO_TEXELS, _NO_TEXELS, _NO_TEXELS), stride
+    return (_texels(color), _texels(planes.depth), _texels(planes.normals), _texels(planes.emissive)), width
 
 
 def _texels(values: Array | None) -> Array:
-    """Flat, and in the one kind of array that the kernel is compiled for."""
+    """A texel for each pixel of one, three or four bytes."""
     if values is None:
         return _NO_TEXELS
-    return (values if values.flags.carray else values.copy()).ravel().view(np.uint32)
-
-
-def _widened(values: Array | None) -> Array:
-    """A texel for each pixel of one, three or four bytes."""
-    if values is None or values.shape[2:] == (4,):
-        return _texels(values)
-    if values.ndim == 2:
-        return values.astype(np.uint32).ravel()
-    # Each texel ends with a byte of the next pixel, which is never used.
-    return np.ndarray(values.size // 3, np.uint32, values.tobytes() + b"\0", strides=(3,)).copy()
+    count = values.shape[0] * values.shape[1]
+    texels = np.empty(count + 1, np.uint32)
+    texels[count] = 0
+    if values.nbytes == 4 * count:
+        texels[:count].view(values.dtype).reshape(values.shape)[:] = values
+    else:  # each texel ends with bytes of the next pixels, which are never used
+        texels[:count] = np.ndarray(
+            count, np.uint32, values.tobytes() + bytes(3), strides=(values.size // count,)
+        )
+    return texels
 
 
 @inline
@@ -157,19 +138,19 @@ def _write(
     rise: float,
     across: tuple[Array, Array],
     down: tuple[Array, Array],
-    recent: tuple[Array, Array],
+    sums: _Sums,
 ) -> int:
     stamp = memory.stamps[slots[unit]]
-    columns = _Taps(across[0][worker], across[1][worker], source.across.taps)
-    rows = _Taps(down[0][worker], down[1][worker], source.down.taps)
-    _place(columns, source.across, stamp.left, source.smooth)
-    _place(rows, source.down, stamp.top, source.smooth)
+    columns = Taps(across[0][worker], across[1][worker], source.across.taps)
+    rows = Taps(down[0][worker], down[1][worker], source.down.taps)
+    filtering.place(columns, source.across, stamp.left, source.smooth)
+    filtering.place(rows, source.down, stamp.top, source.smooth)
     for kind, offset in enumerate((stamp.color, stamp.depth, stamp.normals, stamp.emissive)):
         if offset and len(source.planes[kind]):
-            if source.smooth:
-                _filter(memory, stamp, source, kind, columns, rows, recent[0][worker], recent[1][worker])
-            else:
+            if not source.smooth:
                 _pick(memory, stamp, source, kind, columns, rows)
+            else:
+                _filter(memory, stamp, source, kind, columns, rows, (sums[0][worker], sums[1][worker]))
     finish(memory, stamp, rise)
     return DONE
 
@@ -180,111 +161,54 @@ def _bind(job: Array, arguments: Arguments) -> None:
 
 
 @inline
-def _place(taps: _Taps, axis: _Axis, start: int, smooth: bool) -> None:
-    """Weights do not depend on the window or on the source's origin, so parts of a picture meet exactly."""
-    radius, pixels = max(1 / abs(axis.zoom), 1.0), len(taps.firsts)
-    for pixel in range(pixels):
-        center = (start + pixel + 0.5 - axis.offset) / axis.zoom - 0.5
-        # The nudge settles centres that fall exactly between two texels.
-        nearest = math.floor(center + (0.500001 if axis.zoom > 0 else 0.499999))
-        first = (math.floor(center - radius) + 1 if smooth else nearest) - axis.origin
-        taps.firsts[pixel] = inside = min(max(first, 0), axis.length - taps.reach)
-        taps.weights[pixel] = inside == first
-        if smooth:
-            past = center - np.floor(center)
-            total = _ramp_sum(radius - past) + _ramp_sum(radius - 1 + past)
-            for tap in range(taps.reach):
-                weight = max(radius - abs(inside + axis.origin + tap - center), 0.0)
-                taps.weights[tap * pixels + pixel] = weight / total
-
-
-@inline
-def _ramp_sum(top: float) -> float:
-    """top + (top - 1) + (top - 2)..., while above 0."""
-    count = np.ceil(top)
-    return float(count * (top - (count - 1) / 2))
-
-
-@inline
-def _pick(memory: Memory, stamp: Record, source: _Source, kind: int, columns: _Taps, rows: _Taps) -> None:
+def _pick(memory: Memory, stamp: Record, source: _Source, kind: int, columns: Taps, rows: Taps) -> None:
     texels, firsts = source.planes[kind], columns.firsts
     for row in range(stamp.height):
         line, at = rows.firsts[row] * source.stride, stamp.start + row * stamp.width
         for left in range(0, stamp.width, WIDTH):
             first = element(firsts, left)
             if source.across.zoom == 1 and element(firsts, left + WIDTH - 1) == first + WIDTH - 1:
+                prefetch(texels, line + first + _ROWS_AHEAD * source.stride)
                 found = load(texels, line + first)
             else:
                 found = where(load(columns.weights, left) > 0, gather(texels, line, load(firsts, left)), 0)
-            found &= -1 if rows.weights[row] else 0
-            if kind == _COLOR and not (source.premultiplied and to_bits(found >> 24 != 255)):
-                store(memory.texels, at + left + stamp.color, found)
-                continue
-            red, green, blue, alpha = channels(found)
-            gain = 255 / maximum(alpha, 1) if source.premultiplied else floats(1)
-            first_value = bits_as_floats(found) if kind == _DEPTH else red * gain
-            _store(memory, stamp, at + left, kind, (first_value, green * gain, blue * gain, alpha), source)
+            _store_texels(memory, stamp, at + left, kind, found & (-1 if rows.weights[row] else 0), source)
 
 
 @inline
 def _filter(
-    memory: Memory,
-    stamp: Record,
-    source: _Source,
-    kind: int,
-    columns: _Taps,
-    rows: _Taps,
-    lines: Array,
-    sums: Array,
+    memory: Memory, stamp: Record, source: _Source, kind: int, columns: Taps, rows: Taps, sums: _Sums
 ) -> None:
-    """Filter across, then down. `sums` keeps the last few rows of the first step, and `lines` says which."""
-    width, per_line, gain = stamp.width, 4 * len(columns.firsts), 255 if source.premultiplied else 1
-    for tap in range(rows.reach):
-        lines[tap] = -1
-    for row in range(stamp.height):
-        first = rows.firsts[row]
-        for line in range(first, first + rows.reach):
-            place = line % rows.reach
-            if lines[place] != line:
-                lines[place] = line
-                for left in range(0, width, WIDTH):
-                    at = place * per_line + 4 * left
-                    red, green, blue, alpha = _across(source, kind, line * source.stride, columns, left)
-                    store(sums, at, red)
-                    store(sums, at + WIDTH, green)
-                    store(sums, at + 2 * WIDTH, blue)
-                    store(sums, at + 3 * WIDTH, alpha)
-        oldest = first % rows.reach
-        for left in range(0, width, WIDTH):
-            red = green = blue = alpha = floats(0)
-            place = oldest
-            for tap in range(rows.reach):
-                at, weight = place * per_line + 4 * left, element(rows.weights, tap * len(rows.firsts) + row)
-                red += load(sums, at) * weight
-                green += load(sums, at + WIDTH) * weight
-                blue += load(sums, at + 2 * WIDTH) * weight
-                alpha += load(sums, at + 3 * WIDTH) * weight
-                place = place + 1 if place + 1 < rows.reach else 0
-            at, mean = stamp.start + row * width + left, gain / maximum(alpha, 1e-6)
-            _store(memory, stamp, at, kind, (red * mean, green * mean, blue * mean, alpha), source)
+    """In strips of a few rows, which keep one set of taps and stay in the cache."""
+    texels, colors, start, width = source.planes[kind], source.planes[_COLOR], stamp.start, stamp.width
+    for top in range(0, stamp.height, _BAND):
+        band = range(top, min(top + _BAND, stamp.height))
+        ends = rows.firsts[top], rows.firsts[band.stop - 1]
+        # From the right, since the last strip runs over into the first.
+        for left in range(len(columns.firsts) - WIDTH, -1, -WIDTH):
+            reading = Reading(source.stride, min(ends), max(ends) + rows.reach, columns, left)
+            if source.premultiplied:
+                filtering.premultiplied_across(texels, reading, sums[0])
+                for row in band:
+                    prefetch(memory.texels, start + (row + _BAND) * width + left)
+                    found = filtering.premultiplied_down(rows, row, reading.top, sums[0])
+                    _store_texels(memory, stamp, start + row * width + left, kind, found, source)
+            else:
+                filtering.straight_across(texels, colors, kind != _COLOR, kind == _DEPTH, reading, sums[1])
+                for row in band:
+                    values = filtering.straight_down(rows, row, reading.top, sums[1])
+                    _store(memory, stamp, start + row * width + left, kind, values, source)
 
 
 @inline
-def _across(source: _Source, kind: int, line: int, columns: _Taps, left: int) -> Channels:
-    """Eight pixels' sums along a row of the source: three values, weighted by alpha, and alpha."""
-    texels, firsts = source.planes[kind], load(columns.firsts, left)
-    red = green = blue = alpha = floats(0)
-    for tap in range(columns.reach):
-        found = gather(texels, line + tap, firsts)
-        reds, greens, blues, alphas = channels(found)
-        if kind != _COLOR:
-            alphas = to_floats(gather(source.planes[_COLOR], line + tap, firsts) >> 24)
-            reds = bits_as_floats(found) if kind == _DEPTH else reds
-        weight = load(columns.weights, tap * len(columns.firsts) + left)
-        alpha += alphas * weight
-        weight = weight if source.premultiplied else alphas * weight
-        red, green, blue = red + reds * weight, green + greens * weight, blue + blues * weight
-    return red, green, blue, alpha
+def _store_texels(memory: Memory, stamp: Record, at: int, kind: int, found: Lanes, source: _Source) -> None:
+    if kind == _COLOR and not (source.premultiplied and to_bits(found >> 24 != 255)):
+        store(memory.texels, at + stamp.color, found)
+        return
+    red, green, blue, alpha = channels(found)
+    gain = 255 / maximum(alpha, 1) if source.premultiplied else floats(1)
+    first = bits_as_floats(found) if kind == _DEPTH else red * gain
+    _store(memory, stamp, at, kind, (first, green * gain, blue * gain, alpha), source)
 
 
 @inline
