@@ -8,7 +8,7 @@ import math
 from dataclasses import dataclass
 from functools import cached_property
 from numbers import Real
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -30,6 +30,13 @@ class Lattice(NamedTuple):
     per_j: tuple[float, float]
     odd_i_down: float = 0.0
     odd_j_right: float = 0.0
+
+    def center(self, i: Any, j: Any) -> tuple[Any, Any]:
+        """Of one cell, or of arrays of them."""
+        return (
+            self.origin[0] + i * self.per_i[0] + j * self.per_j[0] + j % 2 * self.odd_j_right,
+            self.origin[1] + i * self.per_i[1] + j * self.per_j[1] + i % 2 * self.odd_i_down,
+        )
 
 
 @dataclass(frozen=True)
@@ -97,12 +104,7 @@ class Grid:
         return Lattice(origin, (across, 0.0), (0.0, down), *shifts)
 
     def center_on_plane(self, i: ArrayLike, j: ArrayLike) -> tuple[Array, Array]:
-        origin, per_i, per_j, odd_i_down, odd_j_right = self.lattice
-        i, j = np.asarray(i), np.asarray(j)
-        return (
-            origin[0] + i * per_i[0] + j * per_j[0] + j % 2 * odd_j_right,
-            origin[1] + i * per_i[1] + j * per_j[1] + i % 2 * odd_i_down,
-        )
+        return self.lattice.center(np.asarray(i), np.asarray(j))
 
     def centers(self, i: ArrayLike, j: ArrayLike) -> tuple[Array, Array]:
         """The x and y of the centres of many cells."""

@@ -9,10 +9,12 @@ import numpy as np
 
 from isoecs import checks
 from isoecs.arrays import Array
-from isoecs.geometry import COORDINATE_LIMIT, Grid
+from isoecs.geometry import COORDINATE_LIMIT, Grid, Projection
+from isoecs.jit import inline, kernel
 from isoecs.render import terrain
 from isoecs.render.art import Art
-from isoecs.render.layers import CellRange, Layer, PictureLayer, TileLayer
+from isoecs.render.finding import spots_in
+from isoecs.render.layers import CellRange, Layer, TileLayer
 from isoecs.render.materials import GROUND, STAGES, STANDING, Materials
 from isoecs.render.records import (
     AUTOMATIC,
@@ -29,7 +31,7 @@ from isoecs.render.spatial import Rect
 
 _SHADOWS = {None: NO_SHADOW, "box": BOX_SHADOW, "silhouette": SILHOUETTE_SHADOW}
 _LAYER_SHIFT = 32
-_MOST_REPEATS = 1 << 20
+_to_world = inline(Projection.to_world)
 
 
 def layer_and_place(identity: int) -> tuple[int, int]:
@@ -70,8 +72,8 @@ class Placer:
             [tile.box is None and materials[tile.material].stage == STAGES[GROUND] for tile in tiles], bool
         )
         self.has_flat, self._all_flat = bool(self.lies_flat.any()), bool(self.lies_flat.all())
-        self._halves = None
-        if grid.orientation == "isometric" and grid.tile[1] % 2:
+        self._halves = np.full(len(tiles) * isinstance(layer, TileLayer), 0.5)
+        if len(self._halves) and grid.orientation == "isometric" and grid.tile[1] % 2:
             # Every other diagonal is on a half pixel, which Tiled rounds upward for art that is upside down.
             self._halves = 0.5 - 1e-4 * np.array([sum(tile.look.matrix[2:]) < 0 for tile in tiles])
         self._animations = {
@@ -82,6 +84,7 @@ class Placer:
             for kind, tile in enumerate(tiles)
             if sum(seconds for _, seconds in tile.frames) > 0
         }
+        self._is_animated = np.array([kind in self._animations for kind in range(len(tiles))], bool)
         self.frames: dict[int, int] = {}
         """The look that each animated kind shows now."""
         self._still = 0.0, 0.0  # between these times no animation changes its frame
@@ -90,9 +93,12 @@ class Placer:
             *(look for frames, _ in self._animations.values() for look in frames),
         ]
         extents = art.extents[looks or [0]]
-        self._reach = np.array([*extents[:, :2].min(axis=0), *extents[:, 2:].max(axis=0)])
+        self._reach: list[float] = [
+            *extents[:, :2].min(axis=0).tolist(),
+            *extents[:, 2:].max(axis=0).tolist(),
+        ]
         self.casts = bool(kinds["shadow"].any())
-        self.widest = float(np.abs(self._reach[::2]).max())
+        self.widest = max(map(abs, self._reach[::2]))
         self._tallest_art = max(-self._reach[1] / grid.projection.rise, float(kinds["z1"].max(initial=0)))
         self.settings: Hashable = None
         """All that may be assigned and changes the items, but for the cells."""
@@ -160,7 +166,7 @@ class Placer:
         )
 
     def animated_in(self, rect: Rect) -> list[int]:
-        return sorted(set(self._find(rect)[1].tolist()) & set(self.frames)) if self.frames else []
+        return sorted(set(self._spots(rect, self._is_animated)["kind"].tolist())) if self.frames else []
 
     def ground(self, rect: Rect, material: int | None = None) -> Array:
         """The items that lie flat on the ground, in the layer's order: all, or those of one material class."""
@@ -183,105 +189,58 @@ class Placer:
         items["rank"][raised | (items["z0"] > self.layer.z)] = UNRANKED
         return terrain.with_sides(self._art, self._grid, self.layer, items, kinds, raised)
 
-    def _margins(self) -> Array:
+    def _margins(self) -> Rect:
         """How far what is drawn reaches from its place on the ground: left, top, right and bottom."""
-        layer, rise = self.layer, self._grid.projection.rise
-        lift = np.array([0, layer.z + self.highest, 0, layer.z]) * rise
-        return np.asarray(self._reach + np.tile(layer.offset, 2) - lift + [-2, -2, 2, 2])
+        (left, top, right, bottom), (across, down) = self._reach, map(float, self.layer.offset)
+        rise = self._grid.projection.rise
+        down -= float(self.layer.z) * rise
+        return left + across - 2, top + down - self.highest * rise - 2, right + across + 2, bottom + down + 2
 
     def _drawn_on(self, cells: CellRange) -> Rect:
-        i, j, end_i, end_j = cells
+        (i, j, end_i, end_j), (left, top, right, bottom) = cells, self._margins()
         across, down = self._grid.center_on_plane([i - 1, end_i, i - 1, end_i], [j - 1, j - 1, end_j, end_j])
-        left, top, right, bottom = self._margins() + np.array(
-            [across.min(), down.min(), across.max(), down.max()]
-        )
-        return left, top, right, bottom
+        return across.min() + left, down.min() + top, across.max() + right, down.max() + bottom
 
-    def _find(self, rect: Rect, wanted: Array | None = None) -> tuple[Array, Array, Array, Array]:
-        """The flat index, kind and place on the plane of all that may draw on a rectangle, in the layer's order."""
-        layer = self.layer
-        wanted = np.append(np.ones(len(self.kinds), bool) if wanted is None else wanted, False)  # for -1
-        left, top, right, bottom = area = np.subtract(rect, self._margins()[[2, 3, 0, 1]])
-        if isinstance(layer, TileLayer):
-            j, i = _cells_near(self._grid, layer, area, wanted)
-            places, kinds = j * layer.cells.shape[1] + i, layer.cells[j, i]
-            across, down = self._grid.center_on_plane(i + layer.origin[0], j + layer.origin[1])
-        else:
-            assert isinstance(layer, PictureLayer)
-            places, across, down = _pictures_near(self._grid, layer, area, wanted)
-            kinds = layer.kinds[places]
-        chosen = np.flatnonzero((across >= left) & (across <= right) & (down >= top) & (down <= bottom))
-        if isinstance(layer, TileLayer):
-            ways = layer.order if self._grid.orientation == "orthogonal" else (1, 1)
-            chosen = chosen[np.lexsort((across[chosen] * ways[0], down[chosen] * ways[1]))]
-        return places[chosen], kinds[chosen], across[chosen], down[chosen]
+    def _spots(self, rect: Rect, wanted: Array) -> Array:
+        """All of some kinds that may draw on a rectangle."""
+        left, top, right, bottom = self._margins()
+        area = rect[0] - right, rect[1] - bottom, rect[2] - left, rect[3] - top
+        return spots_in(self._grid, self.layer, area, wanted)
 
     def _items(self, rect: Rect, wanted: Array) -> tuple[Array, Array]:
-        layer, projection = self.layer, self._grid.projection
-        places, kinds, across, down = self._find(rect, wanted & layer.visible)
-        items = self.kinds.take(kinds)
-        x, y = projection.to_world(across, down)
-        z: Array | float = layer.z
-        if isinstance(layer, TileLayer):
-            left, top = layer.offset  # rounded together with the centres, as Tiled does
-            half = 0.5 if self._halves is None else self._halves.take(kinds)
-            across, down = np.floor(across + left + 0.5) - left, np.floor(down + top + half) - top
-            z = z if layer.heights is None else layer.heights.ravel()[places] + z
-        for low, high, place in (("x0", "x1", x), ("y0", "y1", y), ("z0", "z1", z)):
-            items[low] += place
-            items[high] += place
-        items["across"] = across + layer.offset[0]
-        items["down"] = down + layer.offset[1] - z * projection.rise
-        first = self.number << _LAYER_SHIFT
-        items["id"] = -1 - first - places
-        # Ranks are compared between the flat and the standing, so both take theirs from the same count.
-        items["rank"] = np.where(items["rank"] == UNRANKED, UNRANKED, first + self._ranks(places))
-        return items, kinds
-
-    def _ranks(self, places: Array) -> Array:
-        layer, grid = self.layer, self._grid
-        if not isinstance(layer, TileLayer):
-            return places
-        rows, columns = layer.cells.shape
-        j, i = np.divmod(places, columns)
-        if grid.orientation == "isometric":  # by diagonals, each no longer than the shorter side
-            return np.asarray((i + j) * min(rows, columns) + (i if columns <= rows else rows - 1 - j))
-        if grid.orientation == "orthogonal":
-            i, j = (
-                n if way > 0 else size - 1 - n
-                for n, way, size in zip((i, j), layer.order, (columns, rows), strict=True)
-            )
-        is_lower = (
-            ((i + layer.origin[0]) % 2 == 1) == (grid.lattice.odd_i_down > 0)
-            if grid.lattice.odd_i_down
-            else 0
+        """And the kind of each."""
+        layer, spots = self.layer, self._spots(rect, wanted & bool(self.layer.visible))
+        heights = getattr(layer, "heights", None)
+        lifts = np.zeros(len(spots)) if heights is None else heights.take(spots["place"])
+        items, shift = (
+            np.empty(len(spots), ITEM),
+            (float(layer.offset[0]), float(layer.offset[1]), float(layer.z)),
         )
-        return np.asarray((2 * j + is_lower) * columns + i)
+        _stand(self._grid.projection, self.kinds, spots, lifts, shift, self._halves, self.number, items)
+        return items, spots["kind"]
 
 
-def _cells_near(grid: Grid, layer: TileLayer, area: Array, wanted: Array) -> tuple[Array, Array]:
-    """The rows and columns of the wanted cells in a block that holds all those centred in an area of the plane."""
-    origin, per_i, per_j, _, _ = grid.lattice
-    corners = np.array([area[[0, 2, 0, 2]] - origin[0], area[[1, 1, 3, 3]] - origin[1]])
-    steps = np.linalg.solve(np.column_stack([per_i, per_j]), corners) - np.reshape(layer.origin, (2, 1))
-    (i, j), (end_i, end_j) = np.maximum(
-        [np.floor(steps.min(axis=1)) - 1, np.ceil(steps.max(axis=1)) + 2], 0
-    ).astype(int)
-    rows, columns = np.nonzero(wanted[layer.cells[j:end_j, i:end_i]])
-    return rows + j, columns + i
-
-
-def _pictures_near(grid: Grid, layer: PictureLayer, area: Array, wanted: Array) -> tuple[Array, Array, Array]:
-    """The wanted pictures and their places on the plane, each as often as it repeats within an area."""
-    places = np.flatnonzero(wanted[layer.kinds])
-    points = list(grid.projection.to_plane(*layer.positions[places].T))
-    for axis, period in enumerate(layer.repeat):
-        if period and len(places):
-            count = min(int((area[axis + 2] - area[axis]) // period) + 1, _MOST_REPEATS // len(places) + 1)
-            first = area[axis] + (points[axis] - area[axis]) % period
-            points[axis], points[1 - axis] = (
-                (first[:, None] + np.arange(count) * period).ravel(),
-                points[1 - axis].repeat(count),
-            )
-            places = places.repeat(count)
-    return places, points[0], points[1]
+@kernel
+def _stand(
+    projection: Projection,
+    kinds: Array,
+    spots: Array,
+    lifts: Array,
+    shift: tuple[float, float, float],
+    halves: Array,
+    layer: int,
+    items: Array,
+) -> None:
+    """Put an item of its kind on each spot. `shift` is the layer's offset and z."""
+    left, top, first = shift[0], shift[1], layer << _LAYER_SHIFT
+    for n, spot in enumerate(spots):
+        items[n] = kinds[spot.kind]
+        item, across, down = items[n], spot.across + left, spot.down + top
+        (x, y), z = _to_world(projection, spot.across, spot.down, 0.0), lifts[n] + shift[2]
+        item.x0, item.x1, item.y0, item.y1 = item.x0 + x, item.x1 + x, item.y0 + y, item.y1 + y
+        item.z0, item.z1 = item.z0 + z, item.z1 + z
+        if len(halves):  # the offset is rounded together with a cell's centre, as Tiled does
+            across, down = np.floor(across + 0.5), np.floor(down + halves[spot.kind])
+        item.across, item.down, item.id = across, down - z * projection.rise, -1 - first - spot.place
+        if item.rank != UNRANKED:  # ranks are compared between layers, and between the flat and the standing
+            item.rank = first + spot.rank

@@ -37,9 +37,10 @@ def with_sides(art: Art, grid: Grid, layer: Layer, items: Array, kinds: Array, r
     result = items.take(source)
     sides = np.flatnonzero(source[:-1] == source[1:])
     depths = np.ceil((result["z0"][sides] - layer.z) * grid.projection.rise - 1e-6).astype(int)
-    pairs, which = np.unique(np.column_stack([kinds[source[sides]], depths]), axis=0, return_inverse=True)
-    looks = [art.number(_side_look(art, grid, layer.tiles[kind], depth)) for kind, depth in pairs.tolist()]
-    result["look"][sides] = np.array(looks, int)[which.ravel()]
+    keys, which = np.unique(depths * len(layer.tiles) + kinds[source[sides]], return_inverse=True)
+    pairs = (divmod(key, len(layer.tiles)) for key in keys.tolist())
+    looks = [art.number(_side_look(art, grid, layer.tiles[kind], depth)) for depth, kind in pairs]
+    result["look"][sides] = np.array(looks, int)[which]
     result["z0"][sides], result["shadow"][sides], result["shading"][sides] = layer.z, BOX_SHADOW, 1
     if grid.orientation == "hexagonal":
         x, y = np.subtract(grid.center(1, 0), grid.center(0, 0))
