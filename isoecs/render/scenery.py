@@ -1,7 +1,8 @@
 """All of a map's layers, as the batches of items that a view draws."""
 
+import itertools
 import math
-from collections.abc import Hashable
+from collections.abc import Hashable, Iterator
 
 import numpy as np
 
@@ -10,7 +11,7 @@ from isoecs.geometry import Grid
 from isoecs.render.art import Art
 from isoecs.render.buffers import joined
 from isoecs.render.culling import Batch
-from isoecs.render.ground import Sheet
+from isoecs.render.ground import Part, Sheet
 from isoecs.render.layers import Layer, TileLayer
 from isoecs.render.materials import STANDING, Materials
 from isoecs.render.placing import Placer
@@ -34,6 +35,7 @@ class Scenery:
         self._table = materials.table
         self._grounds: list[Sheet | Placer] = []
         self._settings: list[Hashable] = []
+        self._sheets: dict[Hashable, Sheet] = {}
         self._placed: dict[int, dict[Hashable, Array]] = {}
         self._view = View()
         self.edition = 0
@@ -41,17 +43,16 @@ class Scenery:
 
     def update(self, layers: list[Layer], time: float, replaced: set[str]) -> None:
         """Catch up with the layers, the clock and the images that have been replaced."""
-        is_stale = (
-            any(replaced & placer.images for placer in self.placers)
-            or self._table is not self._materials.table
-        )
-        is_stale |= any(len(placer.kinds) != len(placer.layer.tiles) for placer in self.placers)
+        is_stale = self._table is not self._materials.table
+        for placer in self.placers:
+            is_stale |= len(placer.kinds) != len(placer.layer.tiles) or not replaced.isdisjoint(placer.images)
         if is_stale or layers != self._layers:
             self._layers = []  # so that a failure is met again
             self.placers = [
                 Placer(layer, n, self._grid, self._art, self._materials) for n, layer in enumerate(layers)
             ]
             self._layers, self._table, self._settings = list(layers), self._materials.table, [None]
+            self._placed.clear()
         edits = []
         for placer in self.placers:
             frames = dict(placer.frames)
@@ -60,12 +61,15 @@ class Scenery:
                 self._placed.pop(placer.number, None)
                 self.edition += 1
         if (settings := [placer.settings for placer in self.placers]) != self._settings:
+            for placer, before in zip(self.placers, self._settings, strict=False):
+                if placer.settings != before:
+                    self._placed.pop(placer.number, None)
             self._settings, self._grounds = settings, self._group()
-            self._placed.clear()
             self.edition += 1
-        for ground in self._grounds:
-            for rect in edits if isinstance(ground, Sheet) else ():
-                ground.forget(rect)  # type: ignore[union-attr]
+        for rect in edits:
+            for ground in self._grounds:
+                if isinstance(ground, Sheet):
+                    ground.forget(rect)
 
     def ground(self, style: Style, window: Window, rect: Rect, center: Center, threads: int) -> list[Batch]:
         """The pages and pictures that lie behind all else in a window of the output."""
@@ -122,21 +126,29 @@ class Scenery:
         return Batch(items, shift=shift)
 
     def _group(self) -> list[Sheet | Placer]:
+        """A sheet is kept while its own layers' settings are, so that fading a roof does not remake the ground."""
+        before, self._sheets = self._sheets, {}
         grounds: list[Sheet | Placer] = []
-        last: Hashable = None
+        for kin, run in itertools.groupby(self._flat_parts(), key=lambda each: each[0]):
+            parts = [part for _, part in run]
+            if kin is None:
+                grounds += [placer for placer, _ in parts]
+                continue
+            key = kin, *((placer, material, placer.settings) for placer, material in parts)
+            self._sheets[key] = before.get(key) or Sheet(kin[0], parts, self._art, self._view)
+            grounds.append(self._sheets[key])
+        return grounds
+
+    def _flat_parts(self) -> Iterator[tuple[tuple[int, Hashable] | None, Part]]:
+        """Each with what it must share with its neighbours to share their sheet. Pictures have none."""
         for placer in self.placers:
             layer = placer.layer
             if not (layer.visible and layer.z <= 0 and placer.has_flat):
                 continue
             if not isinstance(layer, TileLayer):
-                grounds.append(placer)
-                last = None
+                yield None, (placer, None)
                 continue
+            plane = layer.z, tuple(layer.parallax), tuple(layer.parallax_origin)
             for number, material in enumerate(np.unique(placer.kinds["material"][placer.lies_flat]).tolist()):
-                kin = material, layer.z, tuple(layer.parallax), tuple(layer.parallax_origin)
-                if kin != last:
-                    grounds.append(sheet := Sheet(material, self._art, self._view))
-                    last = kin
                 # A layer's first sheet has all its tiles, so that no seam opens where two classes meet.
-                sheet.parts.append((placer, material if number else None))
-        return grounds
+                yield (material, plane), (placer, material if number else None)

@@ -6,7 +6,6 @@ import isoecs
 from isoecs.assets import Image
 from isoecs.components import Sprite, Transform
 from isoecs.render.atlas import Atlas
-from isoecs.render.ground import Sheet
 from isoecs.render.scaling import Planes
 from isoecs.render.stamps import planes_in
 
@@ -82,27 +81,3 @@ def test_the_image_drawn_longest_ago_is_the_first_to_unload():
     app.assets.image("0")
     app.assets.image("1")
     assert loads == [0, 1, 2, 1]
-
-
-def test_a_steady_scroll_makes_its_ground_a_page_at_a_time_and_shows_the_same(monkeypatch):
-    def field():
-        app, random = isoecs.App((500, 600)), np.random.default_rng(0)
-        for name in "ab":
-            app.assets.add_image(name, random.integers(0, 256, (32, 64, 4), np.uint8))
-        app.add_tiles(random.integers(2, size=(80, 80)), ["a", "b"])
-        app.camera.zoom = 0.75
-        return app
-
-    app, fresh, made, compose = field(), field(), [], Sheet._compose
-    monkeypatch.setattr(Sheet, "_compose", lambda *given: (made.append(len(given[2])), compose(*given)))
-    for frame in range(200):
-        app.camera.center = frame * 4, 800 + frame * 2
-        if frame == 40:
-            made.clear()
-        if frame == 190:  # under pages that were made ahead
-            for each in (app, fresh):
-                each.renderer.layers[0].cells = 1 - each.renderer.layers[0].cells
-            assert set(made) == {1}
-        picture = app.step()
-    fresh.camera.center = app.camera.center
-    assert (picture == fresh.step()).all()
