@@ -13,7 +13,8 @@ from isoecs.jit import kernel
 from isoecs.render import decals
 from isoecs.render.bins import bin_rects
 from isoecs.render.crew import Job
-from isoecs.render.decals import DECAL, Decals, Patches
+from isoecs.render.decals import Patches
+from isoecs.render.patching import DECAL, Decals
 from isoecs.render.records import TILE, Lens, Room
 from isoecs.render.resample import Window
 from isoecs.render.signatures import SIGNATURE, sign_tiles

@@ -12,7 +12,7 @@ from isoecs.geometry import Projection
 from isoecs.jit import fixed_kernel, inline
 from isoecs.render import spatial
 from isoecs.render.buffers import grown
-from isoecs.render.decals import DECAL
+from isoecs.render.patching import DECAL
 from isoecs.render.records import BLENDS
 from isoecs.render.spatial import Buckets, Rect, SpatialIndex
 from isoecs.render.vectors import Vector, cross, direction_in, minus, row_of, scaled, transformed, unit

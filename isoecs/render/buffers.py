@@ -14,6 +14,7 @@ from isoecs.render.records import Room
 
 _CACHE_LINE = 64
 _PAGE = 4096
+_WORTH_A_THREAD = 1 << 21  # bytes
 
 
 class Buffers:
@@ -55,7 +56,8 @@ def make_ready(array: Array) -> None:
     """Have the system supply an array's memory now, on another thread, and not in the middle of a later frame."""
     words = array.view(np.int64)
     _touch_pages(words[:0], 0)  # compiled here, where an exit cannot cut that short
-    threading.Thread(target=_touch_pages, args=(words, 0), name="isoecs").start()
+    if array.nbytes >= _WORTH_A_THREAD:
+        threading.Thread(target=_touch_pages, args=(words, 0), name="isoecs").start()
 
 
 @kernel

@@ -1,11 +1,21 @@
 """Colours in lanes: unpacking, packing and sampling texels."""
 
+from typing import NamedTuple
+
 from isoecs.arrays import Array, Record
 from isoecs.jit import inline
 from isoecs.render.lanes import Lanes, gather_pairs, maximum, minimum, to_floats, truncate
 
 Channels = tuple[Lanes, Lanes, Lanes, Lanes]
 """Red, green, blue and alpha, each from 0 to 255."""
+
+
+class Texture(NamedTuple):
+    """One plane of a stamp. Unlike the stamp's record, it stays in registers through a loop."""
+
+    start: int
+    width: int
+    height: int
 
 
 @inline
@@ -43,16 +53,19 @@ def neighbours(place: Lanes, size: int) -> tuple[Lanes, Lanes, Lanes]:
 
 
 @inline
-def corners(texels: Array, stamp: Record, plane: int, u: Lanes, v: Lanes) -> tuple[Channels, Channels]:
-    """The four texels round (u, v), in texels from a stamp's corner, and the bilinear weight of each."""
-    left, _, across = neighbours(u, stamp.width)  # past the last of a row is one with no weight
-    down = minimum(maximum(v - 0.5, 0), stamp.height - 1)
-    upper = minimum(truncate(down), max(stamp.height - 2, 0))
-    down, start, at = down - to_floats(upper), stamp.start + plane, upper * stamp.width + left
-    four = (
-        *gather_pairs(texels, start, at),
-        *gather_pairs(texels, start + stamp.width * (stamp.height > 1), at),
-    )
+def texture_of(stamp: Record, plane: int) -> Texture:
+    return Texture(stamp.start + plane, stamp.width, stamp.height)
+
+
+@inline
+def corners(texels: Array, texture: Texture, u: Lanes, v: Lanes) -> tuple[Channels, Channels]:
+    """The four texels round (u, v), in texels from a texture's corner, and the bilinear weight of each."""
+    start, width, height = texture
+    left, _, across = neighbours(u, width)  # past the last of a row is one with no weight
+    down = minimum(maximum(v - 0.5, 0), height - 1)
+    upper = minimum(truncate(down), max(height - 2, 0))
+    down, at = down - to_floats(upper), upper * width + left
+    four = *gather_pairs(texels, start, at), *gather_pairs(texels, start + width * (height > 1), at)
     return four, ((1 - across) * (1 - down), across * (1 - down), (1 - across) * down, across * down)
 
 

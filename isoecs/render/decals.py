@@ -12,32 +12,19 @@ import numpy as np
 from isoecs.arrays import Array, Record
 from isoecs.jit import fixed_kernel, inline, int64
 from isoecs.render import signatures
-from isoecs.render.buffers import aligned
-from isoecs.render.color import blended, by_alpha, channels, clamp, corners, packed
+from isoecs.render.buffers import aligned, make_ready
 from isoecs.render.crew import GO_ON, SHORT, Job
 from isoecs.render.lanes import (
-    WIDTH,
-    Lanes,
-    absolute,
-    load,
-    minimum,
     scratch,
-    store,
     sum_of,
-    to_bits,
-    to_floats,
-    truncate,
-    where,
 )
 from isoecs.render.native import Arguments, atomic_add, atomic_swap, defer
+from isoecs.render.patching import COLORS, Decals, is_tinted, paint
 from isoecs.render.records import (
-    ADDITIVE,
     END,
     FIRST,
-    NORMAL,
     TAKES_DECALS,
     TILE,
-    Bins,
     Fragments,
     Lens,
     Scene,
@@ -46,50 +33,14 @@ from isoecs.render.records import (
 from isoecs.render.signatures import NO_KEY, SIGNATURE, mix, mix_float
 from isoecs.render.surface import (
     Corner,
-    Surface,
     corner_of,
     corner_texel,
-    normal,
-    plane_row,
-    position,
-    surface_of,
 )
-
-DECAL = record(
-    ("f8", "right", "near", "z"),
-    ("(3,)f4", "across", "down", "through"),  # from view space to -0.5..0.5 over the image and the reach
-    ("(3,)f4", "back"),  # the way to the projector
-    ("f4", "red", "green", "blue", "alpha"),
-    ("f4", "half_near", "half_z"),  # how far it reaches from its middle
-    ("f4", "detail"),  # its image's texels to a cell
-    ("i4", "image", "stamp", "receivers", "blend"),
-    ("i8", "edition"),  # a number that no other decal, and no earlier state of this one, has had
-)
-
-FULL_COSINE, GONE_COSINE = 0.7, 0.15
-"""A decal is at full strength on a surface turned up to 45 degrees from it, and gone at 81."""
 
 _PATCH = TILE * TILE
-_CHANNEL = TILE * WIDTH
 _NOTE = record(("u8", "key", "decals"), ("i8", "used", "patch"))
 _UNTOUCHED = -1
-_HAIR = 1e-3
 _NOTES = 64  # to a tile
-
-
-class Decals(NamedTuple):
-    """The decals round a view, binned on tiles of their own, which begin at `left` and `top` and outlast a scroll."""
-
-    records: Array
-    rects: Array
-    bins: Bins
-    signatures: Array
-    """[row, column]: of its decals."""
-    receivers: Array
-    """[a decal's `receivers`, material]: whether it lands."""
-    left: int
-    top: int
-    smooth: bool
 
 
 class Patches(NamedTuple):
@@ -107,8 +58,10 @@ class Patches(NamedTuple):
 
     @classmethod
     def new(cls, lens: Lens, count: int) -> "Patches":
+        texels = aligned((count * _PATCH,), np.uint32)
+        make_ready(texels)
         return cls(
-            aligned((count * _PATCH,), np.uint32),
+            texels,
             np.zeros(count, np.uint64),
             np.zeros(count, np.int64),
             aligned((count, SIGNATURE), np.uint64),
@@ -173,118 +126,6 @@ def _claim(patches: Patches, frame: int) -> int:
 
 
 @inline
-def _dot(vector: Array, right: Lanes, near: Lanes, z: Lanes) -> Lanes:
-    return right * vector[0] + near * vector[1] + z * vector[2]
-
-
-@inline
-def _apply(
-    lens: Lens,
-    scene: Scene,
-    decal: Record,
-    smooth: bool,
-    corner: Corner,
-    surface: Surface,
-    top: int,
-    bottom: int,
-    colors: Array,
-) -> bool:
-    """Blend one decal into some rows of a strip's colours, and say whether it landed on any."""
-    stamp, landed = scene.stamps[decal.stamp], False
-    right = surface.right - (decal.right - corner.right)
-    for row in range(top, bottom):
-        near, z = position(surface, scene.texels, row)
-        near, height = near - (decal.near - corner.near), z - decal.z
-        u, v = _dot(decal.across, right, near, height) + 0.5, _dot(decal.down, right, near, height) + 0.5
-        within = absolute(_dot(decal.through, right, near, height)) <= 0.50001
-        within &= (u >= 0) & (u < 1) & (v >= 0) & (v < 1)
-        if not to_bits(within):
-            continue
-        normal_right, normal_near, normal_up = normal(lens, surface, scene.texels, row, z)
-        cosine = _dot(decal.back, normal_right, normal_near, normal_up)
-        strength = (
-            where(within, clamp((cosine - GONE_COSINE) * (1 / (FULL_COSINE - GONE_COSINE))), 0) * decal.alpha
-        )
-        if not to_bits(strength > 0):
-            continue
-        landed = True
-        u, v = u * stamp.width, v * stamp.height
-        if not smooth:
-            u, v = to_floats(truncate(u)) + 0.5, to_floats(truncate(v)) + 0.5
-        four, weights = corners(scene.texels, stamp, stamp.color, u, v)
-        weights = by_alpha(four, weights)
-        keep = 1 - (weights[0] + weights[1] + weights[2] + weights[3]) * strength
-        for channel, tint in enumerate((decal.red, decal.green, decal.blue)):
-            at = channel * _CHANNEL + row * WIDTH
-            paint, below = blended(four, weights, 8 * channel) * strength * tint, load(colors, at)
-            if decal.blend == NORMAL:
-                store(colors, at, below * keep + paint)
-            elif decal.blend == ADDITIVE:
-                store(colors, at, minimum(below + paint, 255))
-            else:
-                store(colors, at, below * (keep + paint * (1 / 255)))
-    return landed
-
-
-@inline
-def _rows_reached(lens: Lens, scene: Scene, item: Record, decal: Record, corner: Corner) -> tuple[int, int]:
-    """The rows of a tile that a decal may land on, at the heights which an item has."""
-    stamp = scene.stamps[item.stamp]
-    low = max(item.z0, decal.z - decal.half_z)
-    high = min(item.z0 + stamp.high if stamp.depth else item.z1, decal.z + decal.half_z)
-    if low > high + _HAIR:
-        return 0, 0
-    top, bottom = -decal.half_near - high * lens.near_per_z, decal.half_near - low * lens.near_per_z
-    middle, per_near = decal.near - corner.near, 1 / lens.near_per_pixel
-    return int(max((middle + top) * per_near - 1, 0)), int(min((middle + bottom) * per_near + 1, TILE))
-
-
-@inline
-def _paint(
-    lens: Lens,
-    scene: Scene,
-    decals: Decals,
-    tile: int,
-    index: int,
-    corner: Corner,
-    area: tuple[int, int, int, int],
-    patch: Array,
-    colors: Array,
-) -> bool:
-    """Paint all of an item that lies in an area of a tile, hidden or not, and say whether any decal landed."""
-    item, rects, landed = scene.items[index], scene.rects, False
-    top, bottom = max(rects[index, 1] - corner.top, area[1]), min(rects[index, 3] - corner.top, area[3])
-    left, right = max(rects[index, 0] - corner.left, area[0]), min(rects[index, 2] - corner.left, area[2])
-    across, down = lens.left + corner.left - decals.left, lens.top + corner.top - decals.top
-    for strip in range(left // WIDTH, (right + WIDTH - 1) // WIDTH):
-        surface = surface_of(lens, scene, index, corner, strip)
-        for row in range(top, bottom):
-            red, green, blue, alpha = channels(plane_row(surface, scene.texels, surface.color, row))
-            for channel, value in enumerate((red * item.red, green * item.green, blue * item.blue, alpha)):
-                store(colors, channel * _CHANNEL + row * WIDTH, value)
-        for entry in range(decals.bins.starts[tile], decals.bins.starts[tile + 1]):
-            number = decals.bins.entries[entry]
-            decal, rect = decals.records[number], decals.rects[number]
-            if (
-                rect[0] - WIDTH < across + strip * WIDTH < rect[2]
-                and decals.receivers[decal.receivers, item.material]
-            ):
-                first, end = _rows_reached(lens, scene, item, decal, corner)
-                first, end = max(first, rect[1] - down, top), min(end, rect[3] - down, bottom)
-                landed |= _apply(lens, scene, decal, decals.smooth, corner, surface, first, end, colors)
-        for row in range(top, bottom):
-            at = row * WIDTH
-            color = packed(
-                load(colors, at),
-                load(colors, _CHANNEL + at),
-                load(colors, 2 * _CHANNEL + at),
-                load(colors, 3 * _CHANNEL + at),
-            )
-            store(patch, row * TILE + strip * WIDTH, color)
-    return landed
-
-
-@inline
 def _project(
     tile: int,
     worker: int,
@@ -295,7 +136,7 @@ def _project(
     patches: Patches,
     frame: int,
 ) -> int:
-    colors, corner = scratch(4 * _CHANNEL, np.float32), corner_of(lens, tile)
+    colors, corner = scratch(COLORS, np.float32), corner_of(lens, tile)
     row, column = (lens.top + corner.top) // TILE, (lens.left + corner.left) // TILE
     under = (row - decals.top // TILE) * decals.signatures.shape[1] + column - decals.left // TILE
     if decals.bins.starts[under] == decals.bins.starts[under + 1]:
@@ -314,13 +155,11 @@ def _project(
             if patch < 0:
                 return SHORT
             # A patch rounds a tint, so a tinted piece must lose its patch with its last decal.
-            in_part = has_patch and min(item.red, item.green, item.blue) == 1
+            in_part = has_patch and not is_tinted(item)
             if in_part:
                 area = signatures.changed(signatures.read(patches.signatures, patch), signature)
             texels = patches.texels[patch * _PATCH :][:_PATCH]
-            has_patch = (
-                _paint(lens, scene, decals, under, piece.item, corner, area, texels, colors) or in_part
-            )
+            has_patch = paint(lens, scene, decals, under, piece.item, corner, area, in_part, texels, colors)
             signatures.write(patches.signatures, patch, signature)
             note.key, note.decals = key, digest
             note.patch, patches.keys[patch] = patch if has_patch else _UNTOUCHED, key

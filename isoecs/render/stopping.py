@@ -2,7 +2,7 @@
 
 from isoecs.arrays import Array, Record
 from isoecs.jit import inline
-from isoecs.render.color import blended, corners
+from isoecs.render.color import blended, corners, texture_of
 from isoecs.render.lanes import (
     WIDTH,
     Lanes,
@@ -40,7 +40,7 @@ def stopped(scene: Scene, forms: Array, volume: Record, right: Lanes, near: Lane
     stamp, is_mesh = scene.stamps[volume.stamp], volume.lift > 0
     per_w = 1 / _form(forms, 2, right, near, z)
     u, v = _form(forms, 0, right, near, z) * per_w, _form(forms, 1, right, near, z) * per_w
-    four, weights = corners(scene.texels, stamp, stamp.depth if is_mesh else stamp.color, u, v)
+    four, weights = corners(scene.texels, texture_of(stamp, stamp.depth if is_mesh else stamp.color), u, v)
     if not is_mesh:
         return blended(four, weights, 24) * (1 / 255)
     depth, stopped = _form(forms, 3, right, near, z) * per_w, floats(0)
