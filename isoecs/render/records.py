@@ -110,7 +110,9 @@ FIRST, END, IS_CLOSED = range(3)
 
 
 AREA = record(("u1", "left", "top", "right", "bottom"))
-"""The pixels of a tile that are to be painted: whole pairs of strips, and whole bands of eight rows."""
+"""The pixels of a tile that are to be painted, in whole lines and bands."""
+LINE, BAND = 16, 8
+"""The pixels across a cache line, and the rows that the raster takes at once."""
 
 
 class Lens(NamedTuple):

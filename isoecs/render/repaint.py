@@ -3,6 +3,8 @@
 Tiles keep their place in the world, and so does the canvas that they are painted on: a scroll only moves the
 window over it. Each stage signs the tiles with all that it would put into them, and leaves its work on pixels
 until the end, when the signatures say where that is needed.
+
+While nearly everything changes in every frame, signing only costs time, so it is left off but for a look now and then.
 """
 
 import functools
@@ -13,19 +15,22 @@ from isoecs.arrays import Array, Pixels
 from isoecs.render import signatures
 from isoecs.render.air import Air
 from isoecs.render.art import Art
-from isoecs.render.buffers import aligned
+from isoecs.render.buffers import aligned, make_ready
 from isoecs.render.composite import Canvas
 from isoecs.render.records import AREA, TILE, Bins
 from isoecs.render.refining import Refinement
 from isoecs.render.resample import Style, Window
 from isoecs.render.signatures import SIGNATURE, Past, as_words
 from isoecs.render.spatial import Rect
-from isoecs.render.view import View
+from isoecs.render.view import View, areas_within
 
 _NOTHING = np.zeros((0, 0, SIGNATURE), np.uint64)
 _NO_STARTS = np.zeros(0, np.int64)
 _UNSIGNED_AIR = Air._fields.index("veil")  # the fields before it are plain numbers
 _WORTH_A_THREAD = 100e-6  # seconds
+_BUSY_SHARE = 0.95  # of the window, repainted
+_BUSY_FRAMES, _UNSIGNED_FRAMES = 4, 30
+_FRAMES_TO_A_LOOK = 2  # the first has nothing to be compared with
 
 
 class RepaintingView(View):
@@ -38,6 +43,7 @@ class RepaintingView(View):
         self._canvas = Canvas(np.zeros(0, np.uint32), 0, 0)
         self._painted, self._corner = _NOTHING, (0, 0)
         self._last_work = np.inf
+        self._busy = self._unsigned = 0  # frames in a row so far, and frames to come
         self._picture = np.zeros((0, 0, 4), np.uint8)
         self.refinement = Refinement()
 
@@ -68,8 +74,7 @@ class RepaintingView(View):
         elif self.refinement.count:
             self.refinement = Refinement()
 
-    @property
-    def signatures(self) -> Array:
+    def _own_signatures(self) -> Array:
         """[row, column]: of all but the items, for a stage to add to."""
         if self._signatures is self._borrowed:
             self._signatures = self._borrowed.copy()
@@ -77,13 +82,16 @@ class RepaintingView(View):
 
     def sign_with(self, kept: Array) -> None:
         """Add signatures that a stage keeps from frame to frame. Often they are the only ones, and need no copy."""
+        if self._unsigned:
+            return
         if self._signatures is _blank(self.lens.rows, self.lens.columns):
             self._signatures = self._borrowed = kept
         else:
             self._signatures = self._signatures + kept
 
     def sign(self, bins: Bins, rects: Array, keys: Array) -> None:
-        signatures.sign_tiles(bins, rects, keys, self.signatures)
+        if not self._unsigned:
+            signatures.sign_tiles(bins, rects, keys, self._own_signatures())
 
     def finish(self) -> None:
         super().finish()
@@ -100,7 +108,11 @@ class RepaintingView(View):
             self._shared, self._last_work, self._painted = shared, np.inf, _NOTHING
         past = Past(self._painted, down, across)
         self.forget()  # in case a stage fails
-        signed = _NOTHING if self._is_finished else self._paint_only_changes(past)
+        signed = _NOTHING
+        if not (self._is_finished or self._unsigned):
+            signed = self._paint_only_changes(past)
+        elif not self._is_finished and self.motes is None:  # motes need the whole of their tiles
+            self._paint_only_the_window()
         if (refines := any(lens.jitter)) and not self.refinement.count:
             self.refinement.blend_into(lens, self._canvas)
         self._picture = self._paint(self._canvas)
@@ -108,6 +120,7 @@ class RepaintingView(View):
             self.refinement.blend_into(lens, self._canvas)
         self._painted, self._last_work = signed, sum(self.seconds.values()) * self.threads
         self.can_rest = not self._is_finished
+        self._weigh_signing()
         return self._picture
 
     def _paint_only_changes(self, past: Past) -> Array:
@@ -119,13 +132,31 @@ class RepaintingView(View):
         mote_starts = _NO_STARTS
         if self.motes is not None:
             _, keys, forms, bins = self.motes
-            signatures.sign_together(keys, forms.view(np.uint64), bins, self.signatures)
+            signatures.sign_together(keys, forms.view(np.uint64), bins, self._own_signatures())
             mote_starts = bins.starts
         signed, self.areas = np.empty(self._signatures.shape, np.uint64), np.empty(len(self.areas), AREA)
         drawn = self.scene, self.bins, self.air.holes, mote_starts
         job = signatures.job(self.lens, *drawn, self._signatures, past, signed, self.areas)
         self._chain.stages = {"signatures": lambda room: job, **self._chain.stages}
         return signed
+
+    def _paint_only_the_window(self) -> None:
+        lens, (left, top, right, bottom) = self.lens, self.window
+        window = left - lens.left, top - lens.top, right - lens.left, bottom - lens.top
+        self.areas = areas_within(lens.columns, lens.rows, window)
+
+    def _weigh_signing(self) -> None:
+        if self._unsigned:
+            self._unsigned -= 1
+            return
+        areas, (left, top, right, bottom) = self.areas, self.window
+        enough = _BUSY_SHARE * (right - left) * (bottom - top)
+        is_busy = self.repainted * TILE**2 >= enough and enough <= np.dot(
+            areas["right"] - areas["left"], (areas["bottom"] - areas["top"]).astype(int)
+        )
+        self._busy = self._busy + 1 if is_busy else 0
+        if self._busy == _BUSY_FRAMES:
+            self._busy, self._unsigned = _BUSY_FRAMES - _FRAMES_TO_A_LOOK, _UNSIGNED_FRAMES
 
     def _threads_worth_waking(self) -> int:
         return int(min(super()._threads_worth_waking(), 1 + self._last_work / _WORTH_A_THREAD))
@@ -143,6 +174,7 @@ class RepaintingView(View):
         size = ((bottom - top) // TILE + 2) * TILE * wanted
         if stride != wanted or len(pixels) != 2 * size:
             pixels, start, stride = aligned((2 * size,), np.uint32), -1, wanted
+            make_ready(pixels)
         if not 0 <= start <= size:
             start = size // 2 if start == -1 else size * (start < 0)  # the most room to go on the same way
             self.forget()

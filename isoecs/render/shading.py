@@ -13,11 +13,13 @@ from isoecs.render.blending import (
     added,
     alpha_share,
     as_shares,
+    as_sums,
     blend_into,
     dimmed,
     get,
     less,
     lit,
+    put,
     scaled,
     to_share,
     wide,
@@ -37,8 +39,10 @@ from isoecs.render.lanes import (
 from isoecs.render.lighting import Lights, Strip, reached_strips, stencil_of
 from isoecs.render.records import (
     BOTTOM,
+    END,
     FIGURE,
     FIRST,
+    IS_CLOSED,
     MULTIPLY,
     NORMAL,
     STRIPS,
@@ -110,6 +114,14 @@ def _draw_painted(source: _Source, strip: Strip, sums: Array) -> None:
     for row in range(strip.top, strip.bottom):
         texels = _texels(source, strip.strip, row)
         blend_into(sums, strip.strip, row, widened(texels), alpha_share(texels), NORMAL)
+
+
+@inline
+def _copy_painted(source: _Source, strip: Strip, sums: Array) -> None:
+    """For the farthest piece of a closed tile: its fragments are opaque, and so are those that hide the rest of it."""
+    for row in range(strip.top, strip.bottom):
+        texels = load_in_strip(source.texels, source.start + row * source.stride + strip.strip * WIDTH)
+        put(sums, strip.strip, row, as_sums(widened(texels)))
 
 
 @inline
@@ -194,12 +206,13 @@ def draw_piece(
             if entry - sun <= 8:  # the first eight lights' strips are remembered, a byte each
                 reached |= found << 8 * (entry - sun - 1)
     if is_plain and min(ambient) == 1 and not (shaded or has_veil or stencil):
+        is_farthest = index + 1 == element(fragments.tiles, 3 * tile + END)
         while strips:
-            _draw_painted(
-                source,
-                Strip(number, lowest_bit(strips), *rows_of(fragments, index, lowest_bit(strips))),
-                work.sums,
-            )
+            strip = Strip(number, lowest_bit(strips), *rows_of(fragments, index, lowest_bit(strips)))
+            if is_farthest and element(fragments.tiles, 3 * tile + IS_CLOSED):
+                _copy_painted(source, strip, work.sums)
+            else:
+                _draw_painted(source, strip, work.sums)
             strips &= strips - 1
         return
 

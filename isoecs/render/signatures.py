@@ -25,7 +25,7 @@ from isoecs.render.lanes import (
     words,
 )
 from isoecs.render.native import Arguments, defer
-from isoecs.render.records import ITEM, TAKES_DECALS, TILE, Bins, Lens, Scene
+from isoecs.render.records import ITEM, LINE, TAKES_DECALS, TILE, Bins, Lens, Scene
 
 SIGNATURE = 2 * WIDTH
 """In words."""
@@ -34,7 +34,6 @@ NO_KEY = np.uint64(0)
 
 _ITEM_WORDS = ITEM.itemsize // 8
 _AHEAD = 8
-_LINE = 2 * WIDTH  # pixels
 _ODD = np.uint64(0x9E3779B97F4A7C15)
 _SALTS = np.random.default_rng(0).integers(2**64, size=_ITEM_WORDS, dtype=np.uint64) | np.uint64(1)
 _STEP = np.repeat(np.array([0, 2**64 - 1], np.uint64), WIDTH)
@@ -235,7 +234,7 @@ def _compare(
         left, top, right, bottom = changed(before, signature)
         # A mote is sorted and shaded as a point, so a piece, light or shadow changes it outside its own rect.
         if not (right and len(mote_starts) and mote_starts[tile] < mote_starts[tile + 1]):
-            area.left, area.top, area.right, area.bottom = left & -_LINE, top, right + WIDTH & -_LINE, bottom
+            area.left, area.top, area.right, area.bottom = left & -LINE, top, right + WIDTH & -LINE, bottom
     return GO_ON if area.right else DONE
 
 

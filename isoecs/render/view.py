@@ -19,7 +19,7 @@ from isoecs.render.lighting import ONLY_THE_SUN, Lights
 from isoecs.render.mote_shading import Shading
 from isoecs.render.motes import Motes
 from isoecs.render.raster import Sheets
-from isoecs.render.records import AREA, DAB, TILE, Bins, Dabs, Fragments, Lens, Room, Scene
+from isoecs.render.records import AREA, BAND, DAB, LINE, TILE, Bins, Dabs, Fragments, Lens, Room, Scene
 from isoecs.render.resample import Style, Window
 from isoecs.render.spatial import Rect
 from isoecs.render.volumes import NO_VOLUMES, Volumes
@@ -101,7 +101,7 @@ class View:
         self.bins = bin_rects(
             self.buffers, "items", self.rects, self.lens.columns, self.lens.rows, self.order
         )
-        self.areas = _whole_areas(self.lens.columns * self.lens.rows)
+        self.areas = areas_within(self.lens.columns, self.lens.rows, self.lens.clip)
         self.submit("raster", self._raster_job)
 
     def submit(self, name: str, stage: Stage) -> None:
@@ -175,6 +175,15 @@ class View:
         )
 
 
-@functools.lru_cache(16)
-def _whole_areas(tiles: int) -> Array:
-    return np.array([(0, 0, TILE, TILE)] * tiles, AREA)
+def areas_within(columns: int, rows: int, window: Window) -> Array:
+    """By tile, the least area that holds its part of a window, which is from the first tile's corner."""
+    left, top, right, bottom = window
+    return _areas(columns, rows, left & -LINE, top & -BAND, -(-right & -LINE), -(-bottom & -BAND))
+
+
+@functools.lru_cache(64)
+def _areas(columns: int, rows: int, left: int, top: int, right: int, bottom: int) -> Array:
+    areas = np.full((rows, columns, 4), (0, 0, TILE, TILE), np.uint8).view(AREA)[..., 0]
+    areas["left"][:, 0], areas["right"][:, -1] = left, right - (columns - 1) * TILE
+    areas["top"][0], areas["bottom"][-1] = top, bottom - (rows - 1) * TILE
+    return np.ascontiguousarray(areas).ravel()

@@ -280,3 +280,22 @@ def test_a_move_repaints_only_the_tiles_that_it_touches():
     app.world.get(block, Transform).x += 0.1
     app.render()
     assert 1 <= app.renderer.views[0].repainted <= 4
+
+
+@pytest.mark.parametrize("fill", [plain, lit, crowded])
+def test_a_long_spell_in_which_all_changes_leaves_no_stale_pixel_during_or_after_it(fill):
+    changes = [Changes(RandomScene(5)) for _ in range(2)]
+    for each in changes:
+        fill(each.scene)
+        each.app.resize((400, 300))
+    (app, fresh), is_signed = (each.app for each in changes), []
+    for frame in range(75):
+        for each in changes:
+            each.move()
+            each.app.camera.pan(5, 3 - frame % 7)
+            if frame < 40:
+                each.app.ambient = 255 - frame, 255, 255
+        assert np.array_equal(app.render(), repainted_afresh(fresh)), f"in frame {frame}"
+        is_signed.append("signatures" in app.renderer.views[0].seconds)
+    assert sum(is_signed[:40]) < 10
+    assert all(is_signed[-5:])
