@@ -1,8 +1,12 @@
 """Making the frame."""
 
+import itertools
+from collections.abc import Iterator
+
 import numpy as np
 
 from isoecs.render import debugging
+from isoecs.render.frame import Edges
 from isoecs.render.veil import NO_VEIL
 
 from .base import RenderSystem
@@ -36,7 +40,18 @@ class CompositeSystem(RenderSystem):
             renderer.frame.borrow(pictures[0], renderer.views[0])
             return
         frame = renderer.frame.blank(width, height)
-        frame.view(np.uint32)[:] = np.round(background).astype(np.uint8).view(np.uint32)
+        for left, top, right, bottom in _gaps(renderer.size, [view.area for view in renderer.views]):
+            frame.view(np.uint32)[top:bottom, left:right] = (
+                np.round(background).astype(np.uint8).view(np.uint32)
+            )
         for view, picture in zip(renderer.views, pictures, strict=True):
             left, top, right, bottom = view.area
             frame[top:bottom, left:right] = picture
+
+
+def _gaps(size: tuple[int, int], areas: list[Edges]) -> Iterator[Edges]:
+    """The parts of a frame that are in none of some areas."""
+    xs, ys = (sorted({0, size[axis], *(edge for area in areas for edge in area[axis::2])}) for axis in (0, 1))
+    for (left, right), (top, bottom) in itertools.product(itertools.pairwise(xs), itertools.pairwise(ys)):
+        if not any(x0 <= left < x1 and y0 <= top < y1 for x0, y0, x1, y1 in areas):
+            yield left, top, right, bottom

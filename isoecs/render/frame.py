@@ -64,11 +64,16 @@ class Frame:
 
     def to_change(self) -> Pixels:
         """The pixels, to be written anywhere. The first call in a frame may copy them all."""
-        assert self.pixels is not None
-        if self._view is not None:
-            borrowed = self.pixels
-            self.blank(borrowed.shape[1], borrowed.shape[0])[:] = borrowed
-        return self.pixels
+        old, new = self.to_rewrite()
+        if new is not old:
+            new[:] = old
+        return new
+
+    def to_rewrite(self) -> tuple[Pixels, Pixels]:
+        """The pixels, and where every one of them is to be written anew, which may be the same place."""
+        old = self.pixels
+        assert old is not None
+        return old, old if self._view is None else self.blank(old.shape[1], old.shape[0])
 
     def take_changes(self) -> Changes | None:
         """How the frame differs from what it was at the last call. None stands for everywhere."""

@@ -12,6 +12,7 @@ from isoecs.render.crew import GO_ON, run
 from isoecs.render.frame import Frame
 from isoecs.render.lanes import WIDTH, load, minimum, scratch, store
 from isoecs.render.native import Arguments, defer
+from isoecs.render.underlay import flattened
 
 
 class Effects:
@@ -52,8 +53,8 @@ class Effects:
             self._history = None
             if brightness == 1 and fade == 0:
                 return
-        pixels = frame.to_change()
-        height, width = pixels.shape[:2]
+        assert frame.pixels is not None
+        height, width = frame.pixels.shape[:2]
         shape = height * bool(trace), -(-width // WIDTH) * WIDTH * 4
         kept = math.exp(-seconds / trace) if trace else 0.0
         if self._history is None or self._history.shape != shape:
@@ -62,17 +63,17 @@ class Effects:
             fade * value for value in (*checks.numbers("fade_color", self.fade_color, 3, 0, 255), 255.0)
         )
         settings = brightness, 1 - fade, veil, kept
-        run(
-            threads,
-            height,
-            [(_bind, (pixels.view(np.uint32).reshape(height, width), *settings, self._history))],
-        )
+        old, new = frame.to_rewrite()
+        pixels = flattened(old), old.strides[0] // 4, new.view(np.uint32).reshape(height, width)
+        run(threads, height, [(_bind, (*pixels, *settings, self._history))])
 
 
 @inline
 def _apply(
     row: int,
     worker: int,
+    source: Array,
+    stride: int,
     pixels: Array,
     brightness: float,
     shown: float,
@@ -84,8 +85,8 @@ def _apply(
     for left in range(0, width, WIDTH):
         is_whole = left + WIDTH <= width
         for lane in range(0 if is_whole else width - left):
-            spare[lane] = pixels[row, left + lane]
-        red, green, blue, alpha = channels(load(pixels, row * width + left) if is_whole else load(spare, 0))
+            spare[lane] = source[row * stride + left + lane]
+        red, green, blue, alpha = channels(load(source, row * stride + left) if is_whole else load(spare, 0))
         if len(history):
             at = row * history.shape[1] + left * 4
             red += (load(history, at) - red) * kept
