@@ -146,22 +146,26 @@ class Art:
         key = number, self.editions[look.image], style
         if (slot := self.atlas.find(key)) is not None:
             return slot
-        if _is_large(resample.drawn_window(look, self.assets.bounds(look.image), style)):
-            content = self.assets.info(look.image).content
-        else:  # a frame's own bounds, and not those that it shares with its sheet
-            content = content_bounds(self._image(look.image).pixels)
+        may_be_large = _is_large(resample.drawn_window(look, self.assets.bounds(look.image), style))
+        image = None if may_be_large else self._image(look.image)
+        # A frame's own bounds, and not those that it shares with its sheet.
+        content = content_bounds(image.pixels) if image else self.assets.info(look.image).content
         left, top, right, bottom = window = resample.drawn_window(look, content, style)
         if right <= left or bottom <= top or not any(content):
             return EMPTY
-        return IN_BLOCKS if _is_large(window) else self._stamp(key, look, style, window)
+        return IN_BLOCKS if _is_large(window) else self._stamp(key, look, style, window, image)
 
     def _block(self, number: int, style: Style, window: Window) -> int:
         look = self._looks[number]
         key = number, self.editions[look.image], style, window
         return self.atlas.find(key) or self._stamp(key, look, style, window)
 
-    def _stamp(self, key: Hashable, look: Look, style: Style, window: Window) -> int:
-        planes, fit = resample.planes_of(self._image(look.image), look, style, window, self.projection)
+    def _stamp(
+        self, key: Hashable, look: Look, style: Style, window: Window, image: Image | None = None
+    ) -> int:
+        planes, fit = resample.planes_of(
+            image or self._image(look.image), look, style, window, self.projection
+        )
         slot = self.atlas.add(key, planes, fit, window)
         if slot != EMPTY and resample.is_sealed(look, style):
             memory = self.atlas.memory
