@@ -1,10 +1,14 @@
 """Knowing, without drawing it, that a scene is just as it was in the last frame."""
 
+from dataclasses import fields
+from operator import attrgetter
+
 from isoecs.components import Decal, Fog, Light, MaterialClass, Mesh, ShadowCaster, Sprite, Sun, Transform
 
-from .renderer import Renderer
+from .renderer import Renderer, Switches
 
 _DRAWN = Transform, Sprite, Decal, Light, Sun, Fog, Mesh, ShadowCaster, MaterialClass
+_settings = attrgetter(*(each.name for each in fields(Switches)))
 
 
 class Stillness:
@@ -32,7 +36,7 @@ class Stillness:
 
     def _everything_else(self) -> object:
         renderer, lights = self._renderer, self._lights
-        renderer.refresh()
+        renderer.scenery.update(renderer.layers, renderer.world.time, set())  # for its edition
         flickers = len(lights) and (lights.columns["flicker"] > 0)[lights.present].any()
         return (
             [table.edition for table in self._tables],
@@ -45,7 +49,13 @@ class Stillness:
                 for identity, each in renderer.fading.items()
             ],
             [source.edition for source in renderer.sources],
-            (renderer.art, renderer.size, renderer.ambient, renderer.background, repr(renderer.switches)),
+            (
+                renderer.art,
+                renderer.size,
+                renderer.ambient,
+                renderer.background,
+                _settings(renderer.switches),
+            ),
             (
                 renderer.scenery.edition,
                 renderer.materials.table.tobytes(),
