@@ -89,8 +89,8 @@ def test_the_window_shows_the_frame_after_random_changes_and_rests_in_a_pause(sc
             sampling = Image.Resampling.BILINEAR if scaling == "fit" else Image.Resampling.NEAREST
             difference = abs(window.pixels(*size).astype(int) - frame.resize(size, sampling))
             assert difference.max() <= (3 if scaling == "fit" else 0)
-            window.do("key", "F1")
-        window.do("key", "F1")
+            if stills < len(sizes):
+                window.do("key", "F1")
         time.sleep(2)
         start, frames = time.monotonic(), window.seen()["frames"]
         time.sleep(1)
