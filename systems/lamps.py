@@ -41,6 +41,8 @@ class Lamps:
         """The sun, then every light. A sun's `red` is its `shadow`, and with none that is 0."""
         renderer, world, table = self._renderer, self._renderer.world, self._lights.table
         rows, sun = self._lights.rows() if renderer.switches.light else NO_ROWS, self._suns.newest()
+        if sun is not None and not self._suns.table.columns["shadow"][sun]:
+            sun = None  # it changes no pixel, so its moving should repaint none
         if sun is None and not len(rows):
             return ONLY_THE_SUN
         rows, to_view = rows[self._transforms.present[rows]], renderer.art.ground_axes
@@ -63,7 +65,7 @@ def _write_sun(
     sun = records[SUN]
     sun.right, sun.near, sun.z = transformed(to_view, scaled(direction_in(directions, row), -1.0))
     sun.red, sun.softness = shadows[row], softness[row]
-    sun.shadows = sun.red > 0 and sun.z >= 0
+    sun.shadows = sun.z >= 0
 
 
 @fixed_kernel

@@ -40,10 +40,8 @@ from isoecs.render.records import (
     MASK_COLUMN,
     MASK_KIND,
     MASKS,
-    NORMAL,
     ONLY_COVERS,
     PIECE,
-    SOLID,
     STRIPS,
     TILE,
     TOP,
@@ -56,7 +54,7 @@ from isoecs.render.records import (
 )
 from isoecs.render.rivals import STEP, SUSPECT, find_suspects, keep_nearer, next_rival
 from isoecs.render.stamps import OPAQUE, SHOWN
-from isoecs.render.surface import Corner, corner_of, corner_texel
+from isoecs.render.surface import Corner, corner_of, corner_texel, fills, hides
 
 _ROW_NUMBERS = np.arange(TILE + 1, dtype=np.uint64) * np.uint64(0x0101010101010101)
 _AHEAD = 4  # entries whose records are fetched while this one is drawn
@@ -132,9 +130,7 @@ def _mask_of(rects: Array, index: int, corner: Corner, kind: int) -> tuple[int, 
         + corner.top
         - rects[index, 1]
     )
-    fills = rects[index, 0] <= corner.left and rects[index, 1] <= corner.top
-    fills &= rects[index, 2] >= corner.left + TILE and rects[index, 3] >= corner.top + TILE
-    return start, 0 if fills and rects[index, TRAITS] & SOLID else column, across & (TILE - 1)
+    return start, 0 if fills(rects, index, corner.left, corner.top) else column, across & (TILE - 1)
 
 
 @inline
@@ -225,7 +221,7 @@ def _draw(
 ) -> tuple[Lanes, Lanes]:
     """Make a piece of the wanted pixels that are still open, and return what `_write_spans` needs."""
     item = scene.items[unsigned(index)]
-    closes = item.alpha == 1 and item.blend == NORMAL and not item.cut
+    closes = hides(item)
     opaque, firsts, lasts = _mask_of(scene.rects, index, corner, OPAQUE), ~words(0), ~words(0)
     for row in range(step.top, step.bottom, WIDTH):
         pixels = load(rows, row) & ~load(closed, row)

@@ -25,7 +25,8 @@ from isoecs.render.lanes import (
     words,
 )
 from isoecs.render.native import Arguments, defer
-from isoecs.render.records import ITEM, LINE, TAKES_DECALS, TILE, Bins, Lens, Scene
+from isoecs.render.records import BACKDROP, ITEM, LINE, TAKES_DECALS, TILE, Bins, Lens, Scene
+from isoecs.render.surface import fills, hides
 
 SIGNATURE = 2 * WIDTH
 """In words."""
@@ -226,6 +227,8 @@ def _compare(
         if item.flags & TAKES_DECALS and min(item.red, item.green, item.blue) < 1:
             key = mix(key, all_others)
         signature = _signed(signature, key, scene.rects, index, column * TILE, row * TILE)
+        if item.flags & BACKDROP and hides(item) and fills(scene.rects, index, column * TILE, row * TILE):
+            break  # a sea that moves behind the land repaints none of it
     write(signatures, tile, signature)
     area, (rows, columns, _) = areas[tile], past.signatures.shape
     area.left, area.top, area.right, area.bottom = 0, 0, TILE, TILE

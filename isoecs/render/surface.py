@@ -26,7 +26,7 @@ from isoecs.render.lanes import (
     to_floats,
     where,
 )
-from isoecs.render.records import BOTTOM, STRIPS, TILE, TOP, Fragments, Lens, Scene
+from isoecs.render.records import BOTTOM, NORMAL, SOLID, STRIPS, TILE, TOP, TRAITS, Fragments, Lens, Scene
 
 _FAR = 1e9
 _ROW_CENTRES = np.arange(TILE, dtype=np.float32) + 0.5
@@ -88,6 +88,20 @@ def corner_texel(scene: Scene, index: int, corner: Corner) -> int:
     stamp, rect = scene.stamps[unsigned(scene.items[unsigned(index)].stamp)], scene.rects[unsigned(index)]
     down, across = corner.top - rect[1], corner.left - rect[0]
     return int(stamp.start + down * stamp.width + across)
+
+
+@inline
+def fills(rects: Array, index: int, left: int, top: int) -> bool:
+    """Whether an item's stamp is opaque all over a tile."""
+    starts_before = rects[index, 0] <= left and rects[index, 1] <= top
+    ends_after = rects[index, 2] >= left + TILE and rects[index, 3] >= top + TILE
+    return bool(starts_before and ends_after and rects[index, TRAITS] & SOLID)
+
+
+@inline
+def hides(item: Record) -> bool:
+    """Whether its stamp's opaque pixels are drawn as such."""
+    return bool(item.alpha == 1 and item.blend == NORMAL and not item.cut)
 
 
 @inline

@@ -7,7 +7,7 @@ import pytest
 from random_scenes import RandomScene
 from small_scenes import GREY, RED, add_block, add_picture, disc, new_app, pixel_of
 
-from isoecs import NotFoundError
+from isoecs import Look, NotFoundError, PictureLayer, Tile
 from isoecs.components import (
     Decal,
     Emitter,
@@ -299,3 +299,17 @@ def test_a_long_spell_in_which_all_changes_leaves_no_stale_pixel_during_or_after
         is_signed.append("signatures" in app.renderer.views[0].seconds)
     assert sum(is_signed[:40]) < 10
     assert all(is_signed[-5:])
+
+
+def test_what_changes_no_pixel_repaints_none():
+    app = new_app((640, 1100), floor=GREY)
+    app.assets.add_image("sea", np.full((1200, 700, 4), 255, np.uint8))
+    sea = PictureLayer(tiles=(Tile(Look("sea", (-350, -600))),), kinds=[0], positions=[(0, 0)])
+    app.layers.insert(0, sea)
+    sun = app.world.get(app.world.spawn(Sun((1, 0, -1), shadow=0)), Sun)
+    before = app.render().copy()
+    sea.tint, sun.direction = RED, (0, 1, -1)
+    after, view = app.render(), app.renderer.views[0]
+    assert not view.areas.reshape(view.lens.rows, -1)["right"][5:13, 3:7].any()  # where the floor is whole
+    assert np.array_equal(after[..., 1] == 0, before[..., 1] == 255)
+    assert (after[0, 0] == (*RED, 255)).all()
