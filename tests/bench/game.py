@@ -1,4 +1,4 @@
-"""The sample game: `python tests/bench/game.py [fight] [start] [memory]`."""
+"""The sample game: `python tests/bench/game.py [fight] [start] [first] [memory]`."""
 
 import argparse
 import gc
@@ -82,19 +82,34 @@ def fight(options):
         ours.app.screenshot(options.save)
 
 
-def start(options):
-    command = [sys.executable, "-m", "isoecs", "play", "--headless", "--frames", "1", "--seed", "1"]
-    # Warm means that Python's bytecode is kept too, even where the environment says not to.
-    environment = os.environ | {
-        "PYTHONDONTWRITEBYTECODE": "",
-        "PYTHONPYCACHEPREFIX": os.environ["ISOECS_HOME"],
-    }
+def seconds_of(command, runs, **settings):
+    """Warm means that Python's bytecode is kept too, even where the environment says not to."""
+    settings |= {"PYTHONDONTWRITEBYTECODE": "", "PYTHONPYCACHEPREFIX": os.environ["ISOECS_HOME"]}
     seconds = []
-    for _ in range(4):
+    for _ in range(runs):
         began = time.perf_counter()
-        subprocess.run(command, check=True, env=environment)
+        subprocess.run([sys.executable, "-P", *command], check=True, env=os.environ | settings)
         seconds.append(time.perf_counter() - began)
+    return seconds
+
+
+def start(options):
+    seconds = seconds_of(["-m", "isoecs", "play", "--headless", "--frames", "1", "--seed", "1"], 6)
     print(f"warm start: {np.median(seconds[1:]):.2f} s to the first frame and out again")
+
+
+def first(options):
+    """With no kernel compiled: the README's program, and the wait before a window opens."""
+    readme = (Path(__file__).parents[2] / "README.md").read_text(encoding="utf-8")
+    programs = {
+        "the README's program": readme.split("```python")[1].split("```")[0],
+        "every kernel": "from isoecs.app import rehearsal; rehearsal.compile_all()",
+    }
+    seconds_of(["-c", "import isoecs.app.rehearsal"], 1)  # pip leaves bytecode
+    for name, program in programs.items():
+        with tempfile.TemporaryDirectory() as cache:
+            seconds = seconds_of(["-c", program], 3, ISOECS_CACHE=cache)
+        print(f"{name}: {seconds[0]:.1f} s the first time, and then {seconds[-1]:.2f}", flush=True)
 
 
 def memory(options):
@@ -128,7 +143,7 @@ def memory(options):
 
 
 def main():
-    parts = {part.__name__: part for part in (fight, start, memory)}
+    parts = {part.__name__: part for part in (fight, start, first, memory)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*", help=f"any of {', '.join(parts)}")
     parser.add_argument("--minutes", type=int, default=60, help="of simulated play, at least 10")

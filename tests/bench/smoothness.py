@@ -1,11 +1,15 @@
-"""How even frames are, and what a still scene costs: `python tests/bench/smoothness.py`."""
+"""How even frames are, and what a still scene costs: `python tests/bench/smoothness.py [frontier_plains.tmx]`."""
 
+import gc
+import sys
 import time
 
 import numpy as np
+from frames import on_tiled_map
 
+import isoecs
 from isoecs.bench.scenes import RECIPES, Plan, Stage
-from isoecs.components import Sprite, Transform
+from isoecs.components import Sight, Sprite, Transform
 
 FRAMES, WARM_UP = 600, 30
 
@@ -42,15 +46,61 @@ def spawning(stage):
     return change
 
 
-def evenness(scene, trial):
-    plan = Plan(RECIPES[scene], FRAMES)
-    stage = Stage(plan)
+def gliding_zoom(stage):
+    """A zoom that is new in every frame."""
+    return lambda frame, *_: setattr(stage.app.camera, "zoom", 1 + 0.3 * np.sin(frame / 40))
+
+
+def editing(stage):
+    """A cell of the ground that is in view, in every frame."""
+    layer = stage.app.layers[0]
+    return lambda frame, xs, ys: layer.set(int(xs[frame % len(xs)]), int(ys[frame % len(xs)]), frame % 4)
+
+
+def dimming(stage):
+    return lambda frame, *_: setattr(stage.app, "ambient", (255 - frame / 4,) * 3)
+
+
+def brightening(stage):
+    stage.app.effects.brightness = 1.1
+    return scrolling(stage)
+
+
+def exploring(stage):
+    """Fog of war, with ten viewers."""
+    stage.app.fog_of_war.enable()
+    for actor in stage.actors[:10].tolist():
+        stage.app.world.add(actor, Sight(8))
+    return scrolling(stage)
+
+
+def splitting(stage):
+    """Two cameras at different zooms."""
+    stage.app.camera.viewport = 0, 0, 960, 1080
+    second = stage.app.add_camera((960, 0, 960, 1080))
+    second.zoom = 0.7
+    return lambda frame, *_: setattr(second, "center", stage.plan.center(FRAMES - frame))
+
+
+def evenness(scene, trial, tiled=None):
+    plan, app = Plan(RECIPES[scene], FRAMES), None
+    if tiled:
+        on_tiled_map(plan, tiled)
+        app, scene = isoecs.App(plan.size), "flare"
+        app.load_map(tiled)
+    stage = Stage(plan, app=app)
     change, times = trial(stage), []
+    gc.collect()
+    gc.freeze()  # as `App.run` does
     for frame in range(FRAMES):
         places = plan.positions(frame)
         times.append(timed(change, frame, *places) + timed(stage.draw, frame, *places))
+    gc.unfreeze()
     middle, worst = np.percentile(times[WARM_UP:], [50, 99])
-    print(f"{scene}, {trial.__name__}: {middle:.2f} ms, p99 {worst:.2f}, {worst / middle:.1f}x", flush=True)
+    print(
+        f"{scene}, {trial.__name__}: {middle:.2f} ms, p99 {worst:.2f}, {worst / middle:.1f}x, most {max(times[WARM_UP:]):.1f}",
+        flush=True,
+    )
 
 
 def stillness(scene):
@@ -70,7 +120,11 @@ def stillness(scene):
 if __name__ == "__main__":
     for scene in ("village", "crowd", "night"):  # the last has a moving sun
         evenness(scene, scrolling)
+    for path in sys.argv[1:]:
+        evenness("village", scrolling, path)
     for trial in (spawning, zooming):
         evenness("crowd", trial)
+    for trial in (editing, splitting, brightening, dimming, exploring, gliding_zoom):
+        evenness("village", trial)
     for scene in ("village", "crowd", "night"):
         stillness(scene)
