@@ -10,6 +10,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any, cast
 
+import llvmlite.binding as llvm
 import numba
 import numpy as np
 import platformdirs
@@ -43,11 +44,16 @@ def _source(module: str) -> bytes:
 
 
 @functools.cache
+def _imports(module: str) -> frozenset[str]:
+    return frozenset(found.decode() for found in _IMPORT.findall(_source(module)))
+
+
+@functools.cache
 def _fingerprint(module: str) -> str:
     """Hash a module and all of ours that it imports: numba alone misses edits to helpers in other files."""
     modules = [module]
     for name in modules:
-        modules += sorted({found.decode() for found in _IMPORT.findall(_source(name))} - set(modules))
+        modules += sorted(_imports(name).difference(modules))
     settings = f"{numba.__version__} {np.__version__} {numba.config.BOUNDSCHECK}".encode()
     return hashlib.sha256(b"".join([settings, *map(_source, modules)])).hexdigest()[:16]
 
@@ -71,7 +77,23 @@ class _Locator(caching.UserProvidedCacheLocator):  # type: ignore[misc]
 
 
 class _Storage(caching.CompileResultCacheImpl):  # type: ignore[misc]
+    """numba parses all of a kernel's IR to learn its symbols' names. It gets just those, unless it must link it."""
+
     _locator_classes = (_Locator,)
+
+    def reduce(self, result: Any) -> Any:
+        (name, kind, (machine_code, ir)), *rest = super().reduce(result)
+        module = result.library._get_module_for_linking()
+        symbols = [
+            each.name for each in (*module.functions, *module.global_variables) if not each.is_declaration
+        ]
+        names = llvm.parse_assembly("".join(f'@"{symbol}" = global i8 0\n' for symbol in symbols if symbol))
+        return ir, ((name, kind, (machine_code, names.as_bitcode())), *rest)
+
+    def rebuild(self, context: Any, payload: Any) -> Any:
+        result = super().rebuild(context, payload[1])
+        result.library._get_module_for_linking = lambda: llvm.parse_bitcode(payload[0])
+        return result
 
 
 class _Cache(caching.FunctionCache):  # type: ignore[misc]

@@ -65,7 +65,7 @@ def _write_keys(lens: Lens, items: Array, keys: Array, rough: Array) -> bool:
 @kernel
 def _settle(keys: Array, order: Array) -> bool:
     """Turn sorted rough keys into indices in exact order, or return False if too many are alike to do so quickly."""
-    run, last = 0, np.iinfo(np.int64).min
+    run, last = 0, 1 << 62  # which no rough key is
     for place in range(len(order)):
         rough, index = order[place] >> _INDEX_BITS, ~order[place] & _INDEX
         run, last, hole = run if rough == last else place, rough, place

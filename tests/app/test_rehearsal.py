@@ -43,3 +43,21 @@ def test_the_rehearsal_uses_every_kernel_but_the_bakers():
 def test_a_warm_start_compiles_nothing():
     rehearse()
     assert rehearse().stderr == ""
+
+
+CALL_A_KEPT_KERNEL = """
+import numba, numpy as np
+from isoecs.render.signatures import sign_records
+
+table, (direct, linked) = np.arange(6, dtype=np.uint64).reshape(3, 2), np.zeros((2, 3), np.uint64)
+sign_records(table, direct)
+numba.njit(lambda table, keys: sign_records(table, keys))(table, linked)
+print(sum(sign_records.stats.cache_hits.values()), len(set(linked)), (direct == linked).all())
+"""
+
+
+def test_a_kernel_that_comes_from_disk_can_be_linked_into_a_new_one():
+    runs = [
+        subprocess.check_output([sys.executable, "-P", "-c", CALL_A_KEPT_KERNEL], text=True) for _ in range(2)
+    ]
+    assert runs[1].split() == ["1", "3", "True"]
