@@ -97,10 +97,8 @@ def evenness(scene, trial, tiled=None):
         times.append(timed(change, frame, *places) + timed(stage.draw, frame, *places))
     gc.unfreeze()
     middle, worst = np.percentile(times[WARM_UP:], [50, 99])
-    print(
-        f"{scene}, {trial.__name__}: {middle:.2f} ms, p99 {worst:.2f}, {worst / middle:.1f}x, most {max(times[WARM_UP:]):.1f}",
-        flush=True,
-    )
+    name, most = f"{scene}, {trial.__name__}", max(times[WARM_UP:])
+    print(f"{name}: {middle:.2f} ms, p99 {worst:.2f}, {worst / middle:.1f}x, most {most:.1f}", flush=True)
 
 
 def stillness(scene):
