@@ -94,10 +94,18 @@ class PictureLayer(Layer):
     repeat: tuple[float, float] = (0.0, 0.0)
     """The pixels after which it all repeats, across and down; 0 for never."""
 
+    def __setattr__(self, name: str, value: Any) -> None:
+        if name in ("kinds", "positions") and name in vars(self):
+            raise InvalidValueError(f'layer "{self.name}": {name} cannot be assigned; make a new layer')
+        if name == "kinds":
+            value = _frozen(np.array(value, np.int64).ravel())
+        elif name == "positions":
+            value = _frozen(np.array(value, np.float64).reshape(-1, 2))
+        elif name == "repeat":
+            value = checks.numbers(f'layer "{self.name}": repeat', value, 2, 0, MAX_PIXELS)
+        super().__setattr__(name, value)
+
     def __post_init__(self) -> None:
-        self.kinds = _frozen(np.array(self.kinds, np.int64).ravel())
-        self.positions = _frozen(np.array(self.positions, np.float64).reshape(-1, 2))
-        checks.numbers(f'layer "{self.name}": repeat', self.repeat, 2, 0, MAX_PIXELS)
         if len(self.positions) != len(self.kinds) or not (np.abs(self.positions) <= COORDINATE_LIMIT).all():
             raise InvalidValueError(
                 f'layer "{self.name}": each picture needs a position within {COORDINATE_LIMIT:g} cells'
@@ -135,6 +143,13 @@ class TileLayer(Layer):
         super().__setattr__(name, value)
         if is_edit:
             self._record(self.extent)
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        """A copy, however shallow, has cells of its own, and they are as frozen as the first's."""
+        vars(self).update(state, _edits=list(state["_edits"]))
+        for name in ("cells", "heights"):
+            if state[name] is not None:
+                vars(self)[name] = _frozen(state[name].copy())
 
     @property
     def extent(self) -> CellRange:

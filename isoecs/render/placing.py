@@ -115,10 +115,11 @@ class Placer:
         try:
             points = layer.tint, layer.offset, layer.parallax, layer.parallax_origin
             settings = (
-                layer.visible,
+                bool(layer.visible),
                 layer.alpha,
                 layer.z,
                 getattr(layer, "origin", None),
+                getattr(layer, "repeat", None),
                 *map(tuple, points),
             )
         except TypeError:
