@@ -51,6 +51,9 @@ class _Page(NamedTuple):
     token: Hashable
     source: Window
     animated: list[tuple[Placer, int]]
+    """The kinds of tile in it that have frames, each of which gives it another key."""
+    empty: set[Hashable]
+    """The keys under which it was found to show nothing."""
 
     @property
     def key(self) -> Hashable:
@@ -120,10 +123,9 @@ class _Pages:
     def __init__(self, sheet: Sheet, style: Style) -> None:
         self._sheet, self._style, self._atlas = sheet, style, sheet.art.atlas
         self._pages: dict[Place, _Page] = {}
-        self._empty: set[Hashable] = set()
-        self._state: Hashable = None
+        self._state: Hashable = None  # the atlas's generation and the animations' frames
         self._slots: dict[Place, int] = {}  # of the pages that have been looked up in that state
-        self._shown: dict[Spans, Array] = {}
+        self._shown: dict[Spans, Array] = {}  # the items last given to each camera
         self._windows: deque[Window] = deque(maxlen=_CAMERAS)
         self._prepared: deque[tuple[Spans, Spans]] = deque(maxlen=_CAMERAS)  # ways that have all their pages
         self._steps: Iterator[bool] = iter(())
@@ -140,7 +142,7 @@ class _Pages:
     def items(self, window: Window, threads: int) -> Array:
         spans = spans_of(window)
         if len(self._pages) > _PAGES_REMEMBERED + 4 * len(spans[0]) * len(spans[1]):
-            self._pages, self._empty, self._state = {}, set(), None
+            self._pages, self._state = {}, None
         state = self._atlas.generation, *(tuple(placer.frames.values()) for placer, _ in self._sheet.parts)
         if state != self._state:
             self._state, self._slots = state, {}
@@ -179,8 +181,8 @@ class _Pages:
         """Look pages up, and return those that are yet to be made."""
         missing = []
         for place in itertools.filterfalse(self._slots.__contains__, places):
-            key = self._page(place).key
-            if (slot := EMPTY if key in self._empty else self._atlas.find(key)) is None:
+            page = self._page(place)
+            if (slot := EMPTY if (key := page.key) in page.empty else self._atlas.find(key)) is None:
                 missing.append(place)
             else:
                 self._slots[place] = slot
@@ -192,7 +194,7 @@ class _Pages:
             animated = [
                 (placer, kind) for placer, _ in self._sheet.parts for kind in placer.animated_in(source)
             ]
-            page = self._pages[place] = _Page(("page", next(_tokens)), source, animated)
+            page = self._pages[place] = _Page(("page", next(_tokens)), source, animated, set())
         return page
 
     def _look_ahead(self, window: Window) -> None:
@@ -205,15 +207,16 @@ class _Pages:
         if not 0 < speed < AHEAD or heading in self._prepared:
             return
         for _ in range(1 + speed // _PIXELS_TO_A_STEP):
-            if not next(self._steps, False):
-                if not (
-                    strip := next(filter(None, map(self._missing, strips_ahead(window, across, down))), None)
-                ):
-                    self._prepared.append(heading)
-                    return
-                self._steps = self._in_steps(strip)
+            if next(self._steps, False):
+                continue
+            unmade = filter(None, map(self._missing, strips_ahead(window, across, down)))
+            if (strip := next(unmade, None)) is None:
+                self._prepared.append(heading)
+                return
+            self._steps = self._in_steps(strip)
 
     def _in_steps(self, strip: list[Place]) -> Iterator[bool]:
+        """Make some pages, pausing after each small part of the work."""
         tiles = self._sheet.tiles(source_of(hull(strip), self._style.zoom))
         yield True
         at_once = max(round(_PAGES_TO_A_STEP * min(self._style.zoom, 1) ** 2), 1)
@@ -239,7 +242,8 @@ class _Pages:
         style, pages = self._style, [self._page(place) for place in places]
         planes = self._sheet.draw(style, source_of(hull(places), style.zoom), tiles, threads)
         if planes is None:
-            self._empty.update(page.key for page in pages)
+            for page in pages:
+                page.empty.add(page.key)
             self._slots.update(dict.fromkeys(places, EMPTY))
             return
         for place, page in zip(places, pages, strict=True):

@@ -1,5 +1,7 @@
 """Pages of ground are made ahead of need, are kept while they are right, and never show what is not."""
 
+import tracemalloc
+
 import numpy as np
 import pytest
 from small_scenes import RED, diamond
@@ -67,6 +69,25 @@ def test_fading_a_roof_leaves_the_ground_as_it_was_made(made):
     assert not np.array_equal(app.render(), before)
     assert not made
     assert np.array_equal(app.render(), fresh.render())
+
+
+def test_edits_leave_nothing_behind_where_the_ground_is_bare():
+    app = field()
+    app.layers[0].cells = np.full((80, 80), -1)
+
+    def blocks_held_after_edits():
+        for _ in range(150):
+            app.layers[0].set(25, 24, -1)
+            app.render()
+        ours = tracemalloc.Filter(True, "*ground.py")
+        return len(tracemalloc.take_snapshot().filter_traces([ours]).traces)
+
+    tracemalloc.start()
+    try:
+        first, second = blocks_held_after_edits(), blocks_held_after_edits()
+    finally:
+        tracemalloc.stop()
+    assert second - first < 100
 
 
 def test_what_is_drawn_between_two_viewports_is_gone_in_the_next_frame():
