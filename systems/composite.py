@@ -40,10 +40,9 @@ class CompositeSystem(RenderSystem):
             renderer.frame.borrow(pictures[0], renderer.views[0])
             return
         frame = renderer.frame.blank(width, height)
+        filler = np.round(background).astype(np.uint8).view(np.uint32)
         for left, top, right, bottom in _gaps(renderer.size, [view.area for view in renderer.views]):
-            frame.view(np.uint32)[top:bottom, left:right] = (
-                np.round(background).astype(np.uint8).view(np.uint32)
-            )
+            frame.view(np.uint32)[top:bottom, left:right] = filler
         for view, picture in zip(renderer.views, pictures, strict=True):
             left, top, right, bottom = view.area
             frame[top:bottom, left:right] = picture

@@ -43,7 +43,8 @@ class RepaintingView(View):
         self._canvas = Canvas(np.zeros(0, np.uint32), 0, 0)
         self._painted, self._corner = _NOTHING, (0, 0)
         self._last_work = np.inf
-        self._busy = self._unsigned = 0  # frames in a row so far, and frames to come
+        self._busy = 0  # how many frames in a row have repainted nearly everything
+        self._unsigned = 0  # how many are yet to go without signatures
         self._picture = np.zeros((0, 0, 4), np.uint8)
         self.refinement = Refinement()
 
@@ -146,14 +147,14 @@ class RepaintingView(View):
         self.areas = areas_within(lens.columns, lens.rows, window)
 
     def _weigh_signing(self) -> None:
+        """Count the frame just painted, and begin an unsigned spell after enough busy ones."""
         if self._unsigned:
             self._unsigned -= 1
             return
-        areas, (left, top, right, bottom) = self.areas, self.window
+        left, top, right, bottom = self.window
         enough = _BUSY_SHARE * (right - left) * (bottom - top)
-        is_busy = self.repainted * TILE**2 >= enough and enough <= np.dot(
-            areas["right"] - areas["left"], (areas["bottom"] - areas["top"]).astype(int)
-        )
+        # The count of tiles is quicker to find, and rules most frames out.
+        is_busy = self.repainted * TILE**2 >= enough and _pixels_in(self.areas) >= enough
         self._busy = self._busy + 1 if is_busy else 0
         if self._busy == _BUSY_FRAMES:
             self._busy, self._unsigned = _BUSY_FRAMES - _FRAMES_TO_A_LOOK, _UNSIGNED_FRAMES
@@ -179,6 +180,10 @@ class RepaintingView(View):
             start = size // 2 if start == -1 else size * (start < 0)  # the most room to go on the same way
             self.forget()
         self._canvas, self._corner = Canvas(pixels, start, stride), (lens.left, lens.top)
+
+
+def _pixels_in(areas: Array) -> int:
+    return int(np.dot(areas["right"] - areas["left"], (areas["bottom"] - areas["top"]).astype(int)))
 
 
 @functools.lru_cache(16)

@@ -134,8 +134,9 @@ class Scenery:
             if kin is None:
                 grounds += [placer for placer, _ in parts]
                 continue
-            key = kin, *((placer, material, placer.settings) for placer, material in parts)
-            self._sheets[key] = before.get(key) or Sheet(kin[0], parts, self._art, self._view)
+            material, _ = kin
+            key = kin, *parts, *(placer.settings for placer, _ in parts)
+            self._sheets[key] = before.get(key) or Sheet(material, parts, self._art, self._view)
             grounds.append(self._sheets[key])
         return grounds
 
