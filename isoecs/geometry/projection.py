@@ -32,6 +32,7 @@ class Projection(NamedTuple):
     @classmethod
     def diamond(cls, width: float, height: float, rise: float | None = None) -> "Projection":
         """A unit square lands as a diamond of this size: x runs down-right and y down-left."""
+        width, height = float(width), float(height)  # kernels are compiled for nothing else
         rise = height * TRUE_RISE if rise is None else rise
         return cls(width / 2, height / 2, -width / 2, height / 2, float(rise))
 
