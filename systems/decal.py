@@ -18,12 +18,14 @@ from isoecs.render.patching import DECAL, Decals
 from isoecs.render.records import TILE, Lens, Room
 from isoecs.render.resample import Window
 from isoecs.render.signatures import SIGNATURE, sign_tiles
+from isoecs.render.spatial import rounded_out
 
 from .base import RenderSystem
 from .decal_index import DecalIndex
 from .renderer import CameraView, Renderer
 
 _SNAP = 4 * TILE  # a window is rounded out to this, so that a scroll seldom bins decals again
+_LEAD = TILE // 2  # and not in a frame that has a new column of tiles to paint
 _TEXELS_TO_A_PIXEL = 1.5  # at most; a finer image is halved
 _HALVINGS = 16
 
@@ -85,13 +87,7 @@ class DecalSystem(RenderSystem):
 
     def _binned(self, view: CameraView, kept: _Kept) -> Decals | None:
         atlas = self.renderer.art.atlas
-        left, top, right, bottom = view.window
-        window = (
-            left // _SNAP * _SNAP,
-            top // _SNAP * _SNAP,
-            -(-right // _SNAP) * _SNAP,
-            -(-bottom // _SNAP) * _SNAP,
-        )
+        window = rounded_out(view.window, _SNAP, _LEAD)
         state = window, view.style, self._index.edition, len(self.renderer.materials), atlas.generation
         if state != kept.state:
             kept.decals, kept.state = self._bin(view, kept, window), state

@@ -1,7 +1,6 @@
 """All of a map's layers, as the batches of items that a view draws."""
 
 import itertools
-import math
 from collections.abc import Hashable, Iterator
 
 import numpy as np
@@ -17,10 +16,11 @@ from isoecs.render.materials import STANDING, Materials
 from isoecs.render.placing import Placer
 from isoecs.render.records import BACKDROP, COVER, ITEM, NO_SHADOW, UNRANKED
 from isoecs.render.resample import Style, Window
-from isoecs.render.spatial import Rect
+from isoecs.render.spatial import Rect, rounded_out
 from isoecs.render.view import View
 
 _SNAP = 256  # items are placed for rectangles rounded out to this, so that a scroll seldom needs new ones
+_LEAD = 12  # and not in a frame that has a new column of tiles to paint
 _RECTS_REMEMBERED = 8
 
 Center = tuple[float, float] | None
@@ -105,15 +105,10 @@ class Scenery:
 
     def _batch(self, placer: Placer, kind: str, rect: Rect, center: Center) -> Batch:
         across, down = shift = placer.shift(center)
-        left = math.floor((rect[0] - across) / _SNAP) * _SNAP
-        top = math.floor((rect[1] - down) / _SNAP) * _SNAP
-        right = math.ceil((rect[2] - across) / _SNAP) * _SNAP
-        bottom = math.ceil((rect[3] - down) / _SNAP) * _SNAP
-        placed, key = self._placed.setdefault(placer.number, {}), (kind, left, top, right, bottom)
+        rect = rounded_out((rect[0] - across, rect[1] - down, rect[2] - across, rect[3] - down), _SNAP, _LEAD)
+        placed, key = self._placed.setdefault(placer.number, {}), (kind, rect)
         if (items := placed.pop(key, None)) is None:
-            items = (placer.ground if kind in ("ground", "covers") else placer.standing)(
-                (left, top, right, bottom)
-            )
+            items = (placer.ground if kind in ("ground", "covers") else placer.standing)(rect)
             if kind == "casters":
                 items = items.compress(items["shadow"] != NO_SHADOW)
             elif kind == "covers":

@@ -1,5 +1,6 @@
 """A spatial index of rectangles on the plane, so that culling costs what is in view and no more."""
 
+import math
 from typing import NamedTuple
 
 import numpy as np
@@ -17,6 +18,17 @@ _STEP = 8  # how much larger each level's are
 _LEVELS = 4
 _SCAN_SHARE = 16
 _NONE = 0  # rows and buckets are stored plus one, so that fresh zeros are an empty index
+
+
+def rounded_out(rect: Rect, step: int, margin: int) -> tuple[int, int, int, int]:
+    """The least rectangle of whole steps that holds another, and a margin round it."""
+    left, top, right, bottom = rect
+    return (
+        math.floor((left - margin) / step) * step,
+        math.floor((top - margin) / step) * step,
+        math.ceil((right + margin) / step) * step,
+        math.ceil((bottom + margin) / step) * step,
+    )
 
 
 class Buckets(NamedTuple):
