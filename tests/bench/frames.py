@@ -81,6 +81,9 @@ def compare(name, options):
             app = isoecs.App(plan.size, threads=threads)
             app.load_map(options.flare)
         stages.append(Stage(plan, threads, app=app))
+    timings, schedule = [], stages[0].app.schedule
+    if options.systems:
+        stages[0].app.add_system(lambda *_: timings.append(dict(schedule.timings)), stage="input")
     peers = [Peer(plan, mode, scenery) for mode in MODES]
     times = alternate([*peers, *stages], [plan] * (len(peers) + len(stages)), options.frames, options.repaint)
     best = int(np.argmin([np.median(each) for each in times[: len(peers)]]))
@@ -93,14 +96,8 @@ def compare(name, options):
         line += f" | {stage.app.threads} thread(s) {middle:5.2f} ms, p99 {worst:.1f}, {theirs / middle:.2f}x"
     print(line + ("" if recipe.lights else f" | alike {alike:.2%}"), flush=True)
     if options.systems:
-        print(
-            "  ",
-            {
-                name: round(seconds * 1e3, 2)
-                for name, seconds in stages[0].app.schedule.timings.items()
-                if seconds > 2e-5
-            },
-        )
+        taken = {name: np.median([each[name] for each in timings[RUN:]]) * 1e3 for name in timings[-1]}
+        print("  ", {name: round(float(ms), 2) for name, ms in taken.items() if ms > 0.02})
 
 
 def variation(label, base, options, **changes):
