@@ -108,9 +108,9 @@ def cover(model: Tables, corners: Array, samples: Samples, turn: Array, planes: 
         count += 1
         triangle = Triangle((a, b, c), edges, size, bounds, number, count, is_back)
         if material.see_through:  # LLVM makes a loop for each, which keeps the usual one tight
-            _fill(model, triangle, samples, np.bool_(True))
+            _fill(model, triangle, samples, True)
         else:
-            _fill(model, triangle, samples, np.bool_(False))
+            _fill(model, triangle, samples, False)
         if samples.side:
             fit_planes(model, triangle, turn, samples.side, planes)
 
@@ -125,7 +125,7 @@ def _span(p: float, q: float, r: float, count: int, margin: float) -> tuple[int,
 
 
 @inline
-def _fill(model: Tables, triangle: Triangle, samples: Samples, see_through: np.bool_) -> None:
+def _fill(model: Tables, triangle: Triangle, samples: Samples, see_through: bool) -> None:
     depths, owners, stride, _, supersample = samples
     (a, b, c), (ea, eb, ec), (left, right, top, bottom) = triangle.corners, triangle.edges, triangle.bounds
     per_size = 1 / triangle.size

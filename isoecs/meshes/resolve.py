@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from isoecs.arrays import Array, Record
-from isoecs.jit import float32, inline, int64
+from isoecs.jit import float32, inline
 from isoecs.meshes.cover import FAR, SAMPLE_X, SAMPLE_Y, Samples
 from isoecs.meshes.planes import LEVEL, MATERIAL, PLANE, REACH, U, V
 from isoecs.meshes.tables import Tables
@@ -58,14 +58,14 @@ def resolve(
             color = normal = glow = ints(0)
             height = floats(0)
             if side == 1:  # compiled apart, with its loops unrolled
-                depth = _depth(samples, row, left, int64(1), encoding.step)
+                depth = _depth(samples, row, left, 1, encoding.step)
             else:
                 depth = _depth(samples, row, left, side, encoding.step)
             if to_bits(depth < FAR):
                 if side == 1 and not len(model.texels):  # the usual live mesh, compiled apart
-                    _add_up(model, planes, samples, row, left, int64(1), np.bool_(False), sums)
+                    _add_up(model, planes, samples, row, left, 1, False, sums)
                 else:
-                    _add_up(model, planes, samples, row, left, side, np.bool_(len(model.texels)), sums)
+                    _add_up(model, planes, samples, row, left, side, len(model.texels) > 0, sums)
                 color, normal, glow = _averages(sums, 4 * side * side, encoding.zero)
                 height, normal = maximum(-encoding.floor - depth, 0), where(depth < FAR, normal, 0)
             at = stamp.start + (top + row) * width + left
@@ -95,7 +95,7 @@ def _add_up(
     row: int,
     left: int,
     side: int,
-    textured: np.bool_,
+    textured: bool,
     sums: Array,
 ) -> None:
     """Store the sum of the attributes at the samples of each of eight pixels."""
@@ -131,7 +131,7 @@ def _sample(
 @inline
 def _textured(model: Tables, planes: Array, owners: Array, at: int, x: int, y: int, four: Lanes) -> Lanes:
     """The sum of four samples, textured. Where they lie close together in one texture, it is read once."""
-    _, first, u0, v0 = _sample(planes, owners, at, x, y, int64(0))
+    _, first, u0, v0 = _sample(planes, owners, at, x, y, 0)
     u_sum, v_sum, together = u0, v0, True
     for sample in range(1, 4):
         _, plane, u, v = _sample(planes, owners, at, x, y, sample)

@@ -7,7 +7,7 @@ import numpy as np
 
 from isoecs.arrays import Array
 from isoecs.geometry.lattice import Axes, center, from_world, holding
-from isoecs.jit import inline, int64, kernel
+from isoecs.jit import inline, kernel
 from isoecs.navigation.land import (
     HAIR,
     OFF_MAP,
@@ -127,7 +127,7 @@ def off_center(land: Land, gait: Gait) -> Array:
 
 @inline
 def nearest_stand(land: Land, gait: Gait, x: float, y: float) -> tuple[int, int]:
-    corner_x, corner_y = stand(land, gait, int64(0), int64(0))
+    corner_x, corner_y = stand(land, gait, 0, 0)
     return holding(land.axes, x + (0.5 - corner_x), y + (0.5 - corner_y))
 
 

@@ -45,7 +45,7 @@ def rise(heap: Heap, place: int, node: int, key: int) -> None:
 @inline
 def drop_first(heap: Heap, size: int) -> None:
     """The gap sinks to the bottom, which needs no guess at a branch, and the last node rises from there."""
-    keys, place, below = heap.keys, int64(1), 2
+    keys, place, below = heap.keys, 1, 2
     node, key = int64(heap.nodes[unsigned(size)]), keys[unsigned(size)]
     keys[unsigned(size)] = keys[unsigned(size + 1)] = keys[unsigned(size + 2)] = _LAST
     while below < size:

@@ -108,12 +108,12 @@ def search(
 
     Returns how it ended, the count of `scratch.settled`, and the cheapest of the nodes nearest to the goal.
     """
-    axes, heap, size, count = land.axes, scratch.heap, int64(0), 0
+    axes, heap, size, count = land.axes, scratch.heap, 0, 0
     for source in sources:
         if not heap.places[source]:
             size += 1
             scratch.cost[source], scratch.parent[source] = 0, OFF_MAP
-            put(heap, size, int64(source), int64(0))
+            put(heap, size, int64(source), 0)
     # No node that would end the search is a longer walk from the goal than this.
     last_stretch = math.sqrt(max(goal.near, 0)) * (1.42 if gait.way_count == 4 else 1.16)
     best, nearest, ending = OFF_MAP, 1 << 62, EXHAUSTED
@@ -140,7 +140,7 @@ def search(
             key = key_of(cost + ahead * goal.cheapest * _ONWARD)
             if is_open and not place and key <= least:
                 is_open = False
-                put(heap, int64(1), int64(other), key)
+                put(heap, 1, int64(other), key)
             else:
                 size += place == 0
                 rise(heap, place or size, int64(other), key)

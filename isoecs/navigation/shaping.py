@@ -56,7 +56,7 @@ def _add_up(land: Land, gait: Gait, points: Array, count: int) -> None:
 @inline
 def _straighten(land: Land, gait: Gait, points: Array, count: int) -> int:
     """Leave out the points that a clear line, which costs no more, can skip."""
-    kept = at = int64(0)  # a plain 0 would have `_is_shortcut` compiled twice
+    kept = at = 0
     while at < count - 1:
         # Strides double and then halve, so a long straight takes few tries. The very first goes all the way.
         reached, stride, is_growing, is_first = at + 1, 1, True, at == 0
@@ -90,7 +90,7 @@ def lay_out(
 
     Returns their count, and whether the walker then stands on the end or in its cell.
     """
-    points[0, X], points[0, Y], points[0, SPENT], count = journey[0], journey[1], 0.0, int64(1)
+    points[0, X], points[0, Y], points[0, SPENT], count = journey[0], journey[1], 0.0, 1
     for node in nodes:
         a, b = place_of(land, int64(node))
         x, y = stand(land, gait, a, b)

@@ -12,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 
 from isoecs.arrays import Array
-from isoecs.jit import inline, int64, kernel
+from isoecs.jit import inline, kernel
 from isoecs.render.buffers import aligned
 from isoecs.render.native import (
     FAILED,
@@ -160,7 +160,7 @@ def _lead(board: Array, jobs: Array, count: int, units: int, workers: int) -> No
     for worker in range(1, workers):
         if atomic_swap(board, worker * _ROW + _ASLEEP, 0):
             release(board[worker * _ROW + _BELL])
-    _work(board, jobs, int64(0))
+    _work(board, jobs, 0)
     atomic_swap(board, _RUN + _IS_OPEN, 0)
     spins = 0
     while atomic_add(board, _RUN + _BUSY, 0):

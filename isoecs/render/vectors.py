@@ -3,7 +3,7 @@
 import numpy as np
 
 from isoecs.arrays import Array
-from isoecs.jit import inline, int64
+from isoecs.jit import inline
 
 Vector = tuple[float, float, float]
 
@@ -48,8 +48,4 @@ def direction_in(array: Array, row: int) -> Vector:
 
 @inline
 def transformed(matrix: Array, a: Vector) -> Vector:
-    return (
-        dot(row_of(matrix, int64(0)), a),
-        dot(row_of(matrix, int64(1)), a),
-        dot(row_of(matrix, int64(2)), a),
-    )
+    return dot(row_of(matrix, 0), a), dot(row_of(matrix, 1), a), dot(row_of(matrix, 2), a)
