@@ -1,9 +1,7 @@
 """Putting the game together."""
 
-import math
-
 from isoecs import App
-from isoecs.components import Animation, Transform
+from isoecs.components import Animation
 
 from . import (
     casting,
@@ -19,7 +17,7 @@ from . import (
     things,
     voyage,
 )
-from .common import place_of, the_hero
+from .common import nearby, place_of, the_hero
 from .components import IN_PLAY, IN_PREFABS
 from .definitions import KINDS
 from .files import CONTENT
@@ -71,7 +69,6 @@ def build(seed: int | None = None) -> App:
 
 def _first_art(app: App) -> list[str]:
     """The large pictures of the first frame, which another core can decode while the first tick runs."""
-    x, y = place_of(app, the_hero(app))
-    figures = app.world.query(Animation, Transform)
-    near = [animation.sheet for _, (animation, at) in figures if math.hypot(at.x - x, at.y - y) < _IN_VIEW]
+    figures = nearby(app, Animation, place_of(app, the_hero(app)), _IN_VIEW)
+    near = [app.world.get(figure, Animation).sheet for figure in figures]
     return [name for name in (*ground.ART, *near) if name in app.assets]

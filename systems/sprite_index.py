@@ -13,7 +13,7 @@ from isoecs.jit import fixed_kernel, inline, kernel
 from isoecs.render import shapes, spatial
 from isoecs.render.art import Art
 from isoecs.render.buffers import grown
-from isoecs.render.culling import Batch
+from isoecs.render.culling import Batch, to_plane
 from isoecs.render.materials import Materials
 from isoecs.render.records import (
     AUTOMATIC,
@@ -215,8 +215,7 @@ def _move(
         item.x0, item.x1 = x - half_x, x + half_x
         item.y0, item.y1 = y - half_y, y + half_y
         item.z0, item.z1 = z, z + sizes[row, 2]
-        item.across = projection.right_per_x * x + projection.right_per_y * y
-        item.down = projection.down_per_x * x + projection.down_per_y * y - projection.rise * z
+        item.across, item.down = to_plane(projection, x, y, z)
         item.id, item.heading = entities[row], headings[row]
         left, top = extents[item.look, 0], extents[item.look, 1]
         right, bottom = extents[item.look, 2], extents[item.look, 3]

@@ -19,7 +19,7 @@ from isoecs.render.bins import RANGE, bin_ranges, tiles_between
 from isoecs.render.blending import WHOLE
 from isoecs.render.buffers import grown
 from isoecs.render.crew import GO_ON
-from isoecs.render.culling import Batch, pixel_of
+from isoecs.render.culling import Batch, pixel_of, to_plane
 from isoecs.render.motes import LARGEST, Motes, forms_of
 from isoecs.render.native import Arguments, defer
 from isoecs.render.records import AUTOMATIC, BLENDS, ITEM, LOOSE, MOTE, NO_LOOK, UNRANKED, Lens, record
@@ -216,8 +216,7 @@ def _fill(
         x = particle.x - particle.dx * back
         y = particle.y - particle.dy * back
         z = particle.z - particle.dz * back
-        across = projection.right_per_x * x + projection.right_per_y * y
-        down = projection.down_per_x * x + projection.down_per_y * y - projection.rise * z
+        across, down = to_plane(projection, x, y, z)
         dress = tables.dresses[particle.kind]
         moment = tables.moments[particle.kind, np.uint32(life * (_MOMENTS - 1) + 0.5)]
         frame = particle.variant * dress.variants >> 8 if dress.variants else moment.frame

@@ -207,10 +207,8 @@ class MapReading:
 def _apply(patch: ObjectPatch, item: ObjectData, nested: Nested, tiles: Tiles) -> None:
     item.class_name = item.class_name if patch.prefab is None else patch.prefab
     properties = dict(item.properties)
-    for (
-        key,
-        value,
-    ) in patch.properties.items():  # each goes last, to win over another way of writing its field
+    # Each goes last, to win over another way of writing its field.
+    for key, value in patch.properties.items():
         old = properties.pop(key, None)
         properties[key] = old | value if isinstance(old, dict) and isinstance(value, dict) else value
     item.properties = properties

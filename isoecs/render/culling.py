@@ -112,6 +112,9 @@ def _split_into_blocks(
     return items.take(source), rects[source], slots
 
 
+to_plane = inline(Projection.to_plane)
+
+
 @inline
 def pixel_of(lens: Lens, zoom: float, across: float, down: float) -> tuple[int, int]:
     """Rounded against the world and not the view, so that panning moves nothing against anything else."""

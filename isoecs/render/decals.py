@@ -19,7 +19,7 @@ from isoecs.render.lanes import (
     sum_of,
 )
 from isoecs.render.native import Arguments, atomic_add, atomic_swap, defer
-from isoecs.render.patching import COLORS, Decals, is_tinted, paint
+from isoecs.render.patching import COLORS, Decals, paint
 from isoecs.render.records import (
     END,
     FIRST,
@@ -35,6 +35,7 @@ from isoecs.render.surface import (
     Corner,
     corner_of,
     corner_texel,
+    is_tinted,
 )
 
 _PATCH = TILE * TILE

@@ -23,8 +23,17 @@ from isoecs.render.lanes import (
     where,
 )
 from isoecs.render.records import ADDITIVE, NORMAL, TILE, Bins, Lens, Scene, record
-from isoecs.render.surface import Corner, Surface, corner_texel, normal, plane_row, position, surface_of
-from isoecs.render.vectors import Vector
+from isoecs.render.surface import (
+    Corner,
+    Surface,
+    corner_texel,
+    is_tinted,
+    normal,
+    plane_row,
+    position,
+    surface_of,
+)
+from isoecs.render.vectors import Vector, dot
 
 DECAL = record(
     ("f8", "right", "near", "z"),
@@ -62,11 +71,6 @@ class Decals(NamedTuple):
 
 
 @inline
-def is_tinted(item: Record) -> bool:
-    return bool(min(item.red, item.green, item.blue) < 1)
-
-
-@inline
 def _tinted(texels: Lanes, item: Record) -> Channels:
     red, green, blue, alpha = channels(texels)
     return red * item.red, green * item.green, blue * item.blue, alpha
@@ -81,11 +85,6 @@ def _kept(colors: Array, row: int) -> Channels:
         load(colors, at + 2 * WIDTH),
         load(colors, at + 3 * WIDTH),
     )
-
-
-@inline
-def _dot(vector: Vector, right: Lanes, near: Lanes, z: Lanes) -> Lanes:
-    return right * vector[0] + near * vector[1] + z * vector[2]
 
 
 @inline
@@ -118,13 +117,13 @@ def _apply(
     right, middle = surface.right - (decal.right - corner.right), (decal.near - corner.near, decal.z)
     for row in rows:
         near, z = position(surface, scene.texels, row)
-        near, height = near - middle[0], z - middle[1]
-        u, v = _dot(across, right, near, height) + 0.5, _dot(down, right, near, height) + 0.5
-        within = absolute(_dot(through, right, near, height)) <= 0.50001
+        point = right, near - middle[0], z - middle[1]
+        u, v = dot(point, across) + 0.5, dot(point, down) + 0.5
+        within = absolute(dot(point, through)) <= 0.50001
         within &= (u >= 0) & (u < 1) & (v >= 0) & (v < 1)
         if not to_bits(within):
             continue
-        cosine = _dot(back, *normal(lens, surface, scene.texels, row, z))
+        cosine = dot(normal(lens, surface, scene.texels, row, z), back)
         strength = (
             where(within, clamp((cosine - GONE_COSINE) * (1 / (FULL_COSINE - GONE_COSINE))), 0) * opacity
         )
@@ -139,10 +138,8 @@ def _apply(
         if landed >> row & 1:
             below = _kept(colors, row)
         else:
-            below, landed = (
-                _tinted(plane_row(surface, scene.texels, surface.color, row), item),
-                landed | 1 << row,
-            )
+            below = _tinted(plane_row(surface, scene.texels, surface.color, row), item)
+            landed |= 1 << row
         for channel in range(3):
             paint = blended(four, weights, 8 * channel) * strength * tints[channel]
             if blend == NORMAL:
@@ -178,7 +175,7 @@ def _rows_on_floor(lens: Lens, decal: Record, corner: Corner, surface: Surface) 
     for axis in (_three(decal.across), _three(decal.down)):
         per_row = axis[1] * lens.near_per_pixel
         if abs(per_row) > _LEAST_SLOPE:
-            middle, half = _dot(axis, right, near, height) * (-1 / per_row), 0.5 / abs(per_row) + 1
+            middle, half = dot((right, near, height), axis) * (-1 / per_row), 0.5 / abs(per_row) + 1
             top, bottom = maximum(middle - half, top), minimum(middle + half, bottom)
     return int(min(least(top), TILE)), int(max(greatest(bottom), 0) + 1)
 

@@ -21,7 +21,7 @@ from isoecs.render.records import AREA, TILE, Bins
 from isoecs.render.refining import Refinement
 from isoecs.render.resample import Style, Window
 from isoecs.render.signatures import SIGNATURE, Past, as_words
-from isoecs.render.spatial import Rect
+from isoecs.render.spatial import Rect, rounded_out
 from isoecs.render.view import View, areas_within
 
 _NOTHING = np.zeros((0, 0, SIGNATURE), np.uint64)
@@ -164,8 +164,7 @@ class RepaintingView(View):
 
     def _covered(self, window: Window) -> Window:
         """Whole tiles, since a scroll may show any part of them."""
-        left, top, right, bottom = window
-        return left // TILE * TILE, top // TILE * TILE, -(-right // TILE) * TILE, -(-bottom // TILE) * TILE
+        return rounded_out(window, TILE, 0)
 
     def _move_canvas(self) -> None:
         """Rows of the canvas run on into each other, so only a long scroll up or down reaches its end."""

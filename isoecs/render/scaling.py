@@ -104,9 +104,7 @@ def _flattened(planes: Planes) -> tuple[tuple[Array, Array, Array, Array], int]:
     """Each plane as flat texels, with one to spare, and how many there are from row to row."""
     color, (height, width) = planes.color, planes.color.shape[:2]
     stride = color.strides[0] // 4
-    if (
-        planes.premultiplied and stride > width and not any(planes.parts[1:])
-    ):  # read where it lies on a canvas
+    if planes.premultiplied and stride > width and not any(planes.parts[1:]):  # part of a canvas: no copy
         color = np.lib.stride_tricks.as_strided(color, (4 * (stride * (height - 1) + width + 1),), (1,))
         return (color.view(np.uint32), _NO_TEXELS, _NO_TEXELS, _NO_TEXELS), stride
     return (_texels(color), _texels(planes.depth), _texels(planes.normals), _texels(planes.emissive)), width

@@ -57,6 +57,7 @@ from isoecs.render.surface import (
     Corner,
     bounds_of,
     colors_of,
+    is_tinted,
     load_in_strip,
     position,
     rows_of,
@@ -186,8 +187,8 @@ def draw_piece(
         work.lanes_of_byte,
     )
     strips = to_bits(spans_of(fragments, index, TOP) < spans_of(fragments, index, BOTTOM))
-    is_tinted = not piece.patched and min(item.red, item.green, item.blue) < 1
-    is_plain = not is_tinted and item.alpha == 1 and item.blend == NORMAL
+    needs_tint = not piece.patched and is_tinted(item)
+    is_plain = not needs_tint and item.alpha == 1 and item.blend == NORMAL
     takes_light = air.lit and item.flags & TAKES_LIGHT != 0
     ambient, shadow = (air.ambient, air.shadow) if takes_light else ((1.0, 1.0, 1.0), 0.0)
 
@@ -216,7 +217,7 @@ def draw_piece(
             strips &= strips - 1
         return
 
-    tint = wide(1 - item.red, 1 - item.green, 1 - item.blue, 0, WHOLE * is_tinted)
+    tint = wide(1 - item.red, 1 - item.green, 1 - item.blue, 0, WHOLE * needs_tint)
     paint = _Paint(tint, to_share(floats(1 - item.alpha)), int64(item.blend))
     daylight, even = wide(*ambient, 0, GAIN_UNIT), item.flags & FIGURE != 0
     while strips:

@@ -26,7 +26,7 @@ from isoecs.render.lanes import (
 )
 from isoecs.render.native import Arguments, defer
 from isoecs.render.records import BACKDROP, ITEM, LINE, TAKES_DECALS, TILE, Bins, Lens, Scene
-from isoecs.render.surface import fills, hides
+from isoecs.render.surface import fills, hides, is_tinted
 
 SIGNATURE = 2 * WIDTH
 """In words."""
@@ -224,7 +224,7 @@ def _compare(
         item, key = scene.items[unsigned(index)], _key_of_item(lens, scene, item_words, index)
         if item.cut:
             key = mix(key, _key_of_row(holes, item.cut - 1))
-        if item.flags & TAKES_DECALS and min(item.red, item.green, item.blue) < 1:
+        if item.flags & TAKES_DECALS and is_tinted(item):
             key = mix(key, all_others)
         signature = _signed(signature, key, scene.rects, index, column * TILE, row * TILE)
         if item.flags & BACKDROP and hides(item) and fills(scene.rects, index, column * TILE, row * TILE):

@@ -99,6 +99,11 @@ def fills(rects: Array, index: int, left: int, top: int) -> bool:
 
 
 @inline
+def is_tinted(item: Record) -> bool:
+    return bool(min(item.red, item.green, item.blue) < 1)
+
+
+@inline
 def hides(item: Record) -> bool:
     """Whether its stamp's opaque pixels are drawn as such."""
     return bool(item.alpha == 1 and item.blend == NORMAL and not item.cut)

@@ -136,9 +136,8 @@ class Inspector:
         if isinstance(event, Press) and event.control == self.key:
             self.close() if self.is_open else self.open()
             return True
-        if self.is_open or isinstance(
-            event, Move | Release | Blur
-        ):  # to know where the pointer is, and what is held
+        # Even while closed, it must know where the pointer is and what is held.
+        if self.is_open or isinstance(event, Move | Release | Blur):
             if self.gui.handle(event):
                 self._until_refresh = 0.0
                 return True
